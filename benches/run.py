@@ -1,0 +1,16 @@
+"""Prints the benchmarks: all of them, or the groups named. docs/benchmarks.md has the method."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+GROUPS = ["environments", "selfplay"]
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(GROUPS):
+        sys.exit(f"unknown groups {sorted(unknown)}; choose from {GROUPS}")
+    for group in sys.argv[1:] or GROUPS:
+        print(group, flush=True)
+        # A process each, so that one group's threads and heap cannot slow the next.
+        command = [sys.executable, "-c", f"import {group}; {group}.main()"]
+        subprocess.run(command, cwd=Path(__file__).parent, check=True)

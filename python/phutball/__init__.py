@@ -1,0 +1,56 @@
+"""Conway's Phutball: exact rules, fast environments, engines and bulk self-play.
+
+>>> import phutball as pb
+>>> position = pb.Position(ball="k6", men=["j7", "h8", "g10"])
+>>> position.play("k6-g9-g11")
+Position.parse('19x15 blue ball g11')
+
+Importing the package registers `phutball/Phutball-v0` with Gymnasium.
+"""
+
+import importlib as _importlib
+import typing as _typing
+
+from phutball import _native, envs, players
+from phutball._game import Game
+from phutball._native import (
+    BudgetError,
+    IllegalMoveError,
+    Move,
+    NotationError,
+    Position,
+    Rules,
+    perft,
+)
+from phutball._side import Side
+
+__version__: str = _native.VERSION
+
+__all__ = [
+    "BudgetError",
+    "Dataset",
+    "Game",
+    "IllegalMoveError",
+    "Move",
+    "NotationError",
+    "Position",
+    "Rules",
+    "Side",
+    "envs",
+    "perft",
+    "players",
+    "selfplay",
+]
+
+if _typing.TYPE_CHECKING:
+    from phutball._data import Dataset, selfplay
+else:
+
+    def __getattr__(name: str) -> object:
+        # These need pyarrow, which is slow to load.
+        if name in ("Dataset", "selfplay"):
+            return getattr(_importlib.import_module("phutball._data"), name)
+        raise AttributeError(f"module 'phutball' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

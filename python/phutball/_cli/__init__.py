@@ -1,0 +1,43 @@
+"""The `phutball` command. Results go to standard output, progress to standard error."""
+
+import warnings
+from typing import Any
+
+import click
+
+import phutball
+from phutball._cli.selfplay import selfplay
+from phutball._cli.show import show
+
+
+class _Commands(click.Group):
+    """Turns a user's mistake into one message and a non-zero exit."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda text, *_, **__: click.echo(
+                    f"Warning: {text}", err=True
+                )
+                return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly.
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}") from None
+        except (ValueError, ImportError, phutball.BudgetError) as error:
+            raise click.ClickException(str(error)) from None
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(130)
+
+
+@click.group(
+    "phutball",
+    cls=_Commands,
+    commands=[selfplay, show],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(phutball.__version__, prog_name="phutball")
+def main() -> None:
+    """Conway's Phutball: play it, study it, and make games in bulk."""

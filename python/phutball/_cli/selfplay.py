@@ -1,0 +1,29 @@
+"""`phutball selfplay`."""
+
+import time
+from typing import Any
+
+import click
+
+import phutball
+from phutball._cli import options
+from phutball._cli.summary import print_summary
+
+
+@click.command()
+@click.option("--games", type=int, required=True, help="How many games the folder should hold.")
+@click.option("--out", metavar="DIR", required=True, help="A new folder, or one to resume.")
+@click.option("--player", default="greedy", help="Plays both sides.")
+@click.option("--red", help="Another player for Red.")
+@click.option("--blue", help="Another player for Blue.")
+@options.job(opening=0)
+def selfplay(as_json: bool, **arguments: Any) -> None:
+    """Play games in bulk into a folder of Parquet files.
+
+    Running the same command again plays only what is missing.
+    """
+    play = phutball.selfplay  # Loads pyarrow, which is no part of the rate.
+    began = time.perf_counter()
+    data = play(**arguments)
+    timing = {"played": data._played, "seconds": time.perf_counter() - began}
+    print_summary(data._summary() | timing, as_json=as_json)

@@ -1,0 +1,33 @@
+"""A dataset in a few lines."""
+
+import json
+from typing import Any
+
+import click
+
+from phutball._text import printable
+
+
+def print_summary(summary: dict[str, Any], *, as_json: bool) -> None:
+    """Print what `Dataset._summary` gives, with the rate if it has one."""
+    if as_json:
+        click.echo(json.dumps(summary))
+        return
+    games, settings = summary["games"], summary["settings"]
+    unfinished = f" of {summary['planned']:,} (unfinished)" if games < summary["planned"] else ""
+    rows = {
+        "games": f"{games:,}{unfinished} on {settings['rules']}, seed {settings['seed']}",
+        "players": printable(", ".join(settings["names"])),
+        **{
+            key.replace("_", " "): f"{summary[key]:,} ({summary[key] / games:.1%})"
+            for key in ("red_wins", "blue_wins", "truncated")
+        },
+        "length": f"{summary['turns'] / games:.1f} turns, {summary['actions'] / games:.1f} actions",
+    }
+    if summary.get("played"):
+        played, seconds = summary["played"], summary["seconds"]
+        rows["rate"] = f"{played / seconds:,.0f} games a second ({played:,} in {seconds:.1f} s)"
+    elif "played" in summary:
+        rows["rate"] = "nothing to play: the folder held these games already"
+    for name, value in rows.items():
+        click.echo(f"{name:<10} {value}")

@@ -1,0 +1,120 @@
+"""A job: the settings that decide every game, and how a range of its games becomes a shard."""
+
+import dataclasses
+import hashlib
+import operator
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+
+from phutball import _native
+from phutball._data import shard
+from phutball._data.columns import Columns, to_table
+from phutball.players import Player
+
+PLAY_VERSION = 1
+"""Raised whenever a seed comes to give other games, so that no folder mixes the two kinds."""
+
+MAX_GAMES = 10**12
+_SHARD_GAMES = 10_000
+_SHARD_SECONDS = 20
+_SHARD_TURNS = 10**8
+
+
+@dataclasses.dataclass(frozen=True)
+class Job:
+    """Everything that a worker needs, in a form that pickles."""
+
+    names: list[str]
+    players: list[Player]
+    pairings: list[tuple[int, int]]
+    games_per_opening: int
+    starts: list[_native.Position]
+    opening: int
+    max_turns: int
+    seed: int
+    games: int
+    batch_size: int
+
+    @classmethod
+    def checked(
+        cls,
+        players: dict[str, Player],
+        pairings: list[tuple[int, int]],
+        setup: _native.Setup,
+        *,
+        games_per_opening: int,
+        seed: int,
+        games: int,
+        batch_size: int,
+    ) -> Self:
+        """A job whose arguments have all been found good, before anything is written."""
+        job = cls(
+            list(players),
+            list(players.values()),
+            pairings,
+            games_per_opening,
+            setup.starts,
+            setup.opening,
+            setup.max_turns,
+            seed,
+            _native.integer(games, "games", 1, MAX_GAMES),
+            _native.integer(batch_size, "batch_size", 1, 1 << 16),
+        )
+        job._core()
+        return job
+
+    def _core(self) -> _native.Job:
+        setup = _native.Setup(None, self.starts, self.opening, self.max_turns)
+        cores = [player._core() for player in self.players]
+        return _native.Job(setup, cores, self.pairings, self.games_per_opening, self.seed)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What identifies the job: all that affects a game, and nothing else."""
+        starts = "; ".join(start.text for start in self.starts)
+        if len(self.starts) > 4:
+            digest = hashlib.sha256(starts.encode()).hexdigest()
+            starts = f"{len(self.starts)} positions with SHA-256 {digest}"
+        return {
+            "kind": "selfplay" if self.games_per_opening == 1 else "tournament",
+            "names": self.names,
+            "players": [str(player) for player in self.players],
+            "rules": str(self.starts[0].rules),
+            "start": starts,
+            "opening": self.opening,
+            "max_turns": self.max_turns,
+            "seed": operator.index(self.seed),
+            "play_version": PLAY_VERSION,
+        }
+
+    @property
+    def shard_size(self) -> int:
+        """Few enough games that losing a shard costs little, and that a shard fits in memory."""
+        size = min(_SHARD_GAMES, int(_SHARD_SECONDS / self._core().seconds_per_game))
+        if any(player._core().is_batched for player in self.players):
+            # Enough to refill a batch's seats, at a speed that cannot be known.
+            size = min(max(size, self.batch_size), 4 * self.batch_size, _SHARD_GAMES)
+        return max(min(size, _SHARD_TURNS // self.max_turns), 64 if size > 64 else 16)
+
+    def play(
+        self, games: range, threads: int, progress: Callable[[int], object] | None = None
+    ) -> Columns:
+        """Play these games on the calling thread and `threads - 1` others."""
+        return self._core().play(games.start, len(games), self.batch_size, threads, progress)
+
+    def encode(self, games: range, columns: Columns) -> bytes:
+        """The shard of games that `play` returned."""
+        seats = np.array(self.pairings)[np.arange(games.start, games.stop) % len(self.pairings)]
+        winners = columns["winner"]
+        tally = shard.Tally(
+            games=len(games),
+            red_wins=int((winners == 0).sum()),
+            blue_wins=int((winners == 1).sum()),
+            turns=int(columns["turns"].sum()),
+            actions=len(columns["actions"]),
+        )
+        return shard.encode(
+            to_table(columns, games, self.names, seats), self.settings, self.games, tally
+        )

@@ -1,0 +1,295 @@
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Self, SupportsIndex, final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from phutball._side import Side
+
+__all__ = [
+    "VERSION",
+    "Afterstates",
+    "BudgetError",
+    "Envs",
+    "IllegalMoveError",
+    "Job",
+    "Move",
+    "NotationError",
+    "Player",
+    "Position",
+    "Rules",
+    "Setup",
+    "as_position",
+    "integer",
+    "perft",
+    "thread_count",
+    "unpickle",
+]
+
+VERSION: str
+
+class NotationError(ValueError):
+    """Text that cannot be read."""
+
+class IllegalMoveError(ValueError):
+    """A move or an action that the rules forbid."""
+
+class BudgetError(RuntimeError):
+    """A search that ran out before it knew the answer. It never passes for "no"."""
+
+@final
+class Rules:
+    """The size of the board, 3 to 25 rows by 1 to 25 columns, and the options of play."""
+
+    def __new__(cls, rows: int = 19, cols: int = 15, *, must_continue: bool = False) -> Self: ...
+    @staticmethod
+    def parse(text: str) -> Rules:
+        """Read text such as "9x7" or "19x15,must-continue", rows first."""
+
+    @property
+    def rows(self) -> int: ...
+    @property
+    def cols(self) -> int: ...
+    @property
+    def must_continue(self) -> bool:
+        """Whether a jump goes on while a hop is possible."""
+
+    @property
+    def num_actions(self) -> int:
+        """A placement for each point, eight hops, and stop."""
+
+    @property
+    def observation_shape(self) -> tuple[int, int, int]:
+        """`(3, rows, cols)`."""
+
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class Move:
+    """A whole turn: a placement such as "h11", or a jump such as "k6-g9-g11".
+
+    In mid-jump it is the rest of the turn, and "stop" ends the turn where the ball is.
+    """
+
+    def __new__(cls, text: Move | str) -> Self: ...
+    @property
+    def is_jump(self) -> bool:
+        """False for a placement."""
+
+    @property
+    def points(self) -> tuple[str, ...]:
+        """A placement's point, or the ball's point and every landing point."""
+
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class Position:
+    """A state of the game: immutable, hashable and picklable, with no history and no counters.
+
+    By default the ball is in the centre of a 19x15 board. `str` gives a diagram.
+    """
+
+    def __new__(
+        cls,
+        ball: str | None = None,
+        men: Iterable[str] = (),
+        *,
+        turn: Side | str = "red",
+        rules: Rules | str | None = None,
+    ) -> Self: ...
+    @staticmethod
+    def from_array(
+        board: ArrayLike, *, turn: Side | str = "red", rules: Rules | str | None = None
+    ) -> Position:
+        """The position with this `board`. Without `rules`, its shape gives the size."""
+
+    @staticmethod
+    def parse(text: str, *, rules: Rules | str | None = None) -> Position:
+        """Read a position's `text` or its diagram. `rules` apply to text that names none."""
+
+    @property
+    def ball(self) -> str:
+        """The ball's point, which may lie one row behind a goal line."""
+
+    @property
+    def men(self) -> tuple[str, ...]:
+        """The men's points, by row and then by column."""
+
+    @property
+    def turn(self) -> Side:
+        """The side to move; in a finished game, the one that did not move last."""
+
+    @property
+    def winner(self) -> Side | None:
+        """The side that has won, or None."""
+
+    @property
+    def is_jumping(self) -> bool:
+        """Whether the mover is in the middle of a jump."""
+
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def board(self) -> NDArray[np.int8]:
+        """`(rows, cols)`: 0 free, 1 man, 2 ball. `board[r, c]` is row `r + 1`.
+
+        A ball behind a goal line is shown on that line.
+        """
+
+    @property
+    def text(self) -> str:
+        """One line that holds everything, for `Position.parse`."""
+
+    def play(self, move: Move | str) -> Position:
+        """The position after a whole turn."""
+
+    def jumps(self, *, distinct: bool = False) -> Iterator[Move]:
+        """Every path, or with `distinct` one path for each outcome, lazily and in no set order.
+
+        There can be billions. Telling outcomes apart takes memory, so past 5 million boards it
+        raises `BudgetError`.
+        """
+
+    def moves(self) -> Iterator[Move]:
+        """The placements, and then the distinct jumps, lazily."""
+
+    def afterstates(self, *, max_jumps: int) -> Afterstates:
+        """What one turn can reach: every placement, and distinct jumps up to a million."""
+
+    def observation(self) -> NDArray[np.int8]:
+        """`(3, rows, cols)` in the mover's frame: the men; the ball; all ones in mid-jump."""
+
+    def action_mask(self) -> NDArray[np.bool_]:
+        """`(num_actions,)`: true for each legal action, so all false in a finished game."""
+
+    def step(self, action: SupportsIndex) -> Position:
+        """The position after one action, which need not end the turn."""
+
+    def actions(self, move: Move | str) -> list[int]:
+        """The actions that make a move, with the final stop if it needs one."""
+
+    def _resolve(self, move: Move | str) -> tuple[Move, Position]: ...
+    def _moves_from(self, actions: Sequence[int]) -> list[Move]: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class Afterstates:
+    """The positions that one turn can reach, for value learners."""
+
+    @property
+    def moves(self) -> tuple[Move, ...]: ...
+    @property
+    def observations(self) -> NDArray[np.int8]:
+        """`(len(moves), 3, rows, cols)`, in the frame of the side that moves next."""
+
+    @property
+    def winners(self) -> tuple[Side | None, ...]:
+        """For each move, who has won after it."""
+
+    @property
+    def complete(self) -> bool:
+        """False if the cap cut jumps off."""
+
+def perft(position: Position | str, depth: int) -> int:
+    """Count the sequences of `depth` turns, each a placement or a distinct outcome of a jump."""
+
+# What follows serves the package alone.
+
+def as_position(position: Position | str | None, rules: Rules | str | None = None) -> Position: ...
+def integer(value: object, name: str, low: int, high: int) -> int: ...
+def thread_count(threads: int | None) -> int: ...
+def unpickle(version: int, kind: str, text: str) -> Rules | Position | Move: ...
+
+@final
+class Player:
+    @staticmethod
+    def random() -> Player: ...
+    @staticmethod
+    def greedy(noise: float) -> Player: ...
+    @property
+    def is_batched(self) -> bool: ...
+    def choose(self, position: Position | str, seed: int) -> Move: ...
+
+@final
+class Setup:
+    def __new__(
+        cls,
+        rules: Rules | str | None,
+        start: Position | str | Iterable[Position | str] | None,
+        opening: int,
+        max_turns: int,
+    ) -> Self: ...
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def starts(self) -> list[Position]: ...
+    @property
+    def opening(self) -> int: ...
+    @property
+    def max_turns(self) -> int: ...
+
+@final
+class Job:
+    def __new__(
+        cls,
+        setup: Setup,
+        players: Sequence[Player],
+        pairings: Sequence[tuple[int, int]],
+        games_per_opening: int,
+        seed: int,
+    ) -> Self: ...
+    @property
+    def seconds_per_game(self) -> float: ...
+    def play(
+        self,
+        first: int,
+        count: int,
+        batch_size: int,
+        threads: int,
+        progress: Callable[[int], object] | None,
+    ) -> dict[str, NDArray[Any]]: ...
+
+_Info = dict[str, Any]
+_Saved = tuple[str, str, str, int, int, int, int]
+# The episodes that ended and were reset: their indices, agents' sides, observations and infos.
+_Last = tuple[list[int], list[int], NDArray[np.int8], _Info]
+
+@final
+class Envs:
+    def __new__(
+        cls,
+        *,
+        num_envs: int,
+        setup: Setup,
+        opponent: Player | None,
+        plays: str,
+        on_illegal: str,
+        autoreset: str,
+        max_episode_steps: int | None,
+        threads: int | None,
+        seed: int,
+    ) -> Self: ...
+    def reset(self, seeds: Sequence[tuple[int, int | None]], start: object) -> None: ...
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[
+        NDArray[np.int8],
+        NDArray[np.float64],
+        NDArray[np.bool_],
+        NDArray[np.bool_],
+        _Info,
+        _Last | None,
+    ]: ...
+    def step_one(
+        self, action: SupportsIndex
+    ) -> tuple[NDArray[np.int8], float, bool, bool, _Info]: ...
+    def observe(self) -> tuple[NDArray[np.int8], _Info]: ...
+    def observe_one(self) -> tuple[NDArray[np.int8], _Info]: ...
+    def sample_actions(self) -> NDArray[np.int64]: ...
+    @property
+    def positions(self) -> tuple[Position, ...]: ...
+    def save(self) -> list[_Saved]: ...
+    def load(self, saved: Sequence[_Saved]) -> None: ...

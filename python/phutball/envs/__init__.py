@@ -1,0 +1,22 @@
+"""Environments for reinforcement learning.
+
+>>> import gymnasium as gym
+>>> import phutball
+>>> envs = gym.make_vec("phutball/Phutball-v0", num_envs=8, opponent=None)
+>>> observations, infos = envs.reset(seed=0)
+>>> observations.shape, infos["action_mask"].shape
+((8, 3, 19, 15), (8, 294))
+"""
+
+import gymnasium as _gymnasium
+
+from phutball.envs._single import PhutballEnv
+from phutball.envs._vector import PhutballVectorEnv
+
+__all__ = ["PhutballEnv", "PhutballVectorEnv"]
+
+_gymnasium.register(
+    id="phutball/Phutball-v0",
+    entry_point="phutball.envs:PhutballEnv",
+    vector_entry_point="phutball.envs:PhutballVectorEnv",
+)

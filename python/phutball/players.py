@@ -1,0 +1,123 @@
+"""What picks a move.
+
+>>> from phutball import players
+>>> players.parse("greedy").choose("ball h17 men h18")
+Move('h17-h19')
+
+Wherever a player is taken, its text is taken too.
+"""
+
+import abc
+import dataclasses
+from typing import Any
+
+from phutball import _native
+from phutball._native import Move, NotationError, Position
+from phutball._pickles import Versioned
+
+__all__ = ["Greedy", "Player", "Random", "parse"]
+
+
+@dataclasses.dataclass(frozen=True)
+class Player(Versioned, abc.ABC):
+    """The type of every player. Players are immutable, and `str` gives their text."""
+
+    def __post_init__(self) -> None:
+        self._core()  # Refuses bad options now rather than at the first move.
+
+    @abc.abstractmethod
+    def _core(self) -> _native.Player: ...
+
+    def choose(self, position: Position | str, *, seed: int = 0) -> Move:
+        """Its move; in mid-jump, the rest of the turn. The same seed gives the same move."""
+        return self._core().choose(position, seed)
+
+    def __str__(self) -> str:
+        changed = (f for f in dataclasses.fields(self) if getattr(self, f.name) != f.default)
+        options = ",".join(f"{f.name}={_option_text(getattr(self, f.name))}" for f in changed)
+        name = next(name for name, kind in _KINDS.items() if isinstance(self, kind))
+        return f"{name}:{options}" if options else name
+
+
+@dataclasses.dataclass(frozen=True)
+class Random(Player):
+    """Draws each action uniformly from the legal ones, own goals included."""
+
+    def _core(self) -> _native.Player:
+        return _native.Player.random()
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Greedy(Player):
+    """Jumps if that gains ground, and otherwise builds toward its goal. The anchor of all ratings.
+
+    `noise` is the share of turns that it plays as `Random`.
+    """
+
+    noise: float = 0.0
+
+    def _core(self) -> _native.Player:
+        return _native.Player.greedy(self.noise)
+
+
+_KINDS: dict[str, type[Player]] = {"random": Random, "greedy": Greedy}
+
+
+def parse(text: Player | str) -> Player:
+    """The player that text such as "greedy:noise=0.1" names. A player is returned as it is."""
+    if isinstance(text, Player):
+        return text
+    if not isinstance(text, str):
+        raise TypeError(
+            f"a player must be one of phutball.players or its text, not {type(text).__name__}. "
+            f"{_choices()}"
+        )
+    name, _, rest = (part.strip() for part in text.lower().partition(":"))
+    try:
+        if name not in _KINDS:
+            raise ValueError("there is no such player")
+        return _KINDS[name](**_read_options(rest, _option_names(_KINDS[name])))
+    except (ValueError, TypeError) as error:
+        raise NotationError(
+            f"cannot read the player {text[:80]!r}: {error}. {_choices()}"
+        ) from None
+
+
+def _option_names(kind: type[Player]) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind)]
+
+
+def _choices() -> str:
+    forms = [
+        f"{name} ({', '.join(options)})" if (options := _option_names(kind)) else name
+        for name, kind in _KINDS.items()
+    ]
+    return f"The players and their options are {', '.join(forms)}, as in 'greedy:noise=0.1'."
+
+
+def _read_options(text: str, known: list[str]) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for option in filter(str.strip, text.split(",")):
+        name, _, value = (part.strip() for part in option.partition("="))
+        if name not in known:
+            raise ValueError(f"it has no option {name[:40]!r}")
+        if name in options:
+            raise ValueError(f"{name} is given twice")
+        options[name] = _option_value(name, value)
+    return options
+
+
+def _option_value(name: str, text: str) -> bool | int | float:
+    if text in ("true", "false"):
+        return text == "true"
+    try:
+        number = float(text)
+    except ValueError:
+        raise ValueError(f"{name} needs a number, not {text[:40]!r}") from None
+    return int(number) if number.is_integer() else number
+
+
+def _option_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return repr(float(value)).removesuffix(".0")

@@ -1,0 +1,237 @@
+//! Turns cut into actions of a fixed size.
+
+use crate::error::{Result, refuse};
+use crate::random::{self, Rng};
+use crate::rules::{Direction, Hop, Move, Point, Position, Rules};
+
+/// A placement for each point, row by row, then eight hops, then stop.
+pub type Action = u16;
+
+/// What an action does, on the board as it lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    Place(Point),
+    Hop(Direction),
+    Stop,
+}
+
+impl Rules {
+    pub const fn num_actions(self) -> usize {
+        self.area() + 9
+    }
+
+    /// The bytes in one observation.
+    pub const fn observation_len(self) -> usize {
+        3 * self.area()
+    }
+
+    pub const fn stop_action(self) -> Action {
+        self.area() as Action + 8
+    }
+
+    /// Takes a number from outside as an action of this board.
+    pub fn action(self, number: impl Into<i128>) -> Result<Action> {
+        let number = number.into();
+        if !(0..self.num_actions() as i128).contains(&number) {
+            refuse!(Invalid, "action {number} is outside 0 to {}", self.stop_action());
+        }
+        Ok(number as Action)
+    }
+
+    /// The action that does the same with left and right exchanged.
+    pub fn mirror_action(self, action: Action) -> Action {
+        let mirrored = match self.read(action) {
+            Meaning::Place(point) => self.placement(point.row(), self.cols() - 1 - point.col()),
+            Meaning::Hop(dir) => self.area() + dir.mirrored() as usize,
+            Meaning::Stop => action.into(),
+        };
+        mirrored as Action
+    }
+
+    #[inline]
+    pub(super) fn placement(self, row: usize, col: usize) -> usize {
+        (row - 1) * self.cols() + col
+    }
+
+    /// What an action means for Red.
+    #[inline]
+    fn read(self, action: Action) -> Meaning {
+        // A multiplication in place of a division; exact for every action of every board.
+        const RECIPROCALS: [usize; 32] = {
+            let mut table = [0; 32];
+            let mut cols = 1;
+            while cols < 32 {
+                table[cols] = (1 << 16) / cols + 1;
+                cols += 1;
+            }
+            table
+        };
+        let action = usize::from(action);
+        if action < self.area() {
+            let row = (action * RECIPROCALS[self.cols() % 32]) >> 16;
+            return Meaning::Place(Point::new(row + 1, action - row * self.cols()));
+        }
+        Direction::ALL.get(action - self.area()).map_or(Meaning::Stop, |&dir| Meaning::Hop(dir))
+    }
+}
+
+impl Position {
+    #[inline]
+    pub fn meaning(&self, action: Action) -> Meaning {
+        match self.rules().read(action) {
+            Meaning::Place(point) => Meaning::Place(self.rules().seen_by(point, self.turn())),
+            Meaning::Hop(dir) => Meaning::Hop(dir.seen_by(self.turn())),
+            Meaning::Stop => Meaning::Stop,
+        }
+    }
+
+    #[inline]
+    pub fn action_for(&self, meaning: Meaning) -> Action {
+        let rules = self.rules();
+        let action = match meaning {
+            Meaning::Place(point) => {
+                rules.placement(rules.progress(point, self.turn()), point.col())
+            }
+            Meaning::Hop(dir) => rules.area() + dir.seen_by(self.turn()) as usize,
+            Meaning::Stop => rules.stop_action().into(),
+        };
+        action as Action
+    }
+
+    #[inline]
+    pub fn allows(&self, meaning: Meaning) -> bool {
+        match meaning {
+            Meaning::Place(point) => {
+                self.may_place() & !self.men().contains(point) & (point != self.ball())
+            }
+            Meaning::Hop(dir) => self.hops().contains(dir),
+            Meaning::Stop => self.may_stop(),
+        }
+    }
+
+    /// Does something that [`Position::allows`].
+    #[inline]
+    pub fn apply_unchecked(&mut self, meaning: Meaning) {
+        match meaning {
+            Meaning::Place(point) => self.place_unchecked(point),
+            Meaning::Hop(dir) => self.hop_unchecked(self.hop(dir).expect("the hop is legal")),
+            Meaning::Stop => self.end_turn_unchecked(),
+        }
+    }
+
+    /// What an action of this board means, or why it is illegal.
+    #[inline]
+    pub fn check_action(&self, action: Action) -> Result<Meaning> {
+        let meaning = self.meaning(action);
+        if !self.allows(meaning) {
+            self.explain(meaning)
+                .map_err(|why| why.at(format_args!("action {action} is illegal")))?;
+        }
+        Ok(meaning)
+    }
+
+    #[cold]
+    fn explain(&self, meaning: Meaning) -> Result<()> {
+        self.require_ongoing()?;
+        match meaning {
+            Meaning::Place(point) => self.check_placement(point),
+            Meaning::Stop => self.check_stop(),
+            Meaning::Hop(dir) => {
+                let blocked = self.men().contains(self.ball().step(dir));
+                let why = if blocked {
+                    "the line of men reaches the sideline"
+                } else {
+                    "no man is next to the ball"
+                };
+                refuse!(
+                    IllegalMove,
+                    "cannot hop {:?} from {}: {why}",
+                    dir.seen_by(self.turn()),
+                    self.ball()
+                )
+            }
+        }
+    }
+
+    /// The position after one action of this board.
+    pub fn step(&self, action: Action) -> Result<Self> {
+        let mut after = *self;
+        after.apply_unchecked(self.check_action(action)?);
+        Ok(after)
+    }
+
+    /// Shows every legal action to `visit`, in rising order.
+    #[inline]
+    pub fn for_each_action(&self, mut visit: impl FnMut(Action)) {
+        let rules = self.rules();
+        if self.may_place() {
+            for row in 1..=rules.rows() {
+                let actual = rules.progress(Point::new(row, 0), self.turn());
+                let ball = u32::from(actual == self.ball().row()) << self.ball().col();
+                let mut free = !(self.men().row(actual) | ball) & ((1 << rules.cols()) - 1);
+                while free != 0 {
+                    visit(rules.placement(row, free.trailing_zeros() as usize) as Action);
+                    free &= free - 1;
+                }
+            }
+        }
+        for dir in self.hops().seen_by(self.turn()).iter() {
+            visit((rules.area() + dir as usize) as Action);
+        }
+        if self.may_stop() {
+            visit(rules.stop_action());
+        }
+    }
+
+    /// A uniform draw from the legal actions, in a game that is not over.
+    #[inline]
+    pub fn random_action(&self, rng: &mut Rng) -> Action {
+        debug_assert!(!self.is_over());
+        // Drawing until one is legal is faster than counting them. Some action always is:
+        // a board with no free point has a hop straight ahead.
+        let first = if self.is_jumping() { self.rules().area() } else { 0 };
+        loop {
+            let action = (first + random::index(rng, self.rules().num_actions() - first)) as Action;
+            if self.allows(self.meaning(action)) {
+                return action;
+            }
+        }
+    }
+
+    /// The actions that make a move.
+    pub fn actions(&self, mv: &Move) -> Result<Vec<Action>> {
+        let (mut actions, mut during) = (Vec::new(), *self);
+        self.follow(mv, |hop| {
+            actions.push(self.action_for(Meaning::Hop(hop.dir)));
+            during.hop_unchecked(hop);
+        })?;
+        if let Move::Place(point) = mv {
+            actions.push(self.action_for(Meaning::Place(*point)));
+        } else if during.is_jumping() {
+            actions.push(self.rules().stop_action());
+        }
+        Ok(actions)
+    }
+
+    /// The moves that a list of actions makes. It must end where a turn ends.
+    pub fn moves_from(&self, actions: &[Action]) -> Result<Vec<Move>> {
+        let (mut position, mut moves, mut hops) = (*self, Vec::new(), Vec::<Hop>::new());
+        for &action in actions {
+            let meaning = position.check_action(self.rules().action(action)?)?;
+            if let Meaning::Hop(dir) = meaning {
+                hops.extend(position.hop(dir));
+            }
+            position.apply_unchecked(meaning);
+            if let Meaning::Place(point) = meaning {
+                moves.push(Move::Place(point));
+            } else if !position.is_jumping() {
+                moves.push(Move::from_hops(&hops));
+                hops.clear();
+            }
+        }
+        if !hops.is_empty() {
+            refuse!(IllegalMove, "the actions end in the middle of a jump");
+        }
+        Ok(moves)
+    }
+}

@@ -1,0 +1,15 @@
+//! The agent's view: actions, observations and masks, all in the mover's frame.
+//!
+//! For Blue the rows are flipped and the columns kept, so the mover always plays toward the
+//! last row.
+
+mod action;
+mod afterstates;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx2;
+mod encode;
+
+pub use action::{Action, Meaning};
+pub use afterstates::Afterstates;
+pub use encode::{Kernel, Views};

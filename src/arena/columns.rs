@@ -1,0 +1,115 @@
+//! Games laid out as Arrow lays them out, so that they reach a file without being copied.
+
+use std::io::Write;
+
+use crate::agent::Action;
+use crate::error::{Error, Result};
+use crate::players::Playout;
+use crate::rules::Position;
+
+/// A list of lists: list `i` is `values[offsets[i]..offsets[i + 1]]`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct List<T> {
+    pub offsets: Vec<i32>,
+    pub values: Vec<T>,
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self { offsets: vec![0], values: Vec::new() }
+    }
+}
+
+impl<T: Copy> List<T> {
+    /// List `index`, if the offsets are sound.
+    pub fn get(&self, index: usize) -> Option<&[T]> {
+        let offset = |index: usize| usize::try_from(*self.offsets.get(index)?).ok();
+        self.values.get(offset(index)?..offset(index + 1)?)
+    }
+
+    fn push(&mut self, values: &[T]) -> Result<()> {
+        self.values.extend_from_slice(values);
+        self.close()
+    }
+
+    /// Ends the list that the latest values belong to.
+    fn close(&mut self) -> Result<()> {
+        self.offsets.push(Self::offset(self.values.len())?);
+        Ok(())
+    }
+
+    fn append(&mut self, other: &Self) -> Result<()> {
+        let base = self.values.len() as i32;
+        Self::offset(self.values.len() + other.values.len())?;
+        self.offsets.extend(other.offsets[1..].iter().map(|offset| base + offset));
+        self.values.extend_from_slice(&other.values);
+        Ok(())
+    }
+
+    fn offset(len: usize) -> Result<i32> {
+        i32::try_from(len)
+            .map_err(|_| Error::Invalid("the games are too long to store; lower max_turns".into()))
+    }
+}
+
+/// One entry in each column for each game.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Columns {
+    /// The first position, as text.
+    pub start: List<u8>,
+    pub actions: List<Action>,
+    pub turns: Vec<u32>,
+    /// 0 for Red, 1 for Blue, and -1 for a truncated game.
+    pub winner: Vec<i8>,
+    /// Empty for a game without a search, and otherwise one size for each action.
+    pub policy_sizes: List<u8>,
+    pub policy_actions: List<Action>,
+    pub policy_weights: List<f32>,
+}
+
+impl Columns {
+    pub fn len(&self) -> usize {
+        self.turns.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.turns.is_empty()
+    }
+
+    /// Adds a logged game that has ended, and empties its log.
+    pub fn push(&mut self, start: &Position, game: &mut Playout) -> Result<()> {
+        let log = game.log.get_or_insert_default();
+        if !log.policy_sizes.is_empty() {
+            log.policy_sizes.resize(log.actions.len(), 0);
+        }
+        write!(self.start.values, "{start}").expect("a Vec takes any write");
+        self.start.close()?;
+        self.turns.push(game.turns);
+        self.winner.push(game.position.winner().map_or(-1, |side| side as i8));
+        self.actions.push(&log.actions)?;
+        self.policy_sizes.push(&log.policy_sizes)?;
+        self.policy_actions.push(&log.policy_actions)?;
+        self.policy_weights.push(&log.policy_weights)?;
+        log.actions.clear();
+        log.policy_sizes.clear();
+        log.policy_actions.clear();
+        log.policy_weights.clear();
+        Ok(())
+    }
+
+    /// The games of `parts`, in order.
+    pub fn join(parts: Vec<Self>) -> Result<Self> {
+        let mut all = Self::default();
+        all.actions.values.reserve_exact(parts.iter().map(|part| part.actions.values.len()).sum());
+        for part in parts {
+            all.start.append(&part.start)?;
+            all.actions.append(&part.actions)?;
+            all.turns.extend(part.turns);
+            all.winner.extend(part.winner);
+            all.policy_sizes.append(&part.policy_sizes)?;
+            all.policy_actions.append(&part.policy_actions)?;
+            all.policy_weights.append(&part.policy_weights)?;
+        }
+        Ok(all)
+    }
+}

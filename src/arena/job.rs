@@ -1,0 +1,132 @@
+//! Playing numbered games.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::Columns;
+use crate::batch::Setup;
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::players::{Player, Playout};
+use crate::random::{self, mix};
+use crate::rules::{Position, Side};
+
+/// An endless series of games, each of which depends only on these settings and its number.
+pub struct Job {
+    pub setup: Setup,
+    pub players: Vec<Player>,
+    /// Red's and Blue's indices in `players`. The games take these in rotation.
+    pub pairings: Vec<[usize; 2]>,
+    /// How many games in a row have the same first position.
+    pub games_per_opening: u64,
+    pub seed: u64,
+}
+
+/// A game in one of the seats of a batch.
+struct Seat {
+    number: u64,
+    start: Position,
+    game: Playout,
+}
+
+impl Job {
+    /// Plays the games with the given numbers, counting the finished ones in `done`.
+    /// Batched players get up to `batch_size` of them at once.
+    pub fn play(
+        &self,
+        games: Range<u64>,
+        batch_size: usize,
+        done: &AtomicU64,
+        crew: &Crew,
+    ) -> Result<Columns> {
+        let parts = if self.players.iter().any(Player::is_batched) {
+            self.play_together(games, batch_size, done, crew)?
+        } else {
+            self.play_apart(games, done, crew)?
+        };
+        Columns::join(parts)
+    }
+
+    /// About how long a game takes on one core.
+    pub fn seconds_per_game(&self) -> f64 {
+        const TURNS_EACH: f64 = 40.0;
+        let turns =
+            self.pairings.iter().flatten().map(|&player| self.players[player].seconds_per_turn());
+        turns.sum::<f64>() * TURNS_EACH / self.pairings.len() as f64
+    }
+
+    fn pairing(&self, number: u64) -> [usize; 2] {
+        self.pairings[(number % self.pairings.len() as u64) as usize]
+    }
+
+    fn seat(&self, number: u64) -> Seat {
+        let start =
+            self.setup.draw(&mut random::stream(mix(self.seed), number / self.games_per_opening));
+        Seat { number, start, game: Playout::logged(start, random::stream(self.seed, number)) }
+    }
+
+    /// Each game from start to end on one thread.
+    fn play_apart(&self, games: Range<u64>, done: &AtomicU64, crew: &Crew) -> Result<Vec<Columns>> {
+        const TASK_SECONDS: f64 = 3e-4;
+        let per_task = ((TASK_SECONDS / self.seconds_per_game()) as u64).max(1);
+        let mut parts =
+            vec![Columns::default(); (games.end - games.start).div_ceil(per_task) as usize];
+        crew.for_each(parts.iter_mut().enumerate(), |(task, part)| {
+            let first = games.start + task as u64 * per_task;
+            let mut spare_log = None;
+            for number in first..games.end.min(first + per_task) {
+                let Seat { start, mut game, .. } = self.seat(number);
+                game.log = spare_log.or(game.log);
+                let players = self.pairing(number).map(|player| &self.players[player]);
+                while !self.setup.has_ended(&game) {
+                    players[game.position.turn() as usize].play_turn(&mut game, crew)?;
+                    if game.turns.is_multiple_of(1024) {
+                        crew.check()?;
+                    }
+                }
+                part.push(&start, &mut game)?;
+                spare_log = game.log;
+            }
+            done.fetch_add(part.len() as u64, Ordering::Relaxed);
+            Ok(())
+        })?;
+        Ok(parts)
+    }
+
+    /// Many games in step, a finished one giving its seat to the next.
+    fn play_together(
+        &self,
+        games: Range<u64>,
+        batch_size: usize,
+        done: &AtomicU64,
+        crew: &Crew,
+    ) -> Result<Vec<Columns>> {
+        let mut parts = vec![Columns::default(); (games.end - games.start) as usize];
+        let (mut unplayed, mut seats) = (games.clone(), Vec::<Seat>::new());
+        // Native players go first, so that a batched one finds its opponents' games waiting too.
+        let mut order: Vec<usize> = (0..self.players.len()).collect();
+        order.sort_by_key(|&player| self.players[player].is_batched());
+        for player in order.into_iter().cycle() {
+            crew.check()?;
+            seats.extend(
+                unplayed.by_ref().take(batch_size - seats.len()).map(|number| self.seat(number)),
+            );
+            if seats.is_empty() {
+                break;
+            }
+            let mover = |seat: &Seat| -> Side { seat.game.position.turn() };
+            let waiting = seats
+                .iter_mut()
+                .filter(|seat| self.pairing(seat.number)[mover(seat) as usize] == player);
+            let mut waiting: Vec<&mut Playout> = waiting.map(|seat| &mut seat.game).collect();
+            if !waiting.is_empty() {
+                self.players[player].advance(&mut waiting, crew)?;
+            }
+            for mut seat in seats.extract_if(.., |seat| self.setup.has_ended(&seat.game)) {
+                parts[(seat.number - games.start) as usize].push(&seat.start, &mut seat.game)?;
+                done.fetch_add(1, Ordering::Relaxed);
+            }
+        }
+        Ok(parts)
+    }
+}

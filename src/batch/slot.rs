@@ -1,0 +1,71 @@
+//! One environment's state.
+
+use crate::players::Playout;
+use crate::random::{self, Rng};
+use crate::rules::{Position, Side};
+
+/// Where an episode stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Never reset.
+    Unstarted,
+    Playing,
+    /// Just reset, in the step under way.
+    Fresh,
+    /// A goal was scored.
+    Scored,
+    /// The agent played an illegal action, and lost.
+    Forfeited,
+    Truncated,
+}
+
+#[derive(Clone, Debug)]
+#[repr(C)] // As in `Position`: what every step touches comes first.
+pub struct Slot {
+    pub phase: Phase,
+    /// The side that the reward goes to: against an opponent the agent's own, and in self-play
+    /// the one that acted last.
+    pub agent: Side,
+    /// The agent's actions in this episode.
+    pub steps: u32,
+    /// For `sample_actions` alone, so that sampling does not change the games.
+    pub sampler: Rng,
+    pub game: Playout,
+}
+
+impl Slot {
+    pub fn new(position: Position, seed: u64) -> Self {
+        Self {
+            phase: Phase::Unstarted,
+            agent: position.turn(),
+            steps: 0,
+            sampler: random::stream(seed, 1),
+            game: Playout::new(position, random::stream(seed, 0)),
+        }
+    }
+
+    pub fn terminated(&self) -> bool {
+        matches!(self.phase, Phase::Scored | Phase::Forfeited)
+    }
+
+    pub fn truncated(&self) -> bool {
+        self.phase == Phase::Truncated
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.terminated() || self.truncated()
+    }
+
+    /// Whether stop is the only action offered, so that a masked softmax stays finite.
+    pub fn offers_only_stop(&self) -> bool {
+        self.phase == Phase::Forfeited || self.game.position.is_over()
+    }
+
+    pub fn reward(&self) -> f64 {
+        match self.phase {
+            Phase::Scored if self.game.position.winner() == Some(self.agent) => 1.0,
+            Phase::Scored | Phase::Forfeited => -1.0,
+            _ => 0.0,
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Python arguments as the core's types, with errors that name the argument.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyBytes, PyString};
+
+use super::game::{PyMove, PyRules};
+use super::position::PyPosition;
+use crate::Error;
+use crate::notation::parse_position;
+use crate::random::mix;
+use crate::rules::{Move, Position, Rules};
+
+pub type Object<'py> = Bound<'py, PyAny>;
+
+pub fn type_name(value: &Object) -> String {
+    value.get_type().name().map_or_else(|_| "an unknown type".into(), |name| name.to_string())
+}
+
+pub fn wrong_type(name: &str, expected: &str, value: &Object) -> PyErr {
+    PyTypeError::new_err(format!("{name} must be {expected}, not {}", type_name(value)))
+}
+
+/// What was passed where an integer belongs. It is judged later, when its name and its range
+/// are known, so that no mistake surfaces as a bare `OverflowError`.
+pub enum Int {
+    Value(i128),
+    Huge,
+    Other(String),
+}
+
+impl Int {
+    pub fn of(value: &Object) -> Self {
+        match value.extract::<i64>().map(i128::from).or_else(|_| value.extract()) {
+            Ok(number) if !value.is_instance_of::<PyBool>() => Self::Value(number),
+            Err(error) if error.is_instance_of::<PyOverflowError>(value.py()) => Self::Huge,
+            _ => Self::Other(type_name(value)),
+        }
+    }
+
+    pub fn within<T>(self, name: &str, range: RangeInclusive<T>) -> PyResult<T>
+    where
+        T: TryFrom<i128> + PartialOrd + Display,
+    {
+        let given = match self {
+            Self::Value(number) => match T::try_from(number) {
+                Ok(number) if range.contains(&number) => return Ok(number),
+                _ => number.to_string(),
+            },
+            Self::Huge => "a number of over 38 digits".into(),
+            Self::Other(kind) => {
+                return Err(PyTypeError::new_err(format!("{name} must be an integer, not {kind}")));
+            }
+        };
+        Err(PyValueError::new_err(format!(
+            "{name} must be from {} to {}, not {given}",
+            range.start(),
+            range.end()
+        )))
+    }
+}
+
+impl<'a, 'py> FromPyObject<'a, 'py> for Int {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        Ok(Self::of(&value))
+    }
+}
+
+#[pyfunction]
+pub fn integer(value: Int, name: &str, low: i64, high: i64) -> PyResult<i64> {
+    value.within(name, low..=high)
+}
+
+/// A seed of any size, folded into 64 bits.
+pub struct Seed(pub u64);
+
+impl<'a, 'py> FromPyObject<'a, 'py> for Seed {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        match Int::of(&value) {
+            Int::Other(_) => Err(wrong_type("seed", "an integer", &value)),
+            _ if value.lt(0)? => Err(PyValueError::new_err("seed must not be negative")),
+            Int::Value(small) if small <= u64::MAX.into() => Ok(Self(small as u64)),
+            _ => {
+                let len = value.call_method0("bit_length")?.extract::<usize>()?.div_ceil(8);
+                let bytes =
+                    value.call_method1("to_bytes", (len, "little"))?.cast_into::<PyBytes>()?;
+                Ok(Self(bytes.as_bytes().iter().fold(0, |seed, &byte| mix(seed ^ u64::from(byte)))))
+            }
+        }
+    }
+}
+
+/// The text of a `str`. Lone surrogates become replacement characters, which no notation reads.
+pub fn text<'a>(
+    name: &str,
+    expected: &str,
+    value: &'a Object,
+) -> PyResult<std::borrow::Cow<'a, str>> {
+    Ok(value.cast::<PyString>().map_err(|_| wrong_type(name, expected, value))?.to_string_lossy())
+}
+
+pub fn parsed<T: FromStr<Err = Error>>(name: &str, expected: &str, value: &Object) -> PyResult<T> {
+    Ok(text(name, expected, value)?.parse()?)
+}
+
+/// One of a few named options.
+pub fn choice<T: Copy>(name: &str, value: &Object, options: &[(&str, T)]) -> PyResult<T> {
+    let names =
+        || options.iter().map(|(name, _)| format!("'{name}'")).collect::<Vec<_>>().join(" or ");
+    let given = text(name, &names(), value)?;
+    match options.iter().find(|(option, _)| *option == given) {
+        Some(&(_, chosen)) => Ok(chosen),
+        None => {
+            Err(PyValueError::new_err(format!("{name} must be {}, not {}", names(), value.repr()?)))
+        }
+    }
+}
+
+pub fn rules(value: Option<&Object>) -> PyResult<Option<Rules>> {
+    let read = |value: &Object| match value.cast::<PyRules>() {
+        Ok(rules) => Ok(rules.get().0),
+        Err(_) => parsed("rules", "a Rules or text such as '9x7'", value),
+    };
+    value.map(read).transpose()
+}
+
+pub fn a_move(value: &Object) -> PyResult<Move> {
+    match value.cast::<PyMove>() {
+        Ok(mv) => Ok(mv.get().0.clone()),
+        Err(_) => parsed("a move", "a Move or text such as 'h11'", value),
+    }
+}
+
+/// A position or its text. `rules` apply to text that names none, and must agree otherwise.
+pub fn position(value: &Object, rules: Option<Rules>) -> PyResult<Position> {
+    if let Ok(position) = value.cast::<PyPosition>() {
+        position.get().0.require_rules(rules)?;
+        return Ok(position.get().0);
+    }
+    Ok(parse_position(&text("a position", "a Position or text such as 'h7'", value)?, rules)?)
+}
+
+/// One position or an iterable of them, all under the same rules.
+pub fn positions(name: &str, value: &Object, mut rules: Option<Rules>) -> PyResult<Vec<Position>> {
+    const MOST: usize = 1 << 22;
+    if value.is_instance_of::<PyString>() || value.is_instance_of::<PyPosition>() {
+        return Ok(vec![position(value, rules)?]);
+    }
+    let mut found = Vec::new();
+    for item in value
+        .try_iter()
+        .map_err(|_| wrong_type(name, "a Position, its text or a list of them", value))?
+    {
+        if found.len() == MOST {
+            return Err(PyValueError::new_err(format!("{name} may hold at most {MOST} positions")));
+        }
+        value.py().check_signals()?;
+        let next = position(&item?, rules)?;
+        rules = Some(next.rules());
+        found.push(next);
+    }
+    Ok(found)
+}

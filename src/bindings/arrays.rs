@@ -1,0 +1,148 @@
+//! numpy arrays in and out.
+
+use numpy::prelude::*;
+use numpy::{Element, PyArrayDescr, PyArrayDyn, PyUntypedArray, dtype};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyTuple;
+
+use super::arguments::{Int, Object};
+use crate::agent::Views;
+use crate::rules::{Position, Rules};
+
+pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
+
+/// A new array that is not cleared: clearing would add half the cost of filling it.
+pub fn empty<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Array<'py, T>> {
+    static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let array =
+        EMPTY.import(py, "numpy", "empty")?.call1((PyTuple::new(py, shape)?, dtype::<T>(py)))?;
+    Ok(array.cast_into()?)
+}
+
+/// Fresh observations and masks, both `int8`.
+pub struct Seen<'py> {
+    pub observations: Array<'py, i8>,
+    pub masks: Array<'py, i8>,
+}
+
+impl<'py> Seen<'py> {
+    /// Arrays for `count` positions, or with no leading axis for one, which `fill` must fill.
+    pub fn filled<T>(
+        py: Python<'py>,
+        rules: Rules,
+        count: Option<usize>,
+        fill: impl FnOnce(&mut Views) -> PyResult<T>,
+    ) -> PyResult<(Self, T)> {
+        let (games, axes) = (count.unwrap_or(1), usize::from(count.is_none())..);
+        let observations = empty::<i8>(py, &[games, 3, rules.rows(), rules.cols()][axes.clone()])?;
+        let masks = empty::<i8>(py, &[games, rules.num_actions()][axes])?;
+        let result = fill(&mut Views {
+            rules,
+            observations: bytemuck::cast_slice_mut(observations.readwrite().as_slice_mut()?),
+            masks: bytemuck::cast_slice_mut(masks.readwrite().as_slice_mut()?),
+        })?;
+        Ok((Self { observations, masks }, result))
+    }
+
+    pub fn of_one(py: Python<'py>, position: &Position) -> PyResult<Self> {
+        Self::of_each(py, position.rules(), None, std::slice::from_ref(position))
+    }
+
+    pub fn of_all(py: Python<'py>, rules: Rules, positions: &[Position]) -> PyResult<Self> {
+        Self::of_each(py, rules, Some(positions.len()), positions)
+    }
+
+    fn of_each(
+        py: Python<'py>,
+        rules: Rules,
+        count: Option<usize>,
+        positions: &[Position],
+    ) -> PyResult<Self> {
+        let fill = |views: &mut Views| {
+            views.fill(positions.iter());
+            Ok(())
+        };
+        Ok(Self::filled(py, rules, count, fill)?.0)
+    }
+
+    pub fn bool_masks(&self) -> PyResult<Object<'py>> {
+        let py = self.masks.py();
+        self.masks.call_method1(intern!(py, "view"), (dtype::<bool>(py),))
+    }
+}
+
+/// `value` as an array, if numpy can make one of it.
+fn as_array<'py>(name: &str, value: &Object<'py>) -> PyResult<Bound<'py, PyUntypedArray>> {
+    static AS_ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    if let Ok(array) = value.cast::<PyUntypedArray>() {
+        return Ok(array.clone());
+    }
+    let py = value.py();
+    match AS_ARRAY.import(py, "numpy", "asarray")?.call1((value,)) {
+        Ok(array) => Ok(array.cast_into()?),
+        Err(why) if why.is_instance_of::<pyo3::exceptions::PyException>(py) => {
+            Err(PyTypeError::new_err(format!(
+                "{name} must be a numpy array or convert to one: {}",
+                why.value(py)
+            )))
+        }
+        Err(interrupt) => Err(interrupt),
+    }
+}
+
+/// `array` with the element type `T`, aligned and in C order; copied only if it is not so already.
+fn converted<'py, T: Element>(array: &Bound<'py, PyUntypedArray>) -> PyResult<Array<'py, T>> {
+    match array.cast::<PyArrayDyn<T>>() {
+        Ok(same) if same.is_c_contiguous() && same.is_aligned() => Ok(same.clone()),
+        _ => {
+            let wanted: Bound<PyArrayDescr> = dtype::<T>(array.py());
+            Ok(array.call_method1("astype", (wanted, "C"))?.cast_into()?)
+        }
+    }
+}
+
+/// A shape as Python prints it.
+pub fn shape_text(shape: &[usize]) -> String {
+    match shape {
+        [only] => format!("({only},)"),
+        _ => format!("({})", shape.iter().map(usize::to_string).collect::<Vec<_>>().join(", ")),
+    }
+}
+
+pub fn require_shape(name: &str, shape: &[usize], expected: &[usize]) -> PyResult<()> {
+    if shape == expected {
+        return Ok(());
+    }
+    Err(PyValueError::new_err(format!(
+        "{name} must have shape {}, not {}",
+        shape_text(expected),
+        shape_text(shape)
+    )))
+}
+
+/// The values and the shape of integers of any dtype and layout, or of lists of them.
+pub fn integers(name: &str, value: &Object) -> PyResult<(Vec<i64>, Vec<usize>)> {
+    let array = as_array(name, value)?;
+    let values = match array.dtype().kind() {
+        _ if array.is_empty() => Vec::new(),
+        b'i' => converted::<i64>(&array)?.to_vec()?,
+        // numpy keeps Python integers past 64 bits as objects, and `astype` would wrap `uint64`.
+        b'u' if array.dtype().itemsize() < 8 => converted::<i64>(&array)?.to_vec()?,
+        b'u' | b'O' => {
+            let each = |item: PyResult<Object>| {
+                Int::of(&item?).within(&format!("each of the {name}"), i64::MIN..=i64::MAX)
+            };
+            array.getattr("flat")?.try_iter()?.map(each).collect::<PyResult<_>>()?
+        }
+        _ => {
+            return Err(PyTypeError::new_err(format!(
+                "{name} must be integers, not {}",
+                array.dtype()
+            )));
+        }
+    };
+    Ok((values, array.shape().to_vec()))
+}

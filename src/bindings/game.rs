@@ -1,0 +1,160 @@
+//! `Rules`, `Move` and `Side`, and how values are pickled.
+
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyTuple;
+
+use super::arguments::{self, Int, Object};
+use super::position::PyPosition;
+use crate::rules::{Move, Point, Rules, Side};
+
+/// The version of the pickles of `Rules`, `Position` and `Move`, each of which is its text.
+const PICKLE_VERSION: u32 = 1;
+
+pub type Reduced<'py> = (Object<'py>, (u32, &'static str, String));
+
+pub fn reduce<'py>(py: Python<'py>, kind: &'static str, text: String) -> PyResult<Reduced<'py>> {
+    Ok((py.import("phutball._native")?.getattr("unpickle")?, (PICKLE_VERSION, kind, text)))
+}
+
+#[pyfunction]
+pub fn unpickle<'py>(
+    py: Python<'py>,
+    version: u32,
+    kind: &str,
+    text: &str,
+) -> PyResult<Object<'py>> {
+    match (version, kind) {
+        (PICKLE_VERSION, "Rules") => PyRules(text.parse()?).into_bound_py_any(py),
+        (PICKLE_VERSION, "Position") => PyPosition(text.parse()?).into_bound_py_any(py),
+        (PICKLE_VERSION, "Move") => PyMove(text.parse()?).into_bound_py_any(py),
+        _ => Err(PyValueError::new_err(format!(
+            "this {kind} was pickled in format {version} by a newer phutball; upgrade to read it"
+        ))),
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Side {
+    type Target = PyAny;
+    type Output = Object<'py>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Object<'py>> {
+        static MEMBERS: [PyOnceLock<Py<PyAny>>; 2] = [PyOnceLock::new(), PyOnceLock::new()];
+        let look_up =
+            || py.import("phutball._side")?.call_method1("Side", (self.name(),)).map(Bound::unbind);
+        Ok(MEMBERS[self as usize].get_or_try_init(py, look_up)?.bind(py).clone())
+    }
+}
+
+pub fn point_names<'py>(
+    py: Python<'py>,
+    points: impl Iterator<Item = Point>,
+) -> PyResult<Bound<'py, PyTuple>> {
+    PyTuple::new(py, points.map(|point| point.to_string()).collect::<Vec<_>>())
+}
+
+/// The size of the board and the options of play.
+#[pyclass(name = "Rules", module = "phutball", frozen, eq, hash)]
+#[derive(PartialEq, Eq, Hash)]
+pub struct PyRules(pub Rules);
+
+#[pymethods]
+impl PyRules {
+    #[new]
+    #[pyo3(
+        signature = (rows = Int::Value(19), cols = Int::Value(15), *, must_continue = false),
+        text_signature = "(rows=19, cols=15, *, must_continue=False)"
+    )]
+    fn new(rows: Int, cols: Int, must_continue: bool) -> PyResult<Self> {
+        let (rows, cols) =
+            (rows.within("rows", 3..=Rules::MAX_SIDE)?, cols.within("cols", 1..=Rules::MAX_SIDE)?);
+        Ok(Self(Rules::new(rows, cols, must_continue)?))
+    }
+
+    /// Reads text such as "9x7" or "19x15,must-continue", rows first.
+    #[staticmethod]
+    fn parse(text: &Object) -> PyResult<Self> {
+        arguments::parsed("text", "a str", text).map(Self)
+    }
+
+    #[getter]
+    fn rows(&self) -> usize {
+        self.0.rows()
+    }
+
+    #[getter]
+    fn cols(&self) -> usize {
+        self.0.cols()
+    }
+
+    /// Whether a jump goes on while a hop is possible.
+    #[getter]
+    fn must_continue(&self) -> bool {
+        self.0.must_continue()
+    }
+
+    /// A placement for each point, eight hops, and stop.
+    #[getter]
+    fn num_actions(&self) -> usize {
+        self.0.num_actions()
+    }
+
+    /// `(3, rows, cols)`.
+    #[getter]
+    fn observation_shape(&self) -> (usize, usize, usize) {
+        (3, self.0.rows(), self.0.cols())
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn __repr__(&self) -> String {
+        let option = if self.0.must_continue() { ", must_continue=True" } else { "" };
+        format!("Rules(rows={}, cols={}{option})", self.0.rows(), self.0.cols())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        reduce(py, "Rules", self.0.to_string())
+    }
+}
+
+/// A whole turn: a placement such as "h11", or a jump such as "k6-g9-g11".
+#[pyclass(name = "Move", module = "phutball", frozen, eq, hash)]
+#[derive(PartialEq, Eq, Hash)]
+pub struct PyMove(pub Move);
+
+#[pymethods]
+impl PyMove {
+    #[new]
+    fn new(text: &Object) -> PyResult<Self> {
+        arguments::a_move(text).map(Self)
+    }
+
+    /// False for a placement.
+    #[getter]
+    fn is_jump(&self) -> bool {
+        !matches!(self.0, Move::Place(_))
+    }
+
+    /// A placement's point, or the ball's point and every landing point.
+    #[getter]
+    fn points<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        point_names(py, self.0.points().iter().copied())
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("Move('{}')", self.0)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        reduce(py, "Move", self.0.to_string())
+    }
+}

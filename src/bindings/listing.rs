@@ -1,0 +1,79 @@
+//! Listing and counting moves.
+
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use super::arguments::{self, Int, Object};
+use super::arrays::Seen;
+use super::game::PyMove;
+use super::release::released;
+use crate::agent::Afterstates;
+use crate::rules::{self, Bitboard, Jumps, Move, Point, Position};
+
+#[pyclass(module = "phutball._native")]
+pub struct MoveIterator {
+    placements: std::vec::IntoIter<Point>,
+    jumps: Jumps,
+}
+
+impl MoveIterator {
+    pub fn new(placements: Bitboard, jumps: Jumps) -> Self {
+        Self { placements: placements.iter().collect::<Vec<_>>().into_iter(), jumps }
+    }
+}
+
+#[pymethods]
+impl MoveIterator {
+    fn __iter__(this: PyRef<'_, Self>) -> PyRef<'_, Self> {
+        this
+    }
+
+    fn __next__(&mut self, py: Python) -> PyResult<Option<PyMove>> {
+        // `list` and `sum` run no bytecode between items, so nothing else would notice Ctrl-C.
+        py.check_signals()?;
+        Ok(match self.placements.next() {
+            Some(point) => Some(PyMove(Move::Place(point))),
+            None => self.jumps.next().transpose()?.map(PyMove),
+        })
+    }
+}
+
+/// The positions that one turn can reach, for value learners.
+#[pyclass(name = "Afterstates", module = "phutball._native", frozen, get_all)]
+pub struct PyAfterstates {
+    moves: Py<PyTuple>,
+    observations: Py<PyAny>,
+    winners: Py<PyTuple>,
+    complete: bool,
+}
+
+impl PyAfterstates {
+    pub fn new(py: Python, position: &Position, max_jumps: Int) -> PyResult<Self> {
+        let max_jumps = max_jumps.within("max_jumps", 0..=1_000_000)?;
+        let found = released(py, 1, |crew| Afterstates::of(position, max_jumps, crew))?;
+        Ok(Self {
+            observations: Seen::of_all(py, position.rules(), &found.positions)?
+                .observations
+                .into_any()
+                .unbind(),
+            winners: PyTuple::new(py, found.positions.iter().map(Position::winner))?.unbind(),
+            moves: PyTuple::new(py, found.moves.into_iter().map(PyMove))?.unbind(),
+            complete: found.complete,
+        })
+    }
+}
+
+#[pymethods]
+impl PyAfterstates {
+    fn __repr__(&self, py: Python) -> String {
+        let cut = if self.complete { "" } else { ", some jumps cut off" };
+        format!("<Afterstates: {} moves{cut}>", self.moves.bind(py).len())
+    }
+}
+
+/// Counts the sequences of `depth` turns, each a placement or a distinct outcome of a jump.
+#[pyfunction]
+pub fn perft(py: Python, position: &Object, depth: Int) -> PyResult<u64> {
+    let (position, depth) = (arguments::position(position, None)?, depth.within("depth", 0..=64)?);
+    released(py, 1, |crew| rules::perft(&position, depth, crew))
+}

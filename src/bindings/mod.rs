@@ -1,0 +1,41 @@
+//! `phutball._native`: convert the arguments, call the core, map the error.
+//!
+//! The types and the docstrings of everything here are in `python/phutball/_native.pyi`.
+
+mod arena;
+mod arguments;
+mod arrays;
+mod envs;
+mod errors;
+mod game;
+mod listing;
+mod players;
+mod position;
+mod release;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::arena::{PyJob, PySetup};
+    #[pymodule_export]
+    use super::arguments::integer;
+    #[pymodule_export]
+    use super::envs::PyEnvs;
+    #[pymodule_export]
+    use super::errors::{BudgetError, IllegalMoveError, NotationError};
+    #[pymodule_export]
+    use super::game::{PyMove, PyRules, unpickle};
+    #[pymodule_export]
+    use super::listing::{PyAfterstates, perft};
+    #[pymodule_export]
+    use super::players::PyPlayer;
+    #[pymodule_export]
+    use super::position::{PyPosition, as_position};
+    #[pymodule_export]
+    use super::release::thread_count;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

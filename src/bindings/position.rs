@@ -1,0 +1,233 @@
+//! `Position`.
+
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray2};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyString, PyTuple};
+
+use super::arguments::{self, Int, Object, parsed, wrong_type};
+use super::arrays::{self, Array, Seen};
+use super::game::{PyMove, PyRules, Reduced, point_names, reduce};
+use super::listing::{MoveIterator, PyAfterstates};
+use crate::agent::Action;
+use crate::notation::{Diagram, parse_position};
+use crate::rules::{Bitboard, Jumps, Point, Position, Rules, Side};
+
+const FREE: i8 = 0;
+const MAN: i8 = 1;
+const BALL: i8 = 2;
+
+/// A state of the game: immutable, hashable and picklable, with no history and no counters.
+#[pyclass(name = "Position", module = "phutball", frozen, eq, hash)]
+#[derive(PartialEq, Eq, Hash)]
+pub struct PyPosition(pub Position);
+
+#[pyfunction]
+#[pyo3(signature = (position, rules = None))]
+pub fn as_position(position: Option<&Object>, rules: Option<&Object>) -> PyResult<PyPosition> {
+    let rules = arguments::rules(rules)?;
+    let standard = || Ok(Position::start(rules.unwrap_or(Rules::STANDARD)));
+    position.map_or_else(standard, |position| arguments::position(position, rules)).map(PyPosition)
+}
+
+fn side(turn: Option<&Object>) -> PyResult<Side> {
+    turn.map_or(Ok(Side::Red), |turn| parsed("turn", "'red' or 'blue'", turn))
+}
+
+fn points(men: &Object) -> PyResult<Vec<Point>> {
+    if let Ok(list) = men.cast::<PyString>() {
+        let list = list.to_string_lossy().replace(',', " ");
+        return Ok(list.split_whitespace().map(str::parse).collect::<crate::Result<_>>()?);
+    }
+    let items = men.try_iter().map_err(|_| wrong_type("men", "a list of points", men))?;
+    // No board holds more, so an endless iterable is refused like any with a repeated point.
+    items
+        .take(Point::COUNT)
+        .map(|item| parsed("each man", "a point such as 'h11'", &item?))
+        .collect()
+}
+
+#[pymethods]
+impl PyPosition {
+    #[new]
+    #[pyo3(
+        signature = (ball = None, men = None, *, turn = None, rules = None),
+        text_signature = "(ball=None, men=(), *, turn='red', rules=None)"
+    )]
+    fn new(
+        ball: Option<&Object>,
+        men: Option<&Object>,
+        turn: Option<&Object>,
+        rules: Option<&Object>,
+    ) -> PyResult<Self> {
+        let rules = arguments::rules(rules)?.unwrap_or(Rules::STANDARD);
+        let ball =
+            ball.map_or(Ok(rules.centre()), |ball| parsed("ball", "a point such as 'h10'", ball))?;
+        let men = men.map_or(Ok(Vec::new()), points)?;
+        Ok(Self(Position::new(rules, ball, &men, side(turn)?)?))
+    }
+
+    /// The position with this `board`. Without `rules`, its shape gives the size.
+    #[staticmethod]
+    #[pyo3(signature = (board, *, turn = None, rules = None), text_signature = "(board, *, turn='red', rules=None)")]
+    fn from_array(board: &Object, turn: Option<&Object>, rules: Option<&Object>) -> PyResult<Self> {
+        let (cells, shape) = arrays::integers("board's values", board)?;
+        let [rows, cols] = shape[..] else {
+            let shape = arrays::shape_text(&shape);
+            return Err(PyValueError::new_err(format!(
+                "board must have shape (rows, cols), not {shape}"
+            )));
+        };
+        let rules = arguments::rules(rules)?.map_or_else(|| Rules::new(rows, cols, false), Ok)?;
+        arrays::require_shape("board", &shape, &[rules.rows(), rules.cols()])?;
+        let (mut balls, mut men) = (Vec::new(), Vec::new());
+        for (point, cell) in rules.points().iter().zip(cells) {
+            match i8::try_from(cell) {
+                Ok(FREE) => {}
+                Ok(MAN) => men.push(point),
+                Ok(BALL) => balls.push(point),
+                _ => {
+                    let why = format!(
+                        "board holds {cell} on {point}; use 0 for free, 1 for a man and 2 for the ball"
+                    );
+                    return Err(PyValueError::new_err(why));
+                }
+            }
+        }
+        let [ball] = balls[..] else {
+            return Err(PyValueError::new_err(format!(
+                "board must hold one ball (2), not {}",
+                balls.len()
+            )));
+        };
+        Ok(Self(Position::new(rules, ball, &men, side(turn)?)?))
+    }
+
+    /// Reads a position's `text` or its diagram. `rules` apply to text that names none.
+    #[staticmethod]
+    #[pyo3(signature = (text, *, rules = None))]
+    fn parse(text: &Object, rules: Option<&Object>) -> PyResult<Self> {
+        Ok(Self(parse_position(
+            &arguments::text("text", "a str", text)?,
+            arguments::rules(rules)?,
+        )?))
+    }
+
+    /// The ball's point, which may lie one row behind a goal line.
+    #[getter]
+    fn ball(&self) -> String {
+        self.0.ball().to_string()
+    }
+
+    /// The men's points, by row and then by column.
+    #[getter]
+    fn men<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        point_names(py, self.0.men().iter())
+    }
+
+    /// The side to move; in a finished game, the one that did not move last.
+    #[getter]
+    fn turn(&self) -> Side {
+        self.0.turn()
+    }
+
+    /// The side that has won, or None.
+    #[getter]
+    fn winner(&self) -> Option<Side> {
+        self.0.winner()
+    }
+
+    /// Whether the mover is in the middle of a jump.
+    #[getter]
+    fn is_jumping(&self) -> bool {
+        self.0.is_jumping()
+    }
+
+    #[getter]
+    fn rules(&self) -> PyRules {
+        PyRules(self.0.rules())
+    }
+
+    /// `int8 (rows, cols)`: 0 free, 1 man, 2 ball. `board[r, c]` is row `r + 1`.
+    #[getter]
+    fn board<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<i8>> {
+        let (rules, ball) = (self.0.rules(), self.0.ball());
+        let mut board = Array2::from_elem((rules.rows(), rules.cols()), FREE);
+        self.0.men().iter().for_each(|man| board[(man.row() - 1, man.col())] = MAN);
+        board[(ball.row().clamp(1, rules.rows()) - 1, ball.col())] = BALL;
+        board.into_pyarray(py)
+    }
+
+    /// One line that holds everything, for `Position.parse`.
+    #[getter]
+    fn text(&self) -> String {
+        self.0.to_string()
+    }
+
+    /// The position after a whole turn.
+    fn play(&self, r#move: &Object) -> PyResult<Self> {
+        Ok(Self(self.0.play(&arguments::a_move(r#move)?)?))
+    }
+
+    /// A lazy iterator over every path, or with `distinct` over one path for each outcome.
+    #[pyo3(signature = (*, distinct = false))]
+    fn jumps(&self, distinct: bool) -> MoveIterator {
+        MoveIterator::new(
+            Bitboard::EMPTY,
+            if distinct { Jumps::distinct(&self.0) } else { Jumps::paths(&self.0) },
+        )
+    }
+
+    /// A lazy iterator over the placements, and then the distinct jumps.
+    fn moves(&self) -> MoveIterator {
+        MoveIterator::new(self.0.placements(), Jumps::distinct(&self.0))
+    }
+
+    /// What one turn can reach: every placement, and up to `max_jumps` distinct jumps.
+    #[pyo3(signature = (*, max_jumps))]
+    fn afterstates(&self, py: Python, max_jumps: Int) -> PyResult<PyAfterstates> {
+        PyAfterstates::new(py, &self.0, max_jumps)
+    }
+
+    /// `int8 (3, rows, cols)` in the mover's frame: the men; the ball; all ones in mid-jump.
+    fn observation<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
+        Ok(Seen::of_one(py, &self.0)?.observations)
+    }
+
+    /// `bool (num_actions,)`: true for each legal action, so all false in a finished game.
+    fn action_mask<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        Seen::of_one(py, &self.0)?.bool_masks()
+    }
+
+    /// The position after one action, which need not end the turn.
+    fn step(&self, action: Int) -> PyResult<Self> {
+        Ok(Self(self.0.step(action.within("action", 0..=self.0.rules().stop_action())?)?))
+    }
+
+    /// The actions that make a move, with the final stop if it needs one.
+    fn actions(&self, r#move: &Object) -> PyResult<Vec<Action>> {
+        Ok(self.0.actions(&arguments::a_move(r#move)?)?)
+    }
+
+    fn _resolve(&self, r#move: &Object) -> PyResult<(PyMove, Self)> {
+        let (full, after) = self.0.resolve(&arguments::a_move(r#move)?)?;
+        Ok((PyMove(full), Self(after)))
+    }
+
+    fn _moves_from(&self, actions: Vec<Action>) -> PyResult<Vec<PyMove>> {
+        Ok(self.0.moves_from(&actions)?.into_iter().map(PyMove).collect())
+    }
+
+    fn __str__(&self) -> String {
+        Diagram(&self.0).to_string()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("Position.parse('{}')", self.0)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        reduce(py, "Position", self.0.to_string())
+    }
+}

@@ -1,0 +1,136 @@
+//! Threads for long calls, and the means to stop them.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::error::{Error, Result};
+
+const POLL_EVERY: Duration = Duration::from_millis(50);
+
+/// Asked now and then, on the calling thread, whether to go on.
+pub type Poll<'a> = &'a (dyn Fn() -> Result<()> + Sync);
+
+/// The threads of one call. The calling thread is one of them, and the only one that runs
+/// the caller's code: Python delivers Ctrl-C there, and PyTorch's modes are per thread.
+pub struct Crew<'a> {
+    threads: usize,
+    poll: Poll<'a>,
+    caller: ThreadId,
+    polled: Mutex<Instant>,
+    stopped: AtomicBool,
+}
+
+impl<'a> Crew<'a> {
+    pub fn new(threads: usize, poll: Poll<'a>) -> Self {
+        Self {
+            threads: threads.max(1),
+            poll,
+            caller: thread::current().id(),
+            polled: Mutex::new(Instant::now()),
+            stopped: AtomicBool::new(false),
+        }
+    }
+
+    /// One thread that nothing interrupts.
+    pub fn alone() -> Self {
+        Self::new(1, &|| Ok(()))
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// Fails if the call should stop. It reads the clock, so call it about once a millisecond.
+    pub fn check(&self) -> Result<()> {
+        if self.stopped.load(Ordering::Relaxed) {
+            return Err(Error::Stopped);
+        }
+        if thread::current().id() != self.caller {
+            return Ok(());
+        }
+        let mut polled = lock(&self.polled);
+        if polled.elapsed() < POLL_EVERY {
+            return Ok(());
+        }
+        *polled = Instant::now();
+        (self.poll)()
+    }
+
+    /// Does `work` on every item, in any order. The first failure stops the rest.
+    pub fn for_each<I>(&self, items: I, work: impl Fn(I::Item) -> Result<()> + Sync) -> Result<()>
+    where
+        I: ExactSizeIterator + Send,
+    {
+        let helpers = self.threads.min(items.len()).saturating_sub(1);
+        if helpers == 0 {
+            return items.into_iter().try_for_each(|item| self.check().and_then(|()| work(item)));
+        }
+        let items = Mutex::new(items);
+        let failure = Mutex::new(None);
+        let note = |result: Result<()>| {
+            if let Err(error) = result {
+                lock(&failure).get_or_insert(error);
+                self.stopped.store(true, Ordering::Relaxed);
+            }
+        };
+        let drain = || {
+            let mut queue = std::iter::from_fn(|| lock(&items).next());
+            note(queue.try_for_each(|item| self.check().and_then(|()| work(item))));
+        };
+        pool(helpers)?.in_place_scope(|scope| {
+            let (working, all_done) = mpsc::channel::<()>();
+            for working in std::iter::repeat_n(working, helpers) {
+                scope.spawn(|_| {
+                    drain();
+                    drop(working);
+                });
+            }
+            drain();
+            while all_done.recv_timeout(POLL_EVERY) == Err(RecvTimeoutError::Timeout) {
+                note(self.check());
+            }
+        });
+        lock(&failure).take().map_or(Ok(()), Err)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A pool of at least `threads` threads that belongs to this thread, in this process.
+///
+/// Each calling thread has its own, so that no call waits behind another's long search and no
+/// lock can be held across a fork.
+fn pool(threads: usize) -> Result<Arc<ThreadPool>> {
+    /// Threads do not survive a fork, and a child that told them to end could hang.
+    struct Owned(u32, Arc<ThreadPool>);
+    impl Drop for Owned {
+        fn drop(&mut self) {
+            if self.0 != std::process::id() {
+                std::mem::forget(Arc::clone(&self.1));
+            }
+        }
+    }
+    thread_local!(static POOL: std::cell::RefCell<Option<Owned>> = const { std::cell::RefCell::new(None) });
+
+    let process = std::process::id();
+    POOL.with_borrow_mut(|slot| match slot {
+        Some(Owned(owner, pool)) if *owner == process && pool.current_num_threads() >= threads => {
+            Ok(Arc::clone(pool))
+        }
+        _ => {
+            let builder = ThreadPoolBuilder::new().num_threads(threads);
+            let pool = Arc::new(builder.build().map_err(|why| {
+                Error::Invalid(format!("cannot start {} threads: {why}", threads + 1))
+            })?);
+            *slot = Some(Owned(process, Arc::clone(&pool)));
+            Ok(pool)
+        }
+    })
+}

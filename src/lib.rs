@@ -1,0 +1,24 @@
+//! The core of the `phutball` Python package. This crate is private: the package is the product.
+//!
+//! Each module below uses only those listed before it.
+
+pub mod crew;
+pub mod error;
+pub mod random;
+
+pub mod rules;
+
+pub mod notation;
+
+pub mod agent;
+
+pub mod players;
+
+pub mod batch;
+
+pub mod arena;
+
+#[cfg(feature = "python")]
+mod bindings;
+
+pub use error::{Error, Result};

@@ -1,0 +1,76 @@
+//! What picks a move.
+
+mod greedy;
+mod playout;
+
+pub use playout::{Log, Playout};
+
+use crate::crew::Crew;
+use crate::error::{Error, Result};
+use crate::random::Rng;
+use crate::rules::{Move, Position};
+
+/// A way of playing. It holds settings alone: all that varies is in the [`Playout`], so a game
+/// is the same whichever thread plays it, and whatever was played before.
+#[derive(Clone)]
+pub enum Player {
+    /// Each action uniform over the legal ones.
+    Random,
+    /// `noise` is the share of turns played as [`Player::Random`].
+    Greedy { noise: f64 },
+}
+
+impl Player {
+    /// About how long one turn takes, to size tasks and shards. It never affects a game.
+    pub fn seconds_per_turn(&self) -> f64 {
+        match self {
+            Self::Random => 3e-8,
+            Self::Greedy { .. } => 2e-7,
+        }
+    }
+
+    /// Whether it calls the user's code, which wants many games at once.
+    pub fn is_batched(&self) -> bool {
+        false
+    }
+
+    /// Its move in `position`.
+    pub fn choose(&self, position: &Position, rng: Rng, crew: &Crew) -> Result<Move> {
+        position.require_ongoing()?;
+        let mut game = Playout::logged(*position, rng);
+        self.play_turn(&mut game, crew)?;
+        let actions = game.log.map(|log| log.actions).unwrap_or_default();
+        position.moves_from(&actions)?.pop().ok_or(Error::Stopped)
+    }
+
+    /// Plays to the end of the turn in one game, which is not over.
+    #[inline]
+    pub fn play_turn(&self, game: &mut Playout, _crew: &Crew) -> Result<()> {
+        match self {
+            Self::Random => game.play_random_turn(),
+            Self::Greedy { noise } if game.chance(*noise) => game.play_random_turn(),
+            Self::Greedy { .. } => greedy::play_turn(game),
+        }
+        Ok(())
+    }
+
+    /// Plays at least one action in each game, and at most the rest of the turn.
+    pub fn advance(&self, games: &mut [&mut Playout], crew: &Crew) -> Result<()> {
+        let per_task = ((TASK_SECONDS / self.seconds_per_turn()) as usize).max(1);
+        crew.for_each(games.chunks_mut(per_task), |games| {
+            games.iter_mut().try_for_each(|game| self.play_turn(game, crew))
+        })
+    }
+
+    /// Plays to the end of the turn in each game.
+    pub fn finish_turns(&self, mut games: Vec<&mut Playout>, crew: &Crew) -> Result<()> {
+        while !games.is_empty() {
+            self.advance(&mut games, crew)?;
+            games.retain(|game| game.position.is_jumping());
+        }
+        Ok(())
+    }
+}
+
+/// The least work that is worth handing to another thread.
+const TASK_SECONDS: f64 = 5e-5;

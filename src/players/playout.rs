@@ -1,0 +1,71 @@
+//! A game in progress.
+
+use crate::agent::{Action, Meaning};
+use crate::random::Rng;
+use crate::rules::{Hop, Position};
+
+/// A position, with the random state and the turn count of its game.
+#[derive(Clone, Debug)]
+#[repr(C)] // As in `Position`: what every step touches comes first.
+pub struct Playout {
+    pub rng: Rng,
+    pub log: Option<Box<Log>>,
+    /// The turns that have ended, both sides' counted.
+    pub turns: u32,
+    pub position: Position,
+}
+
+/// What was played, and what a search thought of it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Log {
+    pub actions: Vec<Action>,
+    /// For each action, how many entries of the next two lists are its policy. Actions after
+    /// the last searched one have no size.
+    pub policy_sizes: Vec<u8>,
+    pub policy_actions: Vec<Action>,
+    pub policy_weights: Vec<f32>,
+}
+
+impl Playout {
+    pub fn new(position: Position, rng: Rng) -> Self {
+        Self { position, rng, turns: 0, log: None }
+    }
+
+    pub fn logged(position: Position, rng: Rng) -> Self {
+        Self { log: Some(Box::default()), ..Self::new(position, rng) }
+    }
+
+    /// Plays a legal action.
+    #[inline]
+    pub fn apply(&mut self, meaning: Meaning) {
+        if let Some(log) = &mut self.log {
+            log.actions.push(self.position.action_for(meaning));
+        }
+        self.position.apply_unchecked(meaning);
+        self.turns += u32::from(!self.position.is_jumping());
+    }
+
+    /// Plays a legal jump to the end of the turn.
+    pub fn jump(&mut self, hops: &[Hop]) {
+        hops.iter().for_each(|hop| self.apply(Meaning::Hop(hop.dir)));
+        if self.position.is_jumping() {
+            self.apply(Meaning::Stop);
+        }
+    }
+
+    #[inline]
+    pub fn play_random_turn(&mut self) {
+        loop {
+            let action = self.position.random_action(&mut self.rng);
+            self.apply(self.position.meaning(action));
+            if !self.position.is_jumping() {
+                return;
+            }
+        }
+    }
+
+    /// True with the given probability.
+    pub fn chance(&mut self, probability: f64) -> bool {
+        probability > 0.0 && self.rng.f64() < probability
+    }
+}

@@ -1,0 +1,118 @@
+//! Sets of points.
+
+use std::ops::{BitAnd, BitOr, Sub};
+
+use super::{Direction, Directions, Point};
+
+/// One word for each row of [`Point`]'s grid.
+///
+/// A word per row makes Blue's frame free (read the rows backwards) and lets play and encoding
+/// touch only the rows that a board has, with no code compiled per board size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Bitboard([u32; 32]);
+
+impl Bitboard {
+    pub const EMPTY: Self = Self([0; 32]);
+
+    /// The set whose row `r` has the columns in `columns(r)`, column 0 in the lowest bit.
+    pub fn from_rows(columns: impl Fn(usize) -> u32) -> Self {
+        Self(std::array::from_fn(|row| columns(row) << 1))
+    }
+
+    /// The columns of one row, column 0 in the lowest bit.
+    #[inline]
+    pub fn row(&self, row: usize) -> u32 {
+        self.0[row % 32] >> 1
+    }
+
+    #[inline]
+    pub fn contains(&self, point: Point) -> bool {
+        self.0[point.row()] >> (point.index() % 32) & 1 == 1
+    }
+
+    #[inline]
+    pub fn insert(&mut self, point: Point) {
+        self.0[point.row()] |= 1 << (point.index() % 32);
+    }
+
+    #[inline]
+    pub fn toggle(&mut self, point: Point) {
+        self.0[point.row()] ^= 1 << (point.index() % 32);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// The members by row, then by column.
+    pub fn iter(&self) -> impl Iterator<Item = Point> + use<> {
+        let (mut words, mut row) = (self.0, 0);
+        std::iter::from_fn(move || {
+            while *words.get(row)? == 0 {
+                row += 1;
+            }
+            let bit = words[row].trailing_zeros() as usize;
+            words[row] &= words[row] - 1;
+            Some(Point::from_index(row * 32 + bit))
+        })
+    }
+
+    /// The directions in which the point next to `point` is a member.
+    #[inline]
+    pub fn around(&self, point: Point) -> Directions {
+        static FROM_WINDOW: [u8; 512] = {
+            let mut table = [0; 512];
+            let mut i = 0;
+            while i < 512 * 8 {
+                let (window, dir) = (i / 8, i % 8);
+                let (up, right) = Direction::ALL[dir].offset();
+                table[window] |= ((window >> (4 + 3 * up + right) & 1) << dir) as u8;
+                i += 1;
+            }
+            table
+        };
+        let three = |row: usize| (self.0[row % 32] >> (point.col() % 32) & 7) as usize;
+        let row = point.row();
+        let window = three(row + 31) | three(row) << 3 | three(row + 1) << 6;
+        Directions::from_bits(FROM_WINDOW[window])
+    }
+
+    /// Every member moved one step.
+    #[inline(always)]
+    pub fn shifted(&self, dir: Direction) -> Self {
+        let (up, right) = dir.offset();
+        Self(std::array::from_fn(|row| {
+            let word = self.0.get(row.wrapping_add_signed(-up as isize)).map_or(0, |word| *word);
+            if right < 0 { word >> 1 } else { word << right }
+        }))
+    }
+}
+
+macro_rules! set_operator {
+    ($operator:ident, $method:ident, $combine:expr) => {
+        impl $operator for Bitboard {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                let combine: fn(u32, u32) -> u32 = $combine;
+                Self(std::array::from_fn(|row| combine(self.0[row], other.0[row])))
+            }
+        }
+    };
+}
+set_operator!(BitAnd, bitand, |a, b| a & b);
+set_operator!(BitOr, bitor, |a, b| a | b);
+set_operator!(Sub, sub, |a, b| a & !b);
+
+impl FromIterator<Point> for Bitboard {
+    fn from_iter<I: IntoIterator<Item = Point>>(points: I) -> Self {
+        let mut set = Self::EMPTY;
+        points.into_iter().for_each(|point| set.insert(point));
+        set
+    }
+}

@@ -1,0 +1,214 @@
+//! Sides, points and directions.
+
+use std::fmt;
+use std::ops::Not;
+
+/// The names of the columns. As in Go, there is no `i`.
+pub const COLUMN_LETTERS: &[u8; 25] = b"abcdefghjklmnopqrstuvwxyz";
+
+/// Red moves first and scores on the last row; Blue scores on row 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Red,
+    Blue,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Red, Self::Blue];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Red => "red",
+            Self::Blue => "blue",
+        }
+    }
+}
+
+impl Not for Side {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Red => Self::Blue,
+            Self::Blue => Self::Red,
+        }
+    }
+}
+
+/// A point of a 32 by 32 grid that holds any board with a margin all round, so that a step in
+/// any direction is one addition and needs no test for the edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Point(u16);
+
+impl Point {
+    /// The length of a table indexed by [`Point::index`].
+    pub const COUNT: usize = 1024;
+
+    /// `row` counts as in the notation, with 0 behind Blue's goal; `col` counts from 0.
+    pub const fn new(row: usize, col: usize) -> Self {
+        Self((row * 32 + col + 1) as u16)
+    }
+
+    pub const fn from_index(index: usize) -> Self {
+        Self(index as u16)
+    }
+
+    pub const fn index(self) -> usize {
+        self.0 as usize % Self::COUNT
+    }
+
+    pub const fn row(self) -> usize {
+        self.index() / 32
+    }
+
+    /// The column; `usize::MAX` in the margin to the left of column 0.
+    pub const fn col(self) -> usize {
+        (self.index() % 32).wrapping_sub(1)
+    }
+
+    pub fn step(self, dir: Direction) -> Self {
+        const OFFSETS: [i16; 8] = [32, 33, 1, -31, -32, -33, -1, 31];
+        Self(self.0.wrapping_add_signed(OFFSETS[dir as usize]))
+    }
+
+    /// The points beyond this one in a straight line, nearest first and without end.
+    pub fn ray(self, dir: Direction) -> impl Iterator<Item = Self> {
+        let mut point = self;
+        std::iter::repeat_with(move || {
+            point = point.step(dir);
+            point
+        })
+    }
+
+    /// The direction of the straight line to `other`, if there is one.
+    #[inline]
+    pub fn direction_to(self, other: Self) -> Option<Direction> {
+        static LINES: [[Option<Direction>; 64]; 64] = {
+            let mut table = [[None; 64]; 64];
+            let mut i = 0;
+            while i < 8 * 31 {
+                let (dir, far) = (Direction::ALL[i % 8], i as i32 / 8 + 1);
+                let (up, right) = dir.offset();
+                table[(32 + up * far) as usize][(32 + right * far) as usize] = Some(dir);
+                i += 1;
+            }
+            table
+        };
+        LINES[32 + other.row() - self.row()][32 + other.index() % 32 - self.index() % 32]
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", COLUMN_LETTERS[self.col()] as char, self.row())
+    }
+}
+
+/// North is toward higher rows, east toward higher letters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    N,
+    NE,
+    E,
+    SE,
+    S,
+    SW,
+    W,
+    NW,
+}
+
+impl Direction {
+    pub const ALL: [Self; 8] =
+        [Self::N, Self::NE, Self::E, Self::SE, Self::S, Self::SW, Self::W, Self::NW];
+
+    /// The change of row and of column in one step.
+    pub const fn offset(self) -> (i32, i32) {
+        [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)][self as usize]
+    }
+
+    /// Turns a direction of the board into `side`'s frame, or back.
+    pub const fn seen_by(self, side: Side) -> Self {
+        match side {
+            Side::Red => self,
+            Side::Blue => Self::ALL[(12 - self as usize) % 8],
+        }
+    }
+
+    /// East for west.
+    pub const fn mirrored(self) -> Self {
+        Self::ALL[(8 - self as usize) % 8]
+    }
+
+    /// The three directions toward the line where `side` scores.
+    pub const fn forward(side: Side) -> [Self; 3] {
+        [Self::N.seen_by(side), Self::NE.seen_by(side), Self::NW.seen_by(side)]
+    }
+}
+
+/// A set of directions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Directions(u8);
+
+/// For each side and each set: the set in that side's frame, and its most forward member.
+static BY_SIDE: [[(u8, Option<Direction>); 256]; 2] = {
+    use Direction::{E, N, NE, NW, S, SE, SW, W};
+    let mut table = [[(0, None); 256]; 2];
+    let mut i = 0;
+    while i < 2 * 256 * 8 {
+        let (side, set) = (i / 2048, i / 8 % 256);
+        let seen = [SW, SE, S, W, E, NW, NE, N][i % 8];
+        let dir = seen.seen_by(Side::BOTH[side]);
+        if set >> dir as u8 & 1 == 1 {
+            table[side][set] = (table[side][set].0 | 1 << seen as u8, Some(dir));
+        }
+        i += 1;
+    }
+    table
+};
+
+impl Directions {
+    pub const NONE: Self = Self(0);
+
+    /// Bit `i` stands for `Direction::ALL[i]`.
+    pub const fn from_bits(bits: u8) -> Self {
+        Self(bits)
+    }
+
+    pub const fn bits(self) -> u8 {
+        self.0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn contains(self, dir: Direction) -> bool {
+        self.0 >> dir as u8 & 1 == 1
+    }
+
+    pub fn set(&mut self, dir: Direction, member: bool) {
+        self.0 = self.0 & !(1 << dir as u8) | u8::from(member) << dir as u8;
+    }
+
+    #[inline]
+    pub fn seen_by(self, side: Side) -> Self {
+        Self(BY_SIDE[side as usize][self.0 as usize].0)
+    }
+
+    /// Takes out the member that leads most directly to the line where `side` scores.
+    #[inline]
+    pub fn pop_forward(&mut self, side: Side) -> Option<Direction> {
+        let dir = BY_SIDE[side as usize][self.0 as usize].1?;
+        self.0 ^= 1 << dir as u8;
+        Some(dir)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Direction> {
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let dir = Direction::ALL.get(rest.trailing_zeros() as usize)?;
+            rest &= rest - 1;
+            Some(*dir)
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! Lazy generation of whole jumps.
+
+use rustc_hash::FxHashSet;
+
+use super::zobrist::{self, Key};
+use super::{Move, Position, Walk};
+use crate::error::{Result, refuse};
+
+/// The ways to end the turn with the ball: in mid-jump, a stop is one of them.
+pub struct Jumps {
+    walk: Walk,
+    stop_comes_next: bool,
+    seen: Option<Seen>,
+}
+
+/// The boards met so far, keyed by how they differ from the first.
+#[derive(Default)]
+struct Seen {
+    boards: FxHashSet<Key>,
+    along_path: Vec<Key>,
+}
+
+impl Jumps {
+    /// The most boards that [`Jumps::distinct`] remembers, in about 200 MB.
+    pub const MAX_BOARDS: usize = 5_000_000;
+
+    /// Every path.
+    pub fn paths(position: &Position) -> Self {
+        Self { walk: Walk::new(position), stop_comes_next: position.may_stop(), seen: None }
+    }
+
+    /// One path for each outcome.
+    pub fn distinct(position: &Position) -> Self {
+        Self { seen: Some(Seen::default()), ..Self::paths(position) }
+    }
+
+    /// Moves to the next jump and lends the walk that stands on it.
+    #[inline]
+    pub fn advance(&mut self) -> Result<Option<&Walk>> {
+        if std::mem::take(&mut self.stop_comes_next) {
+            return Ok(Some(&self.walk));
+        }
+        loop {
+            if self.seen.as_ref().is_some_and(|seen| seen.boards.len() > Self::MAX_BOARDS) {
+                refuse!(
+                    Budget,
+                    "the jumps of this position pass through more than {} boards, which is too \
+                     many to tell apart; listing every path needs no memory",
+                    Self::MAX_BOARDS
+                );
+            }
+            if !self.walk.advance() {
+                return Ok(None);
+            }
+            if self.seen.as_mut().is_some_and(|seen| !seen.is_new(&self.walk)) {
+                self.walk.prune();
+            } else if self.walk.may_stop() {
+                return Ok(Some(&self.walk));
+            }
+        }
+    }
+}
+
+impl Seen {
+    fn is_new(&mut self, walk: &Walk) -> bool {
+        let depth = walk.path().len() - 1;
+        self.along_path.truncate(depth);
+        let key = self.along_path.last().unwrap_or(&0) ^ zobrist::change(walk.path()[depth]);
+        self.along_path.push(key);
+        self.boards.insert(key)
+    }
+}
+
+impl Iterator for Jumps {
+    type Item = Result<Move>;
+
+    fn next(&mut self) -> Option<Result<Move>> {
+        self.advance().map(|walk| walk.map(|walk| Move::from_hops(walk.path()))).transpose()
+    }
+}

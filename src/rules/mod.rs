@@ -1,0 +1,29 @@
+//! The rules of Phutball: points, boards, hops, positions, moves and their generation.
+//!
+//! ```
+//! use phutball::rules::Position;
+//!
+//! let position: Position = "ball k6 men j7 h8 g10 h11 h9".parse()?;
+//! let after = position.play(&"k6-g9-g11-j11".parse()?)?;
+//! assert_eq!(after.to_string(), "19x15 blue ball j11 men h9");
+//! # Ok::<(), phutball::Error>(())
+//! ```
+
+mod bitboard;
+mod geometry;
+mod jumps;
+mod moves;
+mod perft;
+mod pitch;
+mod position;
+mod walk;
+pub mod zobrist;
+
+pub use bitboard::Bitboard;
+pub use geometry::{COLUMN_LETTERS, Direction, Directions, Point, Side};
+pub use jumps::Jumps;
+pub use moves::Move;
+pub use perft::perft;
+pub use pitch::{Hop, Rules};
+pub use position::Position;
+pub use walk::Walk;

@@ -1,0 +1,203 @@
+//! A state of the game, and the three things that change one.
+
+use super::{Bitboard, Direction, Directions, Hop, Point, Rules, Side};
+use crate::error::{Result, refuse};
+
+/// Where everything stands and who is to act. It is valid from the moment it is built.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)] // The small fields first, so that they share cache lines with the rows in use.
+pub struct Position {
+    ball: Point,
+    rules: Rules,
+    turn: Side,
+    jumping: bool,
+    /// The legal hops, kept up to date because every mask needs them.
+    hops: Directions,
+    men: Bitboard,
+}
+
+impl Position {
+    /// The empty board with the ball in the centre and Red to move.
+    pub fn start(rules: Rules) -> Self {
+        Self::new_unchecked(rules, rules.centre(), Bitboard::EMPTY, Side::Red)
+    }
+
+    /// A position between turns.
+    pub fn new(rules: Rules, ball: Point, men: &[Point], turn: Side) -> Result<Self> {
+        if ball.col() >= rules.cols() || ball.row() > rules.rows() + 1 {
+            refuse!(Invalid, "the ball on {ball} is {}", rules.off_board());
+        }
+        let mut set = Bitboard::EMPTY;
+        for &man in men {
+            if !rules.contains(man) {
+                refuse!(Invalid, "the man on {man} is {}", rules.off_board());
+            } else if man == ball {
+                refuse!(Invalid, "a man and the ball cannot both stand on {man}");
+            } else if set.contains(man) {
+                refuse!(Invalid, "the man on {man} is listed twice");
+            }
+            set.insert(man);
+        }
+        Ok(Self::new_unchecked(rules, ball, set, turn))
+    }
+
+    /// As [`Position::new`], for pieces known to fit the board and each other.
+    pub fn new_unchecked(rules: Rules, ball: Point, men: Bitboard, turn: Side) -> Self {
+        let mut position = Self { ball, rules, turn, jumping: false, hops: Directions::NONE, men };
+        if !position.is_over() {
+            position.find_hops();
+        }
+        position
+    }
+
+    /// The same pieces, with the mover in the middle of a jump.
+    pub fn in_mid_jump(mut self) -> Result<Self> {
+        self.jumping = true;
+        self.find_hops();
+        if self.hops.is_empty() {
+            refuse!(Invalid, "a jump cannot be under way on {}: no hop is possible", self.ball);
+        }
+        Ok(self)
+    }
+
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    pub fn ball(&self) -> Point {
+        self.ball
+    }
+
+    pub fn men(&self) -> &Bitboard {
+        &self.men
+    }
+
+    pub fn turn(&self) -> Side {
+        self.turn
+    }
+
+    pub fn is_jumping(&self) -> bool {
+        self.jumping
+    }
+
+    /// The directions of the legal hops.
+    pub fn hops(&self) -> Directions {
+        self.hops
+    }
+
+    /// The hop toward `dir`, if it is legal.
+    pub fn hop(&self, dir: Direction) -> Option<Hop> {
+        self.hops.contains(dir).then(|| self.rules.hop(&self.men, self.ball, dir))?
+    }
+
+    #[inline]
+    pub fn winner(&self) -> Option<Side> {
+        if self.jumping { None } else { self.rules.scorer(self.ball) }
+    }
+
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        self.winner().is_some()
+    }
+
+    /// Whether the mover may place a man, given a free point.
+    #[inline]
+    pub fn may_place(&self) -> bool {
+        !self.jumping && !self.is_over()
+    }
+
+    /// Whether the mover may end a jump where the ball is.
+    #[inline]
+    pub fn may_stop(&self) -> bool {
+        self.jumping && !self.rules.must_continue()
+    }
+
+    /// Whether `point` is on the board and holds nothing.
+    #[inline]
+    pub fn is_free(&self, point: Point) -> bool {
+        self.rules.contains(point) && !self.men.contains(point) && point != self.ball
+    }
+
+    /// The points where the mover may place a man.
+    pub fn placements(&self) -> Bitboard {
+        if !self.may_place() {
+            return Bitboard::EMPTY;
+        }
+        let mut free = self.rules.points() - self.men;
+        free.toggle(self.ball);
+        free
+    }
+
+    /// Adds a man on a free point and leaves the turn as it is.
+    #[inline]
+    pub fn add_man_unchecked(&mut self, point: Point) {
+        self.men.insert(point);
+        if let Some(dir) = self.ball.direction_to(point) {
+            self.hops.set(dir, self.rules.hop(&self.men, self.ball, dir).is_some());
+        }
+    }
+
+    /// Plays a legal placement.
+    #[inline]
+    pub fn place_unchecked(&mut self, point: Point) {
+        self.add_man_unchecked(point);
+        self.turn = !self.turn;
+    }
+
+    /// Plays a legal hop. The turn ends if no other can follow.
+    pub fn hop_unchecked(&mut self, hop: Hop) {
+        hop.over().for_each(|man| self.men.toggle(man));
+        self.ball = hop.to;
+        self.jumping = true;
+        self.find_hops();
+        if self.hops.is_empty() {
+            self.end_turn_unchecked();
+        }
+    }
+
+    /// Hands the turn over: a stop in mid-jump, and otherwise a pass, which only searches make.
+    pub fn end_turn_unchecked(&mut self) {
+        self.jumping = false;
+        self.turn = !self.turn;
+        if self.is_over() {
+            self.hops = Directions::NONE;
+        }
+    }
+
+    /// The position with left and right exchanged.
+    pub fn mirrored(&self) -> Self {
+        let cols = self.rules.cols();
+        let mut hops = Directions::NONE;
+        self.hops.iter().for_each(|dir| hops.set(dir.mirrored(), true));
+        Self {
+            men: Bitboard::from_rows(|row| self.men.row(row).reverse_bits() >> (32 - cols)),
+            ball: Point::new(self.ball.row(), cols - 1 - self.ball.col()),
+            hops,
+            ..*self
+        }
+    }
+
+    /// Fails, naming the winner, if the game is over.
+    pub fn require_ongoing(&self) -> Result<()> {
+        match self.winner() {
+            Some(winner) => refuse!(IllegalMove, "the game is over: {} has won", winner.name()),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails if `rules` are given and are not this position's.
+    pub fn require_rules(&self, rules: Option<Rules>) -> Result<()> {
+        match rules.filter(|&rules| rules != self.rules) {
+            Some(rules) => {
+                refuse!(Invalid, "the position is for {}, but the rules are {rules}", self.rules)
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn find_hops(&mut self) {
+        let mut hops = Directions::NONE;
+        self.rules.hops(&self.men, self.ball).for_each(|hop| hops.set(hop.dir, true));
+        self.hops = hops;
+    }
+}
