@@ -107,7 +107,6 @@ fn kernels(rng: &mut Rng) {
 
 fn main() {
     let mut rng = random::stream(0, 0);
-    println!("core");
     jumps(&mut rng);
     kernels(&mut rng);
 }

@@ -7,9 +7,8 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from timing import report, seconds, side_by_side, target
-
 import phutball as pb
+from timing import report, seconds, side_by_side, target
 
 GAMES, STEPS = 1024, 1000  # A random game takes about 220 steps.
 

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-GROUPS = ["environments", "selfplay"]
+GROUPS = ["core", "environments", "selfplay"]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(GROUPS):
@@ -13,4 +13,6 @@ if __name__ == "__main__":
         print(group, flush=True)
         # A process each, so that one group's threads and heap cannot slow the next.
         command = [sys.executable, "-c", f"import {group}; {group}.main()"]
+        if group == "core":
+            command = ["cargo", "bench", "--quiet", "--locked", "--bench", "core"]
         subprocess.run(command, cwd=Path(__file__).parent, check=True)

@@ -4,10 +4,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import phutball as pb
 from environments import GAMES, stepper
 from timing import peak_megabytes, report, side_by_side, target
-
-import phutball as pb
 
 
 def played(player: str, threads: int, games: int = 100_000) -> tuple[float, float]:

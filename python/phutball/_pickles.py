@@ -6,7 +6,7 @@ FORMAT = 1
 
 
 class Versioned:
-    """Pickles and copies as `(FORMAT, state)`. The class's module and name are part of the format."""
+    """Pickles and copies as `(FORMAT, state)`. The class's full name is part of the format."""
 
     def _state(self) -> dict[str, Any]:
         return dict(vars(self))

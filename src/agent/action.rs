@@ -2,7 +2,7 @@
 
 use crate::error::{Result, refuse};
 use crate::random::{self, Rng};
-use crate::rules::{Direction, Hop, Move, Point, Position, Rules};
+use crate::rules::{Direction, Hop, Move, Point, Position, Rules, Side};
 
 /// A placement for each point, row by row, then eight hops, then stop.
 pub type Action = u16;
@@ -53,6 +53,15 @@ impl Rules {
         (row - 1) * self.cols() + col
     }
 
+    #[inline]
+    fn meaning(self, action: Action, side: Side) -> Meaning {
+        match self.read(action) {
+            Meaning::Place(point) => Meaning::Place(self.seen_by(point, side)),
+            Meaning::Hop(dir) => Meaning::Hop(dir.seen_by(side)),
+            Meaning::Stop => Meaning::Stop,
+        }
+    }
+
     /// What an action means for Red.
     #[inline]
     fn read(self, action: Action) -> Meaning {
@@ -75,14 +84,26 @@ impl Rules {
     }
 }
 
+/// What each action means for each side, looked up in half the time that working it out takes.
+#[derive(Clone)]
+pub struct Meanings(Box<[[Meaning; 1024]; 2]>);
+
+impl Meanings {
+    pub fn new(rules: Rules) -> Self {
+        let table = |side| std::array::from_fn(|action| rules.meaning(action as Action, side));
+        Self(Box::new(Side::BOTH.map(table)))
+    }
+
+    #[inline]
+    pub fn get(&self, action: Action, side: Side) -> Meaning {
+        self.0[side as usize][usize::from(action) % 1024]
+    }
+}
+
 impl Position {
     #[inline]
     pub fn meaning(&self, action: Action) -> Meaning {
-        match self.rules().read(action) {
-            Meaning::Place(point) => Meaning::Place(self.rules().seen_by(point, self.turn())),
-            Meaning::Hop(dir) => Meaning::Hop(dir.seen_by(self.turn())),
-            Meaning::Stop => Meaning::Stop,
-        }
+        self.rules().meaning(action, self.turn())
     }
 
     #[inline]
@@ -110,11 +131,11 @@ impl Position {
     }
 
     /// Does something that [`Position::allows`].
-    #[inline]
+    #[inline(always)]
     pub fn apply_unchecked(&mut self, meaning: Meaning) {
         match meaning {
             Meaning::Place(point) => self.place_unchecked(point),
-            Meaning::Hop(dir) => self.hop_unchecked(self.hop(dir).expect("the hop is legal")),
+            Meaning::Hop(dir) => self.hop_toward_unchecked(dir),
             Meaning::Stop => self.end_turn_unchecked(),
         }
     }
@@ -166,7 +187,7 @@ impl Position {
         let rules = self.rules();
         if self.may_place() {
             for row in 1..=rules.rows() {
-                let actual = rules.progress(Point::new(row, 0), self.turn());
+                let actual = rules.row_seen_by(row, self.turn());
                 let ball = u32::from(actual == self.ball().row()) << self.ball().col();
                 let mut free = !(self.men().row(actual) | ball) & ((1 << rules.cols()) - 1);
                 while free != 0 {

@@ -1,10 +1,9 @@
 //! Observations and masks, expanded from bitboards.
 
-use crate::rules::{Position, Rules, Side};
+use crate::rules::{Position, Rules};
 
-/// The bytes in one store. Stores overlap, each overwriting the overshoot of the one before.
-const LANE: usize = 32;
-pub(super) type Lane = [u8; LANE];
+/// The most bytes in one store. Stores overlap, each overwriting the overshoot of the one before.
+pub(super) const LANE: usize = 32;
 
 /// Byte `i` of entry `bits` is bit `i`.
 static BYTES: [[u8; 8]; 256] = {
@@ -34,21 +33,27 @@ pub struct Views<'a> {
     pub masks: &'a mut [u8],
 }
 
-impl<'a> Views<'a> {
+impl Views<'_> {
+    #[inline]
     pub fn fill<'p>(&mut self, positions: impl Iterator<Item = &'p Position>) {
         self.fill_with(Kernel::Fastest, positions);
     }
 
+    #[inline]
     pub fn fill_with<'p>(&mut self, kernel: Kernel, positions: impl Iterator<Item = &'p Position>) {
         match kernel {
             #[cfg(target_arch = "x86_64")]
             Kernel::Fastest => super::avx2::fill(self, positions),
-            _ => self.expand(positions, |men, placing| {
-                let bytes = |bits: u32| {
-                    bytemuck::cast(bits.to_le_bytes().map(|eight| BYTES[eight as usize]))
-                };
-                (bytes(men), bytes(if placing { !men } else { 0 }))
-            }),
+            _ => self.expand(positions, spread),
+        }
+    }
+
+    /// The same memory without that of the first `games` positions.
+    pub fn skip(&mut self, games: usize) -> Views<'_> {
+        Views {
+            rules: self.rules,
+            observations: &mut self.observations[games * self.rules.observation_len()..],
+            masks: &mut self.masks[games * self.rules.num_actions()..],
         }
     }
 
@@ -64,56 +69,50 @@ impl<'a> Views<'a> {
         })
     }
 
-    /// The memory of `games` positions, from the one numbered `first`.
-    pub fn part(&mut self, first: usize, games: usize) -> Views<'_> {
-        let (planes, actions) = (self.rules.observation_len(), self.rules.num_actions());
-        Views {
-            rules: self.rules,
-            observations: &mut self.observations[first * planes..][..games * planes],
-            masks: &mut self.masks[first * actions..][..games * actions],
-        }
-    }
-
-    /// `spread(men, placing)` gives a byte for each bit: of the men, and of the legal placements.
+    /// Fills the views, with a kernel's own version of [`spread`].
     #[inline(always)]
     pub(super) fn expand<'p>(
         &mut self,
         positions: impl Iterator<Item = &'p Position>,
-        spread: impl Fn(u32, bool) -> (Lane, Lane) + Copy,
-    ) {
-        // With the size a constant, the loops unroll and their bounds checks go.
-        const STANDARD: Rules = Rules::STANDARD;
-        if (self.rules.rows(), self.rules.cols()) == (STANDARD.rows(), STANDARD.cols()) {
-            self.expand_sized(STANDARD, positions, spread);
-        } else {
-            self.expand_sized(self.rules, positions, spread);
-        }
-    }
-
-    #[inline(always)]
-    fn expand_sized<'p>(
-        &mut self,
-        size: Rules,
-        positions: impl Iterator<Item = &'p Position>,
-        spread: impl Fn(u32, bool) -> (Lane, Lane) + Copy,
+        spread: impl Fn(Rules, &Position, &mut [u8], &mut [u8]),
     ) {
         const MAX_AREA: usize = Rules::MAX_SIDE * Rules::MAX_SIDE;
-        let (planes, actions) = (size.observation_len(), size.num_actions());
-        let per_lane = (LANE / size.cols()).min(size.rows());
+        const STANDARD: Rules = Rules::STANDARD;
+        let rules = self.rules;
+        let (planes, actions) = (rules.observation_len(), rules.num_actions());
+        let is_standard = (rules.rows(), rules.cols()) == (STANDARD.rows(), STANDARD.cols());
         for (game, position) in positions.enumerate() {
-            let (observation, mask) =
-                (&mut self.observations[game * planes..], &mut self.masks[game * actions..]);
-            if let (Some(observation), Some(mask)) =
-                (observation.get_mut(..planes + LANE), mask.get_mut(..actions + LANE))
-            {
-                write(size, per_lane, position, observation, mask, spread);
-            } else {
-                // The last game has no neighbour to overshoot into.
+            let observation = &mut self.observations[game * planes..];
+            let mask = &mut self.masks[game * actions..];
+            if mask.len() < actions + LANE || observation.len() < planes + LANE {
+                // The last games have no neighbour to overshoot into.
                 let mut roomy = ([0; 3 * MAX_AREA + LANE], [0; MAX_AREA + 9 + LANE]);
-                write(size, per_lane, position, &mut roomy.0, &mut roomy.1, spread);
+                write(rules, position, &mut roomy.0, &mut roomy.1, &spread);
                 observation[..planes].copy_from_slice(&roomy.0[..planes]);
                 mask[..actions].copy_from_slice(&roomy.1[..actions]);
+            } else if is_standard {
+                // With the size a constant, the loops unroll and their bounds checks go.
+                write(STANDARD, position, observation, mask, &spread);
+            } else {
+                write(rules, position, observation, mask, &spread);
             }
+        }
+    }
+}
+
+/// Writes a byte for each point: in `men` whether it has one, and in `placements` the opposite,
+/// or 0 if the mover may not place. Either may overshoot by up to [`LANE`] bytes.
+#[inline(always)]
+fn spread(size: Rules, position: &Position, men: &mut [u8], placements: &mut [u8]) {
+    let open = u64::from_ne_bytes([position.may_place().into(); 8]);
+    for row in 0..size.rows() {
+        let bits = position.men().row(size.row_seen_by(row + 1, position.turn()));
+        for eighth in 0..size.cols().div_ceil(8) {
+            let (at, bytes) =
+                (row * size.cols() + 8 * eighth, BYTES[(bits >> (8 * eighth)) as u8 as usize]);
+            men[at..at + 8].copy_from_slice(&bytes);
+            placements[at..at + 8]
+                .copy_from_slice(&(!u64::from_ne_bytes(bytes) & open).to_ne_bytes());
         }
     }
 }
@@ -122,36 +121,29 @@ impl<'a> Views<'a> {
 #[inline(always)]
 fn write(
     size: Rules,
-    per_lane: usize,
     position: &Position,
     observation: &mut [u8],
     mask: &mut [u8],
-    spread: impl Fn(u32, bool) -> (Lane, Lane),
+    spread: &impl Fn(Rules, &Position, &mut [u8], &mut [u8]),
 ) {
-    let (rows, cols, area) = (size.rows(), size.cols(), size.area());
-    let (mover, placing) = (position.turn(), position.may_place());
-    // Blue's row r is `!r + rows + 1`. Sides alternate at random, so a branch would cost more.
-    let flip = usize::from(mover == Side::Blue).wrapping_neg();
-    let first = 1 + (flip & rows);
-    let mut row = 0;
-    while row < rows {
-        let mut men = 0;
-        for next in 0..per_lane {
-            men |= position.men().row(((row + next) ^ flip).wrapping_add(first)) << (next * cols);
-        }
-        let (men, placements) = spread(men, placing);
-        observation[row * cols..][..LANE].copy_from_slice(&men);
-        mask[row * cols..][..LANE].copy_from_slice(&placements);
-        row += per_lane;
+    let (area, mover, ball) = (size.area(), position.turn(), position.ball());
+    let (observation, mask) = (&mut observation[..3 * area + LANE], &mut mask[..area + 9 + LANE]);
+    spread(size, position, observation, mask);
+
+    // Two thirds of the observation are zeros, and aligned stores are twice as fast.
+    let planes = &mut observation[area..];
+    planes[..LANE].fill(0);
+    let aligned = LANE - planes.as_ptr().addr() % LANE;
+    for lane in 0..2 * area / LANE {
+        planes[aligned + lane * LANE..][..LANE].fill(0);
     }
-    for (plane, value) in [(1, 0), (2, u8::from(position.is_jumping()))] {
-        for lane in 0..area.div_ceil(LANE) {
-            observation[plane * area + lane * LANE..][..LANE].copy_from_slice(&[value; LANE]);
-        }
+    planes[(2 * area).saturating_sub(LANE)..][..LANE].fill(0);
+    if position.is_jumping() {
+        planes[area..2 * area].fill(1);
     }
-    let ball = position.ball();
-    let ball = size.placement(size.progress(ball, mover).clamp(1, rows), ball.col());
-    observation[area + ball] = 1;
+
+    let ball = size.placement(size.progress(ball, mover).clamp(1, size.rows()), ball.col());
+    planes[ball] = 1;
     mask[ball] = 0;
     mask[area..][..8].copy_from_slice(&BYTES[position.hops().seen_by(mover).bits() as usize]);
     mask[area + 8] = position.may_stop().into();

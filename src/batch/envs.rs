@@ -1,11 +1,11 @@
 //! A batch of environments.
 
 use super::{Phase, Setup, Slot};
-use crate::agent::{Action, Views};
+use crate::agent::{Action, Meanings, Views};
 use crate::crew::Crew;
 use crate::error::{Error, Result, refuse};
 use crate::players::{Player, Playout};
-use crate::rules::{Position, Rules};
+use crate::rules::{Position, Rules, Side};
 
 /// The agent's place against an opponent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,22 +41,40 @@ pub struct Config {
     pub max_steps: u32,
 }
 
-/// The episodes that one step ended, each with its index and its last state.
-pub type Ended = Vec<(usize, Slot)>;
+/// What an environment tells its caller beside the observation and the mask.
+#[derive(Clone, Copy, Debug)]
+pub struct Info {
+    pub to_move: Side,
+    /// Counted from the line that the agent defends. In self-play the agent is the side to
+    /// move, as in the observation.
+    pub ball_row: u8,
+    pub illegal: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// One for each environment.
+    pub infos: Vec<Info>,
+    /// The episodes that a step ended, each with its index and its last state.
+    pub ended: Vec<(usize, Slot)>,
+}
 
 pub struct Envs {
     pub config: Config,
     pub slots: Vec<Slot>,
+    meanings: Meanings,
 }
 
 /// Fewer games than this are encoded before another thread has woken up.
 const GAMES_PER_TASK: usize = 2048;
+/// As many slots as stay in the first-level cache while their arrays are written.
+const BLOCK: usize = 64;
 
 impl Envs {
     /// One environment for each seed.
     pub fn new(config: Config, seeds: impl Iterator<Item = u64>) -> Self {
         let slots = seeds.map(|seed| Slot::new(config.setup.starts()[0], seed)).collect();
-        Self { config, slots }
+        Self { meanings: Meanings::new(config.setup.rules()), config, slots }
     }
 
     pub fn rules(&self) -> Rules {
@@ -71,7 +89,8 @@ impl Envs {
         crew: &Crew,
     ) -> Result<()> {
         let special = starts.map(|starts| self.config.setup.with_starts(starts)).transpose()?;
-        self.all_or_nothing(|config, slots| {
+        let Self { config, slots, .. } = self;
+        all_or_nothing(slots, |slots| {
             for &(index, seed) in which {
                 if let Some(seed) = seed {
                     slots[index] = Slot::new(slots[index].game.position, seed);
@@ -82,64 +101,39 @@ impl Envs {
         })
     }
 
-    /// Plays one action in every environment, and the opponent's replies.
-    pub fn step(&mut self, actions: &[i64], crew: &Crew) -> Result<Ended> {
+    /// Plays one action in every environment, and the opponent's replies, and fills `views`.
+    pub fn step(&mut self, actions: &[i64], views: &mut Views, crew: &Crew) -> Result<Report> {
         self.check(actions)?;
-        self.all_or_nothing(|config, slots| {
-            let mut ended = Ended::new();
-            let replies = config.opponent.is_some();
-            for (index, (slot, &action)) in slots.iter_mut().zip(actions).enumerate() {
-                if slot.phase == Phase::Playing {
-                    config.act(slot, action as Action);
-                } else {
-                    config.begin(slot, &config.setup);
+        let restarts = self.config.autoreset == Autoreset::SameStep;
+        let Self { config, slots, meanings } = self;
+        if config.opponent.is_none() {
+            return config.sweep(slots, views, crew.threads(), |first, block, ended| {
+                for (index, (slot, &action)) in block.iter_mut().zip(&actions[first..]).enumerate()
+                {
+                    config.act(slot, action as Action, meanings);
+                    if config.settle(slot) {
+                        config.retire(first + index, slot, restarts, ended);
+                        slot.hand_over();
+                    }
                 }
-                if !replies {
-                    config.settle(index, slot, &mut ended);
+            });
+        }
+        all_or_nothing(slots, |slots| {
+            for (slot, &action) in slots.iter_mut().zip(actions) {
+                config.act(slot, action as Action, meanings);
+            }
+            config.reply(slots, crew)?;
+            let mut ended = Vec::new();
+            for (index, slot) in slots.iter_mut().enumerate() {
+                if config.settle(slot) {
+                    config.retire(index, slot, restarts, &mut ended);
                 }
             }
-            if replies {
-                config.reply(slots, crew)?;
-                for (index, slot) in slots.iter_mut().enumerate() {
-                    config.settle(index, slot, &mut ended);
-                }
-            }
-            if config.autoreset == Autoreset::SameStep && !ended.is_empty() {
-                ended.iter().for_each(|&(index, _)| config.begin(&mut slots[index], &config.setup));
+            if restarts && !ended.is_empty() {
                 config.open(slots, crew)?;
             }
-            Ok(ended)
+            Ok(Report { ended, ..config.observe(slots, views, crew.threads())? })
         })
-    }
-
-    /// Writes the observations and masks of `slots`.
-    pub fn observe(slots: &[Slot], views: &mut Views, crew: &Crew) -> Result<()> {
-        let actions = views.rules.num_actions();
-        let per_task =
-            slots.len().div_ceil(crew.threads()).clamp(GAMES_PER_TASK, 64 * GAMES_PER_TASK);
-        crew.for_each(views.chunks(per_task).zip(slots.chunks(per_task)), |(mut views, slots)| {
-            let mut over = Vec::new();
-            views.fill(slots.iter().enumerate().map(|(index, slot)| {
-                if slot.offers_only_stop() {
-                    over.push(index);
-                }
-                &slot.game.position
-            }));
-            for index in over {
-                let mask = &mut views.masks[index * actions..][..actions];
-                mask.fill(0);
-                mask[actions - 1] = 1;
-            }
-            Ok(())
-        })
-    }
-
-    /// The ball's row, counted from the line that the agent defends. In self-play the agent is
-    /// the side to move, as in the observation.
-    pub fn ball_row(&self, slot: &Slot) -> usize {
-        let position = &slot.game.position;
-        let side = if self.config.opponent.is_some() { slot.agent } else { position.turn() };
-        position.rules().progress(position.ball(), side)
     }
 
     /// For each environment, a uniform draw from the actions that its mask offers.
@@ -180,22 +174,76 @@ impl Envs {
         }
         Ok(())
     }
+}
 
-    /// Only an opponent can fail half way, by its own error or by Ctrl-C.
-    fn all_or_nothing<T>(
-        &mut self,
-        change: impl FnOnce(&Config, &mut [Slot]) -> Result<T>,
-    ) -> Result<T> {
-        let before = self.config.opponent.is_some().then(|| self.slots.clone());
-        let result = change(&self.config, &mut self.slots);
-        if let (Err(_), Some(before)) = (&result, before) {
-            self.slots = before;
-        }
-        result
-    }
+/// Undoes `change` if it fails half way, as an opponent can: by its own error, or by Ctrl-C.
+fn all_or_nothing<T>(
+    slots: &mut Vec<Slot>,
+    change: impl FnOnce(&mut [Slot]) -> Result<T>,
+) -> Result<T> {
+    let before = slots.clone();
+    change(slots).inspect_err(|_| *slots = before)
 }
 
 impl Config {
+    /// Whether an episode was cut off. As under Gymnasium's `TimeLimit`, one that ends in its
+    /// last allowed step is both terminated and truncated.
+    pub fn truncated(&self, slot: &Slot) -> bool {
+        slot.phase == Phase::Truncated || slot.steps >= self.max_steps
+    }
+
+    /// Fills `views` with what `slots` show.
+    pub fn observe(&self, slots: &mut [Slot], views: &mut Views, threads: usize) -> Result<Report> {
+        self.sweep(slots, views, threads, |_, _, _| {})
+    }
+
+    /// Makes a `change` to each block of slots, given the index of its first, and encodes the
+    /// block while it is still in the cache. Ctrl-C waits: this is brief, and cannot be undone.
+    #[inline]
+    fn sweep(
+        &self,
+        slots: &mut [Slot],
+        views: &mut Views,
+        threads: usize,
+        change: impl Fn(usize, &mut [Slot], &mut Vec<(usize, Slot)>) + Sync,
+    ) -> Result<Report> {
+        let actions = views.rules.num_actions();
+        let per_task = slots.len().div_ceil(threads).max(GAMES_PER_TASK);
+        let mut infos = vec![Info { to_move: Side::Red, ball_row: 0, illegal: false }; slots.len()];
+        let mut ended = vec![Vec::new(); slots.len().div_ceil(per_task)];
+        let tasks = views.chunks(per_task).zip(slots.chunks_mut(per_task));
+        let tasks = tasks.zip(infos.chunks_mut(per_task)).zip(&mut ended).enumerate();
+        Crew::new(threads, &|| Ok(())).for_each(
+            tasks,
+            |(task, (((mut views, slots), infos), ended))| {
+                let blocks = slots.chunks_mut(BLOCK).zip(infos.chunks_mut(BLOCK)).enumerate();
+                for (number, (block, infos)) in blocks {
+                    change(task * per_task + number * BLOCK, block, ended);
+                    let mut views = views.skip(number * BLOCK);
+                    views.fill(block.iter().map(|slot| &slot.game.position));
+                    for (index, (slot, info)) in block.iter().zip(infos).enumerate() {
+                        *info = self.info(slot);
+                        if slot.offers_only_stop() {
+                            let mask = &mut views.masks[index * actions..][..actions];
+                            mask.fill(0);
+                            mask[actions - 1] = 1;
+                        }
+                    }
+                }
+                Ok(())
+            },
+        )?;
+        Ok(Report { infos, ended: ended.into_iter().flatten().collect() })
+    }
+
+    #[inline]
+    fn info(&self, slot: &Slot) -> Info {
+        let position = &slot.game.position;
+        let side = if self.opponent.is_some() { slot.agent } else { position.turn() };
+        let ball_row = position.rules().progress(position.ball(), side) as u8;
+        Info { to_move: position.turn(), ball_row, illegal: slot.phase == Phase::Forfeited }
+    }
+
     fn check(&self, slot: &Slot, action: i64) -> Result<()> {
         let action = self.setup.rules().action(action)?;
         if slot.phase == Phase::Unstarted {
@@ -211,6 +259,7 @@ impl Config {
         Ok(())
     }
 
+    #[cold]
     fn begin(&self, slot: &mut Slot, setup: &Setup) {
         let rng = &mut slot.game.rng;
         let position = setup.draw(rng);
@@ -228,14 +277,15 @@ impl Config {
     /// Lets the opponent open the fresh games, and hands them to the agent.
     fn open(&self, slots: &mut [Slot], crew: &Crew) -> Result<()> {
         self.reply(slots, crew)?;
-        for slot in slots.iter_mut().filter(|slot| slot.phase == Phase::Fresh) {
-            slot.phase = Phase::Playing;
-        }
+        slots.iter_mut().for_each(Slot::hand_over);
         Ok(())
     }
 
-    #[inline]
-    fn act(&self, slot: &mut Slot, action: Action) {
+    #[inline(always)]
+    fn act(&self, slot: &mut Slot, action: Action, meanings: &Meanings) {
+        if slot.phase != Phase::Playing {
+            return self.begin(slot, &self.setup);
+        }
         slot.steps = slot.steps.saturating_add(1);
         // The opponent's first move can end a game inside `reset`, which cannot say so.
         // This step reports it, whatever the action.
@@ -243,7 +293,7 @@ impl Config {
             return;
         }
         let position = &slot.game.position;
-        let meaning = position.meaning(action);
+        let meaning = meanings.get(action, position.turn());
         slot.agent = position.turn();
         if position.allows(meaning) {
             slot.game.apply(meaning);
@@ -263,8 +313,9 @@ impl Config {
             .finish_turns(waiting.map(|slot| -> &mut Playout { &mut slot.game }).collect(), crew)
     }
 
-    #[inline]
-    fn settle(&self, index: usize, slot: &mut Slot, ended: &mut Ended) {
+    /// Reads the result of a step, and says whether it ended the episode.
+    #[inline(always)]
+    fn settle(&self, slot: &mut Slot) -> bool {
         slot.phase = match slot.phase {
             Phase::Fresh => Phase::Playing,
             Phase::Forfeited => Phase::Forfeited,
@@ -272,10 +323,16 @@ impl Config {
             _ if slot.game.turns >= self.setup.max_turns() || slot.steps >= self.max_steps => {
                 Phase::Truncated
             }
-            _ => return,
+            _ => return false,
         };
-        if slot.is_done() {
-            ended.push((index, slot.clone()));
+        slot.is_done()
+    }
+
+    #[cold]
+    fn retire(&self, index: usize, slot: &mut Slot, restart: bool, ended: &mut Vec<(usize, Slot)>) {
+        ended.push((index, slot.clone()));
+        if restart {
+            self.begin(slot, &self.setup);
         }
     }
 }

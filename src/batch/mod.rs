@@ -4,6 +4,6 @@ mod envs;
 mod setup;
 mod slot;
 
-pub use envs::{Autoreset, Config, Ended, Envs, OnIllegal, Plays};
+pub use envs::{Autoreset, Config, Envs, Info, OnIllegal, Plays, Report};
 pub use setup::Setup;
 pub use slot::{Phase, Slot};

@@ -44,16 +44,19 @@ impl Slot {
         }
     }
 
+    /// Lets the agent act in a game that was just reset.
+    pub fn hand_over(&mut self) {
+        if self.phase == Phase::Fresh {
+            self.phase = Phase::Playing;
+        }
+    }
+
     pub fn terminated(&self) -> bool {
         matches!(self.phase, Phase::Scored | Phase::Forfeited)
     }
 
-    pub fn truncated(&self) -> bool {
-        self.phase == Phase::Truncated
-    }
-
     pub fn is_done(&self) -> bool {
-        self.terminated() || self.truncated()
+        self.terminated() || self.phase == Phase::Truncated
     }
 
     /// Whether stop is the only action offered, so that a masked softmax stays finite.

@@ -12,9 +12,7 @@ use super::arrays::{self, Seen};
 use super::players::PyPlayer;
 use super::position::PyPosition;
 use super::release::{released, thread_count};
-use crate::agent::Views;
-use crate::batch::{Autoreset, Config, Ended, Envs, OnIllegal, Phase, Plays, Slot};
-use crate::crew::Crew;
+use crate::batch::{Autoreset, Config, Envs, Info, OnIllegal, Phase, Plays, Report, Slot};
 use crate::players::Playout;
 use crate::random::{Rng, mix};
 use crate::rules::Side;
@@ -105,21 +103,21 @@ impl PyEnvs {
         let (actions, shape) = arrays::integers("actions", actions)?;
         let count = self.envs.slots.len();
         arrays::require_shape("actions", &shape, &[count])?;
-        let (seen, ended) = self.step_and_look(py, &actions, Some(count))?;
+        let (seen, report) = self.play(py, &actions, Some(count))?;
         let (mut rewards, mut terminated, mut truncated) =
             (vec![0.0; count], vec![false; count], vec![false; count]);
-        for (index, slot) in &ended {
+        for (index, slot) in &report.ended {
             (rewards[*index], terminated[*index], truncated[*index]) =
-                (slot.reward(), slot.terminated(), slot.truncated());
+                (slot.reward(), slot.terminated(), self.envs.config.truncated(slot));
         }
         let mut last = None;
-        if self.envs.config.autoreset == Autoreset::SameStep && !ended.is_empty() {
-            let (indices, slots): (Vec<_>, Vec<_>) = ended.into_iter().unzip();
-            let seen = self.look(py, &slots, Some(slots.len()))?;
+        if self.envs.config.autoreset == Autoreset::SameStep && !report.ended.is_empty() {
+            let (indices, mut slots): (Vec<_>, Vec<_>) = report.ended.into_iter().unzip();
+            let (seen, report) = look(py, &self.envs.config, &mut slots, 1, Some(indices.len()))?;
             let agents: Vec<_> = slots.iter().map(|slot| slot.agent as i64).collect();
-            last = Some((indices, agents, seen.observations.clone(), self.infos(&seen, &slots)?));
+            last = Some((indices, agents, seen.observations.clone(), infos(&seen, &report.infos)?));
         }
-        let infos = self.infos(&seen, &self.envs.slots)?;
+        let infos = infos(&seen, &report.infos)?;
         (
             seen.observations,
             rewards.into_pyarray(py),
@@ -133,20 +131,28 @@ impl PyEnvs {
 
     fn step_one<'py>(&mut self, py: Python<'py>, action: Int) -> PyResult<Bound<'py, PyTuple>> {
         let action = action.within("action", 0..=self.envs.rules().stop_action().into())?;
-        let (seen, _) = self.step_and_look(py, &[action], None)?;
-        let (slot, info) = (&self.envs.slots[0], self.info(&seen)?);
-        (seen.observations, slot.reward(), slot.terminated(), slot.truncated(), info)
+        let (seen, report) = self.play(py, &[action], None)?;
+        let (slot, info) = (&self.envs.slots[0], info(&seen, report.infos[0])?);
+        (
+            seen.observations,
+            slot.reward(),
+            slot.terminated(),
+            self.envs.config.truncated(slot),
+            info,
+        )
             .into_pyobject(py)
     }
 
-    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let seen = self.look(py, &self.envs.slots, Some(self.envs.slots.len()))?;
-        (&seen.observations, self.infos(&seen, &self.envs.slots)?).into_pyobject(py)
+    fn observe<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let count = Some(self.envs.slots.len());
+        let (seen, report) =
+            look(py, &self.envs.config, &mut self.envs.slots, self.threads, count)?;
+        (&seen.observations, infos(&seen, &report.infos)?).into_pyobject(py)
     }
 
-    fn observe_one<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let seen = self.look(py, &self.envs.slots[..1], None)?;
-        (&seen.observations, self.info(&seen)?).into_pyobject(py)
+    fn observe_one<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let (seen, report) = look(py, &self.envs.config, &mut self.envs.slots[..1], 1, None)?;
+        (&seen.observations, info(&seen, report.infos[0])?).into_pyobject(py)
     }
 
     fn sample_actions<'py>(&mut self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
@@ -193,68 +199,66 @@ impl PyEnvs {
 }
 
 impl PyEnvs {
-    fn step_and_look<'py>(
+    fn play<'py>(
         &mut self,
         py: Python<'py>,
         actions: &[i64],
         count: Option<usize>,
-    ) -> PyResult<(Seen<'py>, Ended)> {
+    ) -> PyResult<(Seen<'py>, Report)> {
         Seen::filled(py, self.envs.rules(), count, |views| {
-            let ended = released(py, self.threads, |crew| self.envs.step(actions, crew))?;
-            self.encode(py, &self.envs.slots, views)?;
-            Ok(ended)
+            released(py, self.threads, |crew| self.envs.step(actions, views, crew))
         })
     }
+}
 
-    fn look<'py>(
-        &self,
-        py: Python<'py>,
-        slots: &[Slot],
-        count: Option<usize>,
-    ) -> PyResult<Seen<'py>> {
-        Ok(Seen::filled(py, self.envs.rules(), count, |views| self.encode(py, slots, views))?.0)
-    }
+fn look<'py>(
+    py: Python<'py>,
+    config: &Config,
+    slots: &mut [Slot],
+    threads: usize,
+    count: Option<usize>,
+) -> PyResult<(Seen<'py>, Report)> {
+    Seen::filled(py, config.setup.rules(), count, |views| {
+        Ok(py.detach(|| config.observe(slots, views, threads))?)
+    })
+}
 
-    /// Not open to Ctrl-C: it is brief, and by now the games have changed.
-    fn encode(&self, py: Python, slots: &[Slot], views: &mut Views) -> PyResult<()> {
-        Ok(py.detach(|| Envs::observe(slots, views, &Crew::new(self.threads, &|| Ok(()))))?)
-    }
+/// One environment's `info`.
+fn info<'py>(seen: &Seen<'py>, info: Info) -> PyResult<Bound<'py, PyDict>> {
+    let py = seen.masks.py();
+    let dict = PyDict::new(py);
+    dict.set_item(intern!(py, "action_mask"), &seen.masks)?;
+    dict.set_item(intern!(py, "to_move"), info.to_move as i64)?;
+    dict.set_item(intern!(py, "ball_row"), info.ball_row)?;
+    dict.set_item(intern!(py, "illegal"), info.illegal)?;
+    Ok(dict)
+}
 
-    /// The one environment's `info`.
-    fn info<'py>(&self, seen: &Seen<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (py, slot) = (seen.masks.py(), &self.envs.slots[0]);
-        let info = PyDict::new(py);
-        info.set_item(intern!(py, "action_mask"), &seen.masks)?;
-        info.set_item(intern!(py, "to_move"), slot.game.position.turn() as i64)?;
-        info.set_item(intern!(py, "ball_row"), self.envs.ball_row(slot))?;
-        info.set_item(intern!(py, "illegal"), slot.phase == Phase::Forfeited)?;
-        Ok(info)
+/// A vector `info`, with the dtypes and the `_key` masks that Gymnasium would give it.
+fn infos<'py>(seen: &Seen<'py>, infos: &[Info]) -> PyResult<Bound<'py, PyDict>> {
+    let (py, each) = (seen.masks.py(), || infos.iter());
+    let dict = PyDict::new(py);
+    dict.set_item(intern!(py, "action_mask"), &seen.masks)?;
+    dict.set_item(
+        intern!(py, "to_move"),
+        PyArray1::from_iter(py, each().map(|info| info.to_move as i64)),
+    )?;
+    dict.set_item(
+        intern!(py, "ball_row"),
+        PyArray1::from_iter(py, each().map(|info| i64::from(info.ball_row))),
+    )?;
+    dict.set_item(
+        intern!(py, "illegal"),
+        PyArray1::from_iter(py, each().map(|info| info.illegal)),
+    )?;
+    let everywhere = vec![true; infos.len()];
+    for key in [
+        intern!(py, "_action_mask"),
+        intern!(py, "_to_move"),
+        intern!(py, "_ball_row"),
+        intern!(py, "_illegal"),
+    ] {
+        dict.set_item(key, PyArray1::from_slice(py, &everywhere))?;
     }
-
-    /// A vector `info`, with the dtypes and the `_key` masks that Gymnasium would give it.
-    fn infos<'py>(&self, seen: &Seen<'py>, slots: &[Slot]) -> PyResult<Bound<'py, PyDict>> {
-        let (py, count) = (seen.masks.py(), slots.len());
-        let (mut to_move, mut ball_row, mut illegal) =
-            (vec![0; count], vec![0; count], vec![false; count]);
-        for (index, slot) in slots.iter().enumerate() {
-            to_move[index] = slot.game.position.turn() as i64;
-            ball_row[index] = self.envs.ball_row(slot) as i64;
-            illegal[index] = slot.phase == Phase::Forfeited;
-        }
-        let info = PyDict::new(py);
-        info.set_item(intern!(py, "action_mask"), &seen.masks)?;
-        info.set_item(intern!(py, "to_move"), to_move.into_pyarray(py))?;
-        info.set_item(intern!(py, "ball_row"), ball_row.into_pyarray(py))?;
-        info.set_item(intern!(py, "illegal"), illegal.into_pyarray(py))?;
-        let everywhere = vec![true; count];
-        for key in [
-            intern!(py, "_action_mask"),
-            intern!(py, "_to_move"),
-            intern!(py, "_ball_row"),
-            intern!(py, "_illegal"),
-        ] {
-            info.set_item(key, PyArray1::from_slice(py, &everywhere))?;
-        }
-        Ok(info)
-    }
+    Ok(dict)
 }

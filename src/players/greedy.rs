@@ -1,33 +1,49 @@
 //! The anchor of all ratings. Its play must never change; docs/players.md describes it.
 
+use std::cell::RefCell;
+
 use super::Playout;
 use crate::agent::Meaning;
 use crate::random::{self, Rng};
-use crate::rules::{Direction, Hop, Point, Position, Walk};
+use crate::rules::{Direction, Hop, Point, Position, Rules, Walk};
 
 /// How many jumps it looks at in one position.
 const SIGHT: usize = 256;
 
-pub fn play_turn(game: &mut Playout) {
-    let position = game.position;
-    let (reach, jump) = farthest_jump(&position, &mut game.rng);
-    let gains = reach > Some(position.rules().progress(position.ball(), position.turn()));
-    if !gains && let Some(point) = placement(&position, &mut game.rng) {
-        game.apply(Meaning::Place(point));
-    } else {
-        game.jump(&jump);
-    }
+thread_local! {
+    /// Kept between turns, because allocating them took a fifth of the time.
+    static SCRATCH: RefCell<(Walk, Vec<Hop>)> = RefCell::new((Walk::new(&Position::start(Rules::STANDARD)), Vec::new()));
 }
 
-/// The jump in sight that ends farthest up the board, and how far that is. No hops is a stop.
-fn farthest_jump(position: &Position, rng: &mut Rng) -> (Option<usize>, Vec<Hop>) {
+pub fn play_turn(game: &mut Playout) {
+    SCRATCH.with_borrow_mut(|(walk, jump)| {
+        let position = &game.position;
+        let reach = farthest_jump(position, &mut game.rng, walk, jump);
+        let gains = reach > Some(position.rules().progress(position.ball(), position.turn()));
+        if !gains && let Some(point) = placement(position, &mut game.rng) {
+            game.apply(Meaning::Place(point));
+        } else {
+            game.jump(jump);
+        }
+    });
+}
+
+/// Puts in `jump` the one in sight that ends farthest up the board, and says how far that is.
+/// No hops is a stop.
+fn farthest_jump(
+    position: &Position,
+    rng: &mut Rng,
+    walk: &mut Walk,
+    jump: &mut Vec<Hop>,
+) -> Option<usize> {
     let rules = position.rules();
     let height = |ball| Some(rules.progress(ball, position.turn()).min(rules.rows()));
-    let (mut reach, mut jump, mut ties) = (None, Vec::new(), 0);
+    let (mut reach, mut ties, mut seen) = (None, 0, 0);
+    jump.clear();
     if position.may_stop() {
         (reach, ties) = (height(position.ball()), 1);
     }
-    let (mut walk, mut seen) = (Walk::new(position), 0);
+    walk.restart(position);
     while seen < SIGHT && reach < Some(rules.rows()) && walk.advance() {
         if !walk.may_stop() {
             continue;
@@ -38,11 +54,11 @@ fn farthest_jump(position: &Position, rng: &mut Rng) -> (Option<usize>, Vec<Hop>
             ties = if end > reach { 1 } else { ties + 1 };
             reach = end;
             if random::index(rng, ties) == 0 {
-                walk.path().clone_into(&mut jump);
+                walk.path().clone_into(jump);
             }
         }
     }
-    (reach, jump)
+    reach
 }
 
 /// The first free point in one of the three forward directions, or failing that, any.

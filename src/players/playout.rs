@@ -36,7 +36,7 @@ impl Playout {
     }
 
     /// Plays a legal action.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, meaning: Meaning) {
         if let Some(log) = &mut self.log {
             log.actions.push(self.position.action_for(meaning));

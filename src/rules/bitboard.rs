@@ -25,6 +25,12 @@ impl Bitboard {
         self.0[row % 32] >> 1
     }
 
+    /// Four rows as they are stored, column 0 in bit 1.
+    #[inline]
+    pub fn words(&self, first_row: usize) -> [u32; 4] {
+        *self.0[first_row..].first_chunk().expect("the grid has a margin of six rows")
+    }
+
     #[inline]
     pub fn contains(&self, point: Point) -> bool {
         self.0[point.row()] >> (point.index() % 32) & 1 == 1

@@ -40,6 +40,9 @@ impl Not for Side {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Point(u16);
 
+/// What a step in each direction adds to a point.
+const STEPS: [i16; 8] = [32, 33, 1, -31, -32, -33, -1, 31];
+
 impl Point {
     /// The length of a table indexed by [`Point::index`].
     pub const COUNT: usize = 1024;
@@ -66,9 +69,27 @@ impl Point {
         (self.index() % 32).wrapping_sub(1)
     }
 
+    #[inline]
     pub fn step(self, dir: Direction) -> Self {
-        const OFFSETS: [i16; 8] = [32, 33, 1, -31, -32, -33, -1, 31];
-        Self(self.0.wrapping_add_signed(OFFSETS[dir as usize]))
+        Self(self.0.wrapping_add_signed(STEPS[dir as usize]))
+    }
+
+    /// One step toward `other` if a straight line leads there. Otherwise nearly always this
+    /// point, and rarely a neighbour: the price of answering with a single look-up.
+    #[inline]
+    pub fn toward(self, other: Self) -> Self {
+        static BY_DIFFERENCE: [i8; 2048] = {
+            let mut table = [0; 2048];
+            let mut i = 0;
+            while i < 8 * 26 {
+                let step = STEPS[i % 8];
+                table[(step * (i as i16 / 8 + 1)) as u16 as usize % 2048] = step as i8;
+                i += 1;
+            }
+            table
+        };
+        let step = BY_DIFFERENCE[usize::from(other.0.wrapping_sub(self.0)) % 2048];
+        Self(self.0.wrapping_add_signed(step.into()))
     }
 
     /// The points beyond this one in a straight line, nearest first and without end.
@@ -81,20 +102,12 @@ impl Point {
     }
 
     /// The direction of the straight line to `other`, if there is one.
-    #[inline]
     pub fn direction_to(self, other: Self) -> Option<Direction> {
-        static LINES: [[Option<Direction>; 64]; 64] = {
-            let mut table = [[None; 64]; 64];
-            let mut i = 0;
-            while i < 8 * 31 {
-                let (dir, far) = (Direction::ALL[i % 8], i as i32 / 8 + 1);
-                let (up, right) = dir.offset();
-                table[(32 + up * far) as usize][(32 + right * far) as usize] = Some(dir);
-                i += 1;
-            }
-            table
-        };
-        LINES[32 + other.row() - self.row()][32 + other.index() % 32 - self.index() % 32]
+        let up = other.row() as i32 - self.row() as i32;
+        let right = other.col() as i32 - self.col() as i32;
+        let straight = up == 0 || right == 0 || up.abs() == right.abs();
+        let heading = (up.signum(), right.signum());
+        Direction::ALL.into_iter().find(|dir| straight && dir.offset() == heading)
     }
 }
 

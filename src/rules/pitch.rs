@@ -1,6 +1,7 @@
 //! The board's size, the rule options, and what a hop is.
 
 use std::fmt;
+use std::hint::select_unpredictable;
 
 use super::{Bitboard, Direction, Directions, Point, Side};
 use crate::error::{Result, refuse};
@@ -82,13 +83,16 @@ impl Rules {
         point.row().wrapping_sub(1) >= self.rows()
     }
 
+    /// Turns a row of the board into `side`'s frame, or back.
+    #[inline]
+    pub fn row_seen_by(self, row: usize, side: Side) -> usize {
+        select_unpredictable(side == Side::Red, row, self.rows() + 1 - row)
+    }
+
     /// The row of `point`, counted from the line that `side` defends.
     #[inline]
     pub fn progress(self, point: Point, side: Side) -> usize {
-        match side {
-            Side::Red => point.row(),
-            Side::Blue => self.rows() + 1 - point.row(),
-        }
+        self.row_seen_by(point.row(), side)
     }
 
     /// Turns a point of the board into `side`'s frame, or back.

@@ -97,19 +97,19 @@ impl Position {
 
     #[inline]
     pub fn is_over(&self) -> bool {
-        self.winner().is_some()
+        !self.jumping & (self.ball.row().wrapping_sub(2) >= self.rules.rows() - 2)
     }
 
     /// Whether the mover may place a man, given a free point.
     #[inline]
     pub fn may_place(&self) -> bool {
-        !self.jumping && !self.is_over()
+        !self.jumping & !self.is_over()
     }
 
     /// Whether the mover may end a jump where the ball is.
     #[inline]
     pub fn may_stop(&self) -> bool {
-        self.jumping && !self.rules.must_continue()
+        self.jumping & !self.rules.must_continue()
     }
 
     /// Whether `point` is on the board and holds nothing.
@@ -129,19 +129,35 @@ impl Position {
     }
 
     /// Adds a man on a free point and leaves the turn as it is.
-    #[inline]
+    #[inline(always)]
     pub fn add_man_unchecked(&mut self, point: Point) {
+        // A man changes a hop only if the ball, or a man, is next to it on a line to the ball.
+        let inner = point.toward(self.ball);
+        let touches = self.men.contains(inner) | (inner == self.ball);
         self.men.insert(point);
+        if touches {
+            self.review_hop_toward(point);
+        }
+    }
+
+    #[inline(never)]
+    fn review_hop_toward(&mut self, point: Point) {
         if let Some(dir) = self.ball.direction_to(point) {
             self.hops.set(dir, self.rules.hop(&self.men, self.ball, dir).is_some());
         }
     }
 
     /// Plays a legal placement.
-    #[inline]
+    #[inline(always)]
     pub fn place_unchecked(&mut self, point: Point) {
         self.add_man_unchecked(point);
         self.turn = !self.turn;
+    }
+
+    /// Plays the hop toward `dir`, which is legal.
+    #[inline(never)] // Rare beside placements, whose loop should stay small.
+    pub fn hop_toward_unchecked(&mut self, dir: Direction) {
+        self.hop_unchecked(self.hop(dir).expect("the hop is legal"));
     }
 
     /// Plays a legal hop. The turn ends if no other can follow.

@@ -12,9 +12,9 @@ from tqdm import tqdm
 
 from phutball import _native
 from phutball._data import folder
+from phutball._data.columns import Columns
 from phutball._data.dataset import Dataset, local_path
 from phutball._data.job import Job
-from phutball._data.columns import Columns
 from phutball._data.shard import Shard
 
 Keep = Callable[[range, bytes], None]

@@ -1,0 +1,70 @@
+"""What several test files use."""
+
+import json
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import phutball as pb
+from click.testing import CliRunner
+from phutball._cli import main
+from reference import random_position
+
+HERE = Path(__file__).parent
+ID = "phutball/Phutball-v0"
+
+
+def cases(name):
+    return [json.loads(line) for line in (HERE / "cases" / name).read_text().splitlines()]
+
+
+def position_of(case):
+    rules = pb.Rules(case["rows"], case["cols"], must_continue=case["must_continue"])
+    return pb.Position(case["ball"], case["men"], turn=case["turn"], rules=rules)
+
+
+def crowded(rules="25x25"):
+    """A position with far more jumps than can be listed."""
+    rules = pb.Rules.parse(rules)
+    board = random_position(random.Random(1), rules, 0.5).board % 2
+    board[rules.rows // 2, rules.cols // 2] = 2
+    return pb.Position.from_array(board, rules=rules)
+
+
+def cli(*arguments, **options):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
+
+
+def assert_same(ours, theirs):
+    """Equal values, shapes and dtypes, through tuples, dicts and arrays of arrays."""
+    if isinstance(theirs, dict):
+        assert ours.keys() == theirs.keys()
+        assert_same([ours[key] for key in theirs], list(theirs.values()))
+    elif isinstance(theirs, tuple | list) or getattr(theirs, "dtype", None) == np.dtype(object):
+        for mine, other in zip(ours, theirs, strict=True):
+            assert_same(mine, other)
+    else:
+        np.testing.assert_array_equal(ours, theirs, strict=True)
+
+
+def assert_ctrl_c_stops(setup, call):
+    """`call` must be under way, and must end in KeyboardInterrupt when it gets the signal."""
+    code = (
+        "import signal, gymnasium as gym, phutball as pb\nfrom helpers import *\n"
+        f"signal.signal(signal.SIGINT, signal.default_int_handler)\n{setup}\n"
+        f"try:\n    print(flush=True); {call}\n"
+        "except KeyboardInterrupt:\n    print('stopped', flush=True)"
+    )
+    command = [sys.executable, "-c", code]
+    with subprocess.Popen(command, cwd=HERE, stdout=subprocess.PIPE, text=True) as child:
+        try:
+            child.stdout.readline()
+            time.sleep(0.4)
+            child.send_signal(signal.SIGINT)
+            assert child.communicate(timeout=10)[0] == "stopped\n"
+        finally:
+            child.kill()

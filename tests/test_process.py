@@ -1,0 +1,55 @@
+"""Ctrl-C, forks and imports."""
+
+import multiprocessing
+import subprocess
+import sys
+
+import gymnasium as gym
+import phutball as pb
+import pytest
+from helpers import ID, assert_ctrl_c_stops
+
+
+@pytest.mark.parametrize(
+    ("setup", "call"),
+    [
+        ("", "pb.perft(pb.Position(), 9)"),
+        ("import collections", "collections.deque(crowded().jumps(), 0)"),
+        ("pb.selfplay", "pb.selfplay(games=10**10, threads=1)"),
+        ("pb.selfplay", "pb.selfplay(games=10**10, threads=2)"),
+    ],
+)
+def test_ctrl_c_stops_long_calls(setup, call):
+    assert_ctrl_c_stops(setup, call)
+
+
+def threaded_work():
+    envs = gym.make_vec(ID, 5000, threads=2)
+    envs.reset(seed=0)
+    envs.step(envs.sample_actions())
+    return envs.positions[-1], pb.selfplay(games=2000, threads=2)[-1]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_everything_works_in_a_forked_child():
+    expected = threaded_work()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(threaded_work).get(60) == expected
+
+
+def test_importing_loads_nothing_heavy():
+    heavy = {
+        "pyarrow",
+        "pandas",
+        "PIL",
+        "torch",
+        "dask",
+        "anywidget",
+        "pettingzoo",
+        "click",
+        "tqdm",
+    }
+    code = "import sys, phutball; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "phutball.envs" in loaded
+    assert not heavy & loaded
