@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-GROUPS = ["core", "environments", "selfplay"]
+GROUPS = ["core", "environments", "selfplay", "tactics", "engine", "strength"]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(GROUPS):
@@ -13,6 +13,6 @@ if __name__ == "__main__":
         print(group, flush=True)
         # A process each, so that one group's threads and heap cannot slow the next.
         command = [sys.executable, "-c", f"import {group}; {group}.main()"]
-        if group == "core":
-            command = ["cargo", "bench", "--quiet", "--locked", "--bench", "core"]
+        if (Path(__file__).parent / f"{group}.rs").exists():
+            command = ["cargo", "bench", "--quiet", "--locked", "--bench", group]
         subprocess.run(command, cwd=Path(__file__).parent, check=True)

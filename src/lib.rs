@@ -12,6 +12,8 @@ pub mod notation;
 
 pub mod agent;
 
+pub mod search;
+
 pub mod players;
 
 pub mod batch;

@@ -35,6 +35,10 @@ def crowded(rules="25x25"):
     return pb.Position.from_array(board, rules=rules)
 
 
+def last_legal(batch):
+    return batch.action_masks.shape[1] - 1 - batch.action_masks[:, ::-1].argmax(axis=1)
+
+
 def cli(*arguments, **options):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
 

@@ -80,5 +80,5 @@ def test_players_go_to_text_and_pickles_and_back(text):
     "text", ["", "gredy", "greedy:nois=1", "greedy:noise", "greedy:noise=2", "greedy:noise=nan"]
 )
 def test_a_bad_player_text_lists_the_choices(text):
-    with pytest.raises(pb.NotationError, match=r"random, greedy \(noise\)"):
+    with pytest.raises(pb.NotationError, match=r"random, greedy \(noise\), alphabeta"):
         players.parse(text)

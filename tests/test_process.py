@@ -17,6 +17,14 @@ from helpers import ID, assert_ctrl_c_stops
         ("import collections", "collections.deque(crowded().jumps(), 0)"),
         ("pb.selfplay", "pb.selfplay(games=10**10, threads=1)"),
         ("pb.selfplay", "pb.selfplay(games=10**10, threads=2)"),
+        ("pb.selfplay", "pb.tournament(['greedy', 'alphabeta:seconds=100'], threads=3)"),
+        ("", "pb.players.AlphaBeta(depth=60).choose('h10')"),
+        ("", "pb.tactics.puzzles('force', count=10**6)"),
+        (
+            "",
+            "pb.tactics.winning_placements(position_of(cases('wins.jsonl')[23]), max_nodes=10**15)",
+        ),
+        ("e = gym.make_vec(ID, 2, opponent='alphabeta:seconds=100'); e.reset()", "e.step([0, 0])"),
     ],
 )
 def test_ctrl_c_stops_long_calls(setup, call):

@@ -11,7 +11,7 @@ Importing the package registers `phutball/Phutball-v0` with Gymnasium.
 import importlib as _importlib
 import typing as _typing
 
-from phutball import _native, envs, players
+from phutball import _native, envs, players, tactics
 from phutball._game import Game
 from phutball._native import (
     BudgetError,
@@ -39,16 +39,19 @@ __all__ = [
     "envs",
     "perft",
     "players",
+    "ratings",
     "selfplay",
+    "tactics",
+    "tournament",
 ]
 
 if _typing.TYPE_CHECKING:
-    from phutball._data import Dataset, selfplay
+    from phutball._data import Dataset, ratings, selfplay, tournament
 else:
 
     def __getattr__(name: str) -> object:
         # These need pyarrow, which is slow to load.
-        if name in ("Dataset", "selfplay"):
+        if name in ("Dataset", "ratings", "selfplay", "tournament"):
             return getattr(_importlib.import_module("phutball._data"), name)
         raise AttributeError(f"module 'phutball' has no attribute {name!r}")
 

@@ -9,6 +9,7 @@ from phutball._side import Side
 __all__ = [
     "VERSION",
     "Afterstates",
+    "Batch",
     "BudgetError",
     "Envs",
     "IllegalMoveError",
@@ -20,10 +21,15 @@ __all__ = [
     "Rules",
     "Setup",
     "as_position",
+    "defences",
     "integer",
     "perft",
+    "puzzles",
     "thread_count",
+    "threat",
     "unpickle",
+    "winning_jump",
+    "winning_placements",
 ]
 
 VERSION: str
@@ -193,6 +199,20 @@ class Afterstates:
     def complete(self) -> bool:
         """False if the cap cut jumps off."""
 
+@final
+class Batch:
+    """The games that wait for a policy or an evaluator, each in its mover's frame."""
+
+    @property
+    def observations(self) -> NDArray[np.int8]:
+        """`(B, 3, rows, cols)`."""
+
+    @property
+    def action_masks(self) -> NDArray[np.bool_]:
+        """`(B, num_actions)`: true for each legal action. Every row has one."""
+
+    def __len__(self) -> int: ...
+
 def perft(position: Position | str, depth: int) -> int:
     """Count the sequences of `depth` turns, each a placement or a distinct outcome of a jump."""
 
@@ -202,6 +222,13 @@ def as_position(position: Position | str | None, rules: Rules | str | None = Non
 def integer(value: object, name: str, low: int, high: int) -> int: ...
 def thread_count(threads: int | None) -> int: ...
 def unpickle(version: int, kind: str, text: str) -> Rules | Position | Move: ...
+def winning_jump(position: Position | str, max_nodes: int) -> Move | None: ...
+def threat(position: Position | str, max_nodes: int) -> Move | None: ...
+def defences(position: Position | str, max_nodes: int) -> list[Move]: ...
+def winning_placements(position: Position | str, max_nodes: int) -> list[Move]: ...
+def puzzles(
+    kind: str, count: int, hops: int | None, rules: Rules | str | None, seed: int
+) -> list[tuple[Position, list[Move], int]]: ...
 
 @final
 class Player:
@@ -209,6 +236,15 @@ class Player:
     def random() -> Player: ...
     @staticmethod
     def greedy(noise: float) -> Player: ...
+    @staticmethod
+    def alpha_beta(
+        depth: int | None, nodes: int | None, seconds: float | None, noise: float
+    ) -> Player: ...
+    @staticmethod
+    def policy(fn: Callable[[Batch], ArrayLike]) -> Player: ...
+    def analyse(
+        self, position: Position | str, seed: int
+    ) -> tuple[list[Move], float, int, int]: ...
     @property
     def is_batched(self) -> bool: ...
     def choose(self, position: Position | str, seed: int) -> Move: ...
@@ -218,7 +254,7 @@ class Setup:
     def __new__(
         cls,
         rules: Rules | str | None,
-        start: Position | str | Iterable[Position | str] | None,
+        start: object,
         opening: int,
         max_turns: int,
     ) -> Self: ...

@@ -9,13 +9,16 @@ Wherever a player is taken, its text is taken too.
 
 import abc
 import dataclasses
+from collections.abc import Callable
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from phutball import _native
-from phutball._native import Move, NotationError, Position
+from phutball._native import Batch, Move, NotationError, Position
 from phutball._pickles import Versioned
 
-__all__ = ["Greedy", "Player", "Random", "parse"]
+__all__ = ["AlphaBeta", "Analysis", "Batch", "Greedy", "Player", "Policy", "Random", "parse"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Player(Versioned, abc.ABC):
     def __str__(self) -> str:
         changed = (f for f in dataclasses.fields(self) if getattr(self, f.name) != f.default)
         options = ",".join(f"{f.name}={_option_text(getattr(self, f.name))}" for f in changed)
-        name = next(name for name, kind in _KINDS.items() if isinstance(self, kind))
+        name = type(self).__name__.lower()
         return f"{name}:{options}" if options else name
 
 
@@ -60,11 +63,71 @@ class Greedy(Player):
         return _native.Player.greedy(self.noise)
 
 
-_KINDS: dict[str, type[Player]] = {"random": Random, "greedy": Greedy}
+@dataclasses.dataclass(frozen=True)
+class Analysis(Versioned):
+    """What the engine makes of a position.
+
+    `score` is the mover's advantage in rows. A win on the `n`th turn from now, both sides' turns
+    counted, scores `1000 - n`, and such a loss `n - 1000`. `line` begins with `move`, and `depth`
+    is that of the last iteration finished.
+    """
+
+    move: Move
+    score: float
+    line: tuple[Move, ...]
+    depth: int
+    nodes: int
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class AlphaBeta(Player):
+    """The engine: a selective search over whole turns.
+
+    It stops at whichever of `depth`, `nodes` and `seconds` comes first; with none of them, at
+    20,000 nodes. Without `seconds` its play is reproducible. `noise` is the share of turns that
+    it plays as `Random`.
+    """
+
+    depth: int | None = None
+    nodes: int | None = None
+    seconds: float | None = None
+    noise: float = 0.0
+
+    def analyse(self, position: Position | str, *, seed: int = 0) -> Analysis:
+        """Search a position, without noise. The seed breaks ties between moves."""
+        line, score, depth, nodes = self._core().analyse(position, seed)
+        return Analysis(line[0], score, tuple(line), depth, nodes)
+
+    def _core(self) -> _native.Player:
+        return _native.Player.alpha_beta(self.depth, self.nodes, self.seconds, self.noise)
+
+
+@dataclasses.dataclass(frozen=True)
+class Policy(Player):
+    """Your function as a player: `fn(batch)` gives a legal action for each game of a `Batch`.
+
+    One call serves all the games that wait for it, on the thread that you called from.
+    """
+
+    fn: Callable[[Batch], ArrayLike]
+
+    def _core(self) -> _native.Player:
+        return _native.Player.policy(self.fn)
+
+
+_KINDS: dict[str, type[Player]] = {"random": Random, "greedy": Greedy, "alphabeta": AlphaBeta}
+
+_LADDER: list[Player] = [
+    *(Greedy(noise=noise) for noise in (0.99, 0.965, 0.915, 0.83, 0.71, 0.57, 0.42, 0.27, 0.13, 0)),
+    AlphaBeta(nodes=300, noise=0.19),
+    AlphaBeta(nodes=300, noise=0.07),
+    *(AlphaBeta(nodes=nodes) for nodes in (300, 800, 2200, 6500)),
+    AlphaBeta(),
+]
 
 
 def parse(text: Player | str) -> Player:
-    """The player that text such as "greedy:noise=0.1" names. A player is returned as it is."""
+    """The player that text such as "greedy:noise=0.1" or "level:3" names. A player is returned as it is."""
     if isinstance(text, Player):
         return text
     if not isinstance(text, str):
@@ -74,6 +137,10 @@ def parse(text: Player | str) -> Player:
         )
     name, _, rest = (part.strip() for part in text.lower().partition(":"))
     try:
+        if name == "level":
+            if not (rest.isdecimal() and 1 <= int(rest) <= len(_LADDER)):
+                raise ValueError("there is no such level")
+            return _LADDER[int(rest) - 1]
         if name not in _KINDS:
             raise ValueError("there is no such player")
         return _KINDS[name](**_read_options(rest, _option_names(_KINDS[name])))
@@ -92,7 +159,10 @@ def _choices() -> str:
         f"{name} ({', '.join(options)})" if (options := _option_names(kind)) else name
         for name, kind in _KINDS.items()
     ]
-    return f"The players and their options are {', '.join(forms)}, as in 'greedy:noise=0.1'."
+    return (
+        f"The players are level:1 to level:{len(_LADDER)}, {', '.join(forms)}; "
+        "options are written as in 'alphabeta:nodes=5000,noise=0.1'."
+    )
 
 
 def _read_options(text: str, known: list[str]) -> dict[str, Any]:
@@ -120,4 +190,7 @@ def _option_value(name: str, text: str) -> bool | int | float:
 def _option_text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if callable(value):
+        named = value if hasattr(value, "__qualname__") else type(value)
+        return str(named.__qualname__).rpartition("<locals>.")[2]
     return repr(float(value)).removesuffix(".0")

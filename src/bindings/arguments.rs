@@ -148,9 +148,18 @@ pub fn position(value: &Object, rules: Option<Rules>) -> PyResult<Position> {
     Ok(parse_position(&text("a position", "a Position or text such as 'h7'", value)?, rules)?)
 }
 
-/// One position or an iterable of them, all under the same rules.
-pub fn positions(name: &str, value: &Object, mut rules: Option<Rules>) -> PyResult<Vec<Position>> {
+/// One position or an iterable of them, all under the same rules. A puzzle counts as its position.
+pub fn positions<'py>(
+    name: &str,
+    value: &Object<'py>,
+    mut rules: Option<Rules>,
+) -> PyResult<Vec<Position>> {
     const MOST: usize = 1 << 22;
+    let unwrap_puzzle = |item: Object<'py>| match item.is_instance_of::<PyPosition>() {
+        true => item,
+        false => item.getattr("position").unwrap_or(item),
+    };
+    let value = &unwrap_puzzle(value.clone());
     if value.is_instance_of::<PyString>() || value.is_instance_of::<PyPosition>() {
         return Ok(vec![position(value, rules)?]);
     }
@@ -163,7 +172,7 @@ pub fn positions(name: &str, value: &Object, mut rules: Option<Rules>) -> PyResu
             return Err(PyValueError::new_err(format!("{name} may hold at most {MOST} positions")));
         }
         value.py().check_signals()?;
-        let next = position(&item?, rules)?;
+        let next = position(&unwrap_puzzle(item?), rules)?;
         rules = Some(next.rules());
         found.push(next);
     }

@@ -5,6 +5,7 @@
 mod arena;
 mod arguments;
 mod arrays;
+mod callbacks;
 mod envs;
 mod errors;
 mod game;
@@ -12,6 +13,7 @@ mod listing;
 mod players;
 mod position;
 mod release;
+mod tactics;
 
 use pyo3::prelude::*;
 
@@ -21,6 +23,8 @@ mod _native {
     use super::arena::{PyJob, PySetup};
     #[pymodule_export]
     use super::arguments::integer;
+    #[pymodule_export]
+    use super::callbacks::Batch;
     #[pymodule_export]
     use super::envs::PyEnvs;
     #[pymodule_export]
@@ -35,6 +39,8 @@ mod _native {
     use super::position::{PyPosition, as_position};
     #[pymodule_export]
     use super::release::thread_count;
+    #[pymodule_export]
+    use super::tactics::{defences, make_puzzles, threat, winning_jump, winning_placements};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

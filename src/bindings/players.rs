@@ -1,13 +1,21 @@
 //! The handle behind each class of `phutball.players`.
 
-use pyo3::exceptions::PyValueError;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
-use super::arguments::{self, Object, Seed, wrong_type};
+use super::arguments::{self, Int, Object, Seed, wrong_type};
+use super::callbacks::Callback;
 use super::game::PyMove;
 use super::release::released;
 use crate::players::Player;
 use crate::random;
+use crate::search::alpha_beta::{self, Limits, MAX_DEPTH};
+
+/// The budget of an engine that was given none.
+const DEFAULT_NODES: u64 = 20_000;
 
 #[pyclass(name = "Player", module = "phutball._native", frozen)]
 pub struct PyPlayer(pub Player);
@@ -24,6 +32,13 @@ fn number(name: &str, value: &Object, range: std::ops::RangeInclusive<f64>) -> P
     Ok(number)
 }
 
+fn callback(name: &str, function: &Object) -> PyResult<Arc<Callback>> {
+    if !function.is_callable() {
+        return Err(wrong_type(name, "a function of one batch", function));
+    }
+    Ok(Arc::new(Callback(function.clone().unbind())))
+}
+
 #[pymethods]
 impl PyPlayer {
     #[staticmethod]
@@ -34,6 +49,46 @@ impl PyPlayer {
     #[staticmethod]
     fn greedy(noise: &Object) -> PyResult<Self> {
         Ok(Self(Player::Greedy { noise: number("noise", noise, 0.0..=1.0)? }))
+    }
+
+    #[staticmethod]
+    fn alpha_beta(
+        depth: Option<Int>,
+        nodes: Option<Int>,
+        seconds: Option<&Object>,
+        noise: &Object,
+    ) -> PyResult<Self> {
+        let mut limits = Limits {
+            depth: depth.map(|depth| depth.within("depth", 1..=MAX_DEPTH)).transpose()?,
+            nodes: nodes.map(|nodes| nodes.within("nodes", 1..=u64::MAX)).transpose()?,
+            time: seconds
+                .map(|seconds| number("seconds", seconds, 1e-4..=1e6))
+                .transpose()?
+                .map(Duration::from_secs_f64),
+        };
+        if (limits.depth, limits.nodes, limits.time) == (None, None, None) {
+            limits.nodes = Some(DEFAULT_NODES);
+        }
+        Ok(Self(Player::AlphaBeta { limits, noise: number("noise", noise, 0.0..=1.0)? }))
+    }
+
+    #[staticmethod]
+    fn policy(r#fn: &Object) -> PyResult<Self> {
+        Ok(Self(Player::Policy(callback("a policy", r#fn)?)))
+    }
+
+    fn analyse(
+        &self,
+        py: Python,
+        position: &Object,
+        seed: Seed,
+    ) -> PyResult<(Vec<PyMove>, f64, u8, u64)> {
+        let Player::AlphaBeta { limits, .. } = &self.0 else {
+            return Err(PyTypeError::new_err("only AlphaBeta analyses"));
+        };
+        let (position, mut rng) = (arguments::position(position, None)?, random::stream(seed.0, 0));
+        let found = released(py, 1, |crew| alpha_beta::analyse(&position, limits, &mut rng, crew))?;
+        Ok((found.line.into_iter().map(PyMove).collect(), found.score, found.depth, found.nodes))
     }
 
     #[getter]

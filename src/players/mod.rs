@@ -2,13 +2,18 @@
 
 mod greedy;
 mod playout;
+mod policy;
+
+use std::sync::Arc;
 
 pub use playout::{Log, Playout};
+pub use policy::Policy;
 
 use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::random::Rng;
 use crate::rules::{Move, Position};
+use crate::search::alpha_beta::{self, Limits};
 
 /// A way of playing. It holds settings alone: all that varies is in the [`Playout`], so a game
 /// is the same whichever thread plays it, and whatever was played before.
@@ -17,7 +22,14 @@ pub enum Player {
     /// Each action uniform over the legal ones.
     Random,
     /// `noise` is the share of turns played as [`Player::Random`].
-    Greedy { noise: f64 },
+    Greedy {
+        noise: f64,
+    },
+    AlphaBeta {
+        limits: Limits,
+        noise: f64,
+    },
+    Policy(Arc<dyn Policy>),
 }
 
 impl Player {
@@ -26,12 +38,14 @@ impl Player {
         match self {
             Self::Random => 3e-8,
             Self::Greedy { .. } => 2e-7,
+            Self::AlphaBeta { limits, .. } => limits.expected_seconds(),
+            Self::Policy(_) => 1e-5,
         }
     }
 
     /// Whether it calls the user's code, which wants many games at once.
     pub fn is_batched(&self) -> bool {
-        false
+        matches!(self, Self::Policy(_))
     }
 
     /// Its move in `position`.
@@ -45,17 +59,30 @@ impl Player {
 
     /// Plays to the end of the turn in one game, which is not over.
     #[inline]
-    pub fn play_turn(&self, game: &mut Playout, _crew: &Crew) -> Result<()> {
+    pub fn play_turn(&self, game: &mut Playout, crew: &Crew) -> Result<()> {
         match self {
             Self::Random => game.play_random_turn(),
-            Self::Greedy { noise } if game.chance(*noise) => game.play_random_turn(),
+            Self::Greedy { noise } | Self::AlphaBeta { noise, .. } if game.chance(*noise) => {
+                game.play_random_turn()
+            }
             Self::Greedy { .. } => greedy::play_turn(game),
+            Self::AlphaBeta { limits, .. } => {
+                let position = game.position;
+                let analysis = alpha_beta::analyse(&position, limits, &mut game.rng, crew)?;
+                for action in position.actions(&analysis.line[0])? {
+                    game.apply(position.meaning(action));
+                }
+            }
+            Self::Policy(_) => self.finish_turns(vec![game], crew)?,
         }
         Ok(())
     }
 
     /// Plays at least one action in each game, and at most the rest of the turn.
     pub fn advance(&self, games: &mut [&mut Playout], crew: &Crew) -> Result<()> {
+        if let Self::Policy(policy) = self {
+            return policy::advance(&**policy, games);
+        }
         let per_task = ((TASK_SECONDS / self.seconds_per_turn()) as usize).max(1);
         crew.for_each(games.chunks_mut(per_task), |games| {
             games.iter_mut().try_for_each(|game| self.play_turn(game, crew))

@@ -6,8 +6,10 @@ from typing import Any
 import click
 
 import phutball
+from phutball._cli.analyse import analyse
 from phutball._cli.selfplay import selfplay
 from phutball._cli.show import show
+from phutball._cli.tournament import tournament
 
 
 class _Commands(click.Group):
@@ -35,7 +37,7 @@ class _Commands(click.Group):
 @click.group(
     "phutball",
     cls=_Commands,
-    commands=[selfplay, show],
+    commands=[analyse, selfplay, show, tournament],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(phutball.__version__, prog_name="phutball")

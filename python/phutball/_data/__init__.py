@@ -2,5 +2,7 @@
 
 from phutball._data.dataset import Dataset
 from phutball._data.play import selfplay
+from phutball._data.round_robin import tournament
+from phutball._data.standings import ratings
 
-__all__ = ["Dataset", "selfplay"]
+__all__ = ["Dataset", "ratings", "selfplay", "tournament"]

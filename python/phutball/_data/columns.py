@@ -41,6 +41,18 @@ def to_table(
     return pa.Table.from_arrays(arrays, schema=SCHEMA)
 
 
+def lists_of(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], NDArray[Any]]:
+    """The offsets and the values of a column of lists, as it was read from a shard."""
+    lists = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return _view(lists.offsets), _view(lists.values)
+
+
+def _view(numbers: pa.Array) -> NDArray[Any]:
+    dtype = np.dtype({"float": "float32"}.get(str(numbers.type), str(numbers.type)))
+    data = numbers.buffers()[1] or b""
+    return np.frombuffer(data, dtype, len(numbers), numbers.offset * dtype.itemsize)
+
+
 def _bitmap(valid: NDArray[np.bool_] | None) -> pa.Buffer | None:
     return None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
 

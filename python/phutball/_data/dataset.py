@@ -62,7 +62,7 @@ class Dataset(Versioned):
         return dataset
 
     def _hold(self, shards: list[Shard]) -> None:
-        self._shards = shards
+        self._shards, self._settings = shards, shards[0].settings
         self._offsets = [0, *itertools.accumulate(shard.tally.games for shard in shards)]
         self._planned = max(shard.planned for shard in shards)
         self._cached: tuple[int, pa.Table] | None = None
@@ -70,7 +70,7 @@ class Dataset(Versioned):
     @property
     def rules(self) -> Rules:
         """The rules of all its games."""
-        return Rules.parse(self._shards[0].settings["rules"])
+        return Rules.parse(self._settings["rules"])
 
     def table(self) -> pa.Table:
         """Every game as one Arrow table, in memory."""
@@ -108,7 +108,7 @@ class Dataset(Versioned):
             "turns": tally.turns,
             "actions": tally.actions,
             "shards": len(self._shards),
-            "settings": self._shards[0].settings,
+            "settings": self._settings,
         }
 
     def _state(self) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from phutball import _native
 from phutball._data import shard
 from phutball._data.columns import Columns, to_table
-from phutball.players import Player
+from phutball.players import Player, parse
 
 PLAY_VERSION = 1
 """Raised whenever a seed comes to give other games, so that no folder mixes the two kinds."""
@@ -20,6 +20,20 @@ MAX_GAMES = 10**12
 _SHARD_GAMES = 10_000
 _SHARD_SECONDS = 20
 _SHARD_TURNS = 10**8
+
+
+def named(entrants: Iterable[Player | str]) -> dict[str, Player]:
+    """Players under their texts, with "#2" and so on after a text that is taken."""
+    names: dict[str, Player] = {}
+    for entrant in entrants:
+        player, given = parse(entrant), "".join(str(entrant).lower().split())
+        name = text = given if given.startswith("level:") else str(player)
+        copies = 1
+        while name in names:
+            copies += 1
+            name = f"{text} #{copies}"
+        names[name] = player
+    return names
 
 
 @dataclasses.dataclass(frozen=True)
@@ -96,7 +110,7 @@ class Job:
         if any(player._core().is_batched for player in self.players):
             # Enough to refill a batch's seats, at a speed that cannot be known.
             size = min(max(size, self.batch_size), 4 * self.batch_size, _SHARD_GAMES)
-        return max(min(size, _SHARD_TURNS // self.max_turns), 64 if size > 64 else 16)
+        return max(min(size, max(_SHARD_TURNS // self.max_turns, 1000)), 16)
 
     def play(
         self, games: range, threads: int, progress: Callable[[int], object] | None = None

@@ -1,14 +1,14 @@
 """Bulk self-play."""
 
 import os
-from collections.abc import Iterable
 
 from phutball import players
 from phutball._data.dataset import Dataset
-from phutball._data.job import Job
+from phutball._data.job import Job, named
 from phutball._data.run import run
-from phutball._native import Position, Rules, Setup
+from phutball._native import Rules, Setup
 from phutball.players import Player
+from phutball.tactics import Starts
 
 
 def selfplay(
@@ -19,7 +19,7 @@ def selfplay(
     red: Player | str | None = None,
     blue: Player | str | None = None,
     rules: Rules | str | None = None,
-    start: Position | str | Iterable[Position | str] | None = None,
+    start: Starts = None,
     opening: int = 0,
     max_turns: int = 1000,
     seed: int = 0,
@@ -45,11 +45,12 @@ def selfplay(
         batch_size: The most games that a player with a Python function is shown at once.
         progress: Whether to show a bar on standard error; by default, in terminals and notebooks.
     """
-    default = players.parse(player)
-    sides = [default if side is None else players.parse(side) for side in (red, blue)]
+    players.parse(player)  # A mistake in it is refused even if it does not play.
+    sides = [player if side is None else side for side in (red, blue)]
+    alone = players.parse(sides[0]) == players.parse(sides[1])
     job = Job.checked(
-        named(sides[:1] if sides[0] == sides[1] else sides),
-        [(0, 0) if sides[0] == sides[1] else (0, 1)],
+        named(sides[:1] if alone else sides),
+        [(0, 0) if alone else (0, 1)],
         Setup(rules, start, opening, max_turns),
         games_per_opening=1,
         seed=seed,
@@ -57,15 +58,3 @@ def selfplay(
         batch_size=batch_size,
     )
     return run(job, out, threads=threads, progress=progress)
-
-
-def named(entrants: Iterable[Player]) -> dict[str, Player]:
-    """Players under their texts, with "#2" and so on after a text that is taken."""
-    names: dict[str, Player] = {}
-    for player in entrants:
-        name, copies = str(player), 1
-        while name in names:
-            copies += 1
-            name = f"{player} #{copies}"
-        names[name] = player
-    return names

@@ -1,6 +1,5 @@
 """One game as a Gymnasium environment."""
 
-from collections.abc import Iterable
 from typing import Any, Literal, SupportsIndex
 
 import gymnasium
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from phutball._native import Position, Rules
 from phutball.envs._core import METADATA, NativeBacked, start_option
 from phutball.players import Player
+from phutball.tactics import Starts
 
 
 class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
@@ -36,7 +36,7 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         self,
         *,
         rules: Rules | str | None = None,
-        start: Position | str | Iterable[Position | str] | None = None,
+        start: Starts = None,
         opening: int = 0,
         opponent: Player | str | None = "greedy",
         plays: Literal["first", "second", "either"] = "first",

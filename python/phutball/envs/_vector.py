@@ -1,6 +1,6 @@
 """Many games as a Gymnasium vector environment."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from phutball._native import Position, Rules
 from phutball.envs._core import METADATA, NativeBacked, start_option
 from phutball.players import Player
+from phutball.tactics import Starts
 
 _Infos = dict[str, Any]
 
@@ -35,7 +36,7 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         num_envs: int = 1,
         *,
         rules: Rules | str | None = None,
-        start: Position | str | Iterable[Position | str] | None = None,
+        start: Starts = None,
         opening: int = 0,
         opponent: Player | str | None = "greedy",
         plays: Literal["first", "second", "either"] = "first",

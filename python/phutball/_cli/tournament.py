@@ -1,0 +1,22 @@
+"""`phutball tournament`."""
+
+import dataclasses
+import json
+from typing import Any
+
+import click
+
+import phutball
+from phutball._cli import options
+
+
+@click.command()
+@click.argument("players", nargs=-1, required=True)
+@click.option("--games", default=200, help="For each pair; an even number.")
+@click.option("--out", metavar="DIR", help="Keep the games in this folder, or resume it.")
+@options.job(opening=4)
+def tournament(players: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
+    """Play a round robin between PLAYERS, such as greedy and level:5, and rate them."""
+    result = phutball.tournament(players, **arguments)
+    standings = [dataclasses.asdict(row) for row in result.standings]
+    click.echo(json.dumps({"standings": standings}) if as_json else result)

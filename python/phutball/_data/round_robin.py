@@ -1,0 +1,82 @@
+"""Tournaments."""
+
+import dataclasses
+import itertools
+import os
+from collections.abc import Iterable, Mapping
+
+from phutball._data.dataset import Dataset
+from phutball._data.job import MAX_GAMES, Job, named
+from phutball._data.run import run
+from phutball._data.standings import Standings, ratings
+from phutball._native import Rules, Setup, integer
+from phutball._pickles import Versioned
+from phutball.players import Player, parse
+from phutball.tactics import Starts
+
+_MAX_PLAYERS = 256
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Tournament(Versioned):
+    """The standings, best first, and the games behind them. It prints as a table."""
+
+    standings: Standings
+    data: Dataset
+
+    def __repr__(self) -> str:
+        return repr(self.standings)
+
+    def _repr_html_(self) -> str:
+        return self.standings._repr_html_()
+
+
+def tournament(
+    players: Mapping[str, Player | str] | Iterable[Player | str],
+    *,
+    games: int = 200,
+    out: str | os.PathLike[str] | None = None,
+    rules: Rules | str | None = None,
+    start: Starts = None,
+    opening: int = 4,
+    max_turns: int = 1000,
+    seed: int = 0,
+    threads: int | None = None,
+    batch_size: int = 1024,
+    progress: bool | None = None,
+) -> Tournament:
+    """Play a round robin and rate the players.
+
+    >>> tournament(["random", "greedy"], games=20).standings[0].name
+    'greedy'
+
+    Args:
+        players: A list, or a dict that names them.
+        games: For each pair. It is even, because each opening is played with both colours.
+
+    The other arguments are those of `selfplay`.
+    """
+    if isinstance(players, str) or not isinstance(players, Iterable):
+        raise TypeError(f"players must be a list or a dict, not {type(players).__name__}")
+    if isinstance(players, Mapping):
+        if not all(isinstance(name, str) and name for name in players):
+            raise TypeError("the players' names must be strings that are not empty")
+        entrants = {name: parse(player) for name, player in players.items()}
+    else:
+        entrants = named(itertools.islice(players, _MAX_PLAYERS + 1))
+    if not 2 <= len(entrants) <= _MAX_PLAYERS:
+        raise ValueError(f"a tournament needs 2 to {_MAX_PLAYERS} players")
+    pairs = list(itertools.combinations(range(len(entrants)), 2))
+    if (games := integer(games, "games", 2, MAX_GAMES // len(pairs))) % 2:
+        raise ValueError(f"games must be even, to play each opening with both colours, not {games}")
+    job = Job.checked(
+        entrants,
+        [pairing for a, b in pairs for pairing in ((a, b), (b, a))],
+        Setup(rules, start, opening, max_turns),
+        games_per_opening=2,
+        seed=seed,
+        games=games * len(pairs),
+        batch_size=batch_size,
+    )
+    data = run(job, out, threads=threads, progress=progress)
+    return Tournament(ratings(data), data)

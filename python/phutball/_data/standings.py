@@ -1,0 +1,149 @@
+"""Ratings from stored games, and their table."""
+
+import collections
+import dataclasses
+import hashlib
+import html
+import json
+import os
+from collections.abc import Iterator, Sequence
+from typing import overload
+
+import numpy as np
+
+from phutball._data import elo
+from phutball._data.columns import lists_of
+from phutball._data.dataset import Dataset
+from phutball._pickles import Versioned
+from phutball._text import printable
+
+
+@dataclasses.dataclass(frozen=True)
+class Standing(Versioned):
+    """One player's rating with its 95% interval, `low` to `high`, and the games behind it.
+
+    `distinct` counts its games that differ in opponent, colour, start or actions.
+    """
+
+    name: str
+    elo: float
+    low: float
+    high: float
+    wins: int
+    losses: int
+    truncated: int
+    distinct: int
+
+
+class Standings(Versioned, Sequence[Standing]):
+    """A `Standing` for each player, best first. It prints as a table."""
+
+    def __init__(self, rows: list[Standing], anchor: str | None) -> None:
+        self._rows, self._anchor = rows, anchor
+
+    @overload
+    def __getitem__(self, index: int) -> Standing: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Standing]: ...
+    def __getitem__(self, index: int | slice) -> Standing | Sequence[Standing]:
+        return self._rows[index]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __eq__(self, other: object) -> bool:
+        return self._rows == list(other) if isinstance(other, Sequence) else NotImplemented
+
+    def _cells(self) -> list[list[str]]:
+        return [["player", "Elo", "95% interval", "wins", "losses", "truncated", "distinct"]] + [
+            [
+                printable(row.name),
+                str(round(row.elo)),
+                "anchor" if row.name == self._anchor else f"{round(row.low)} to {round(row.high)}",
+                *(f"{count:,}" for count in (row.wins, row.losses, row.truncated, row.distinct)),
+            ]
+            for row in self._rows
+        ]
+
+    def __repr__(self) -> str:
+        cells = self._cells()
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        return "\n".join(
+            "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
+            for name, *figures in cells
+        )
+
+    def _repr_html_(self) -> str:
+        def line(tag: str, name: str, *figures: str) -> str:
+            # The class keeps Jupyter from reading a name with dollar signs as mathematics.
+            first = f'<{tag} class="tex2jax_ignore mathjax_ignore" style="text-align:left">'
+            rest = "".join(f"<{tag}>{figure}</{tag}>" for figure in figures)
+            return f"<tr>{first}{html.escape(name)}</{tag}>{rest}</tr>"
+
+        head, *body = self._cells()
+        rows = "".join(line("td", *row) for row in body)
+        return f"<table><thead>{line('th', *head)}</thead><tbody>{rows}</tbody></table>"
+
+
+def ratings(*datasets: Dataset | str | os.PathLike[str]) -> Standings:
+    """Elo ratings from the games of datasets or their folders. Players are matched by name.
+
+    Plain Greedy, if it played, is the anchor at 0; otherwise the mean is 0. Truncated games are
+    counted but not rated, and a game that was stored twice counts once.
+    """
+    opened = [data if isinstance(data, Dataset) else Dataset(data) for data in datasets]
+    if len(boards := {str(data.rules) for data in opened}) > 1:
+        raise ValueError(f"games under different rules cannot be rated together: {sorted(boards)}")
+    results: collections.Counter[tuple[str, str, str | None]] = collections.Counter()
+    distinct: collections.defaultdict[str, set[bytes]] = collections.defaultdict(set)
+    for red, blue, winner, fingerprint in _games(opened):
+        results[red, blue, winner] += 1
+        distinct[red].add(fingerprint)
+        distinct[blue].add(fingerprint)
+    if not results:
+        raise ValueError("there is nothing to rate: no game is between two different players")
+
+    names = sorted(distinct)
+    index = {name: number for number, name in enumerate(names)}
+    wins, truncated = np.zeros((len(names), len(names))), np.zeros(len(names), int)
+    for (red, blue, winner), count in results.items():
+        if winner is None:
+            truncated[[index[red], index[blue]]] += count
+        else:
+            first, second = (red, blue) if winner == "red" else (blue, red)
+            wins[index[first], index[second]] += count
+    jobs = [data._settings for data in opened]
+    entrants = (pair for job in jobs for pair in zip(job["names"], job["players"], strict=True))
+    anchor = next((name for name, text in entrants if text == "greedy" and name in index), None)
+    elos, margins = elo.fit(wins, None if anchor is None else index[anchor])
+    rows = [
+        Standing(
+            name,
+            elo=float(elos[i]),
+            low=float(elos[i] - margins[i]),
+            high=float(elos[i] + margins[i]),
+            wins=int(wins[i].sum()),
+            losses=int(wins[:, i].sum()),
+            truncated=int(truncated[i]),
+            distinct=len(distinct[name]),
+        )
+        for name, i in index.items()
+    ]
+    return Standings(sorted(rows, key=lambda row: -row.elo), anchor)
+
+
+def _games(datasets: list[Dataset]) -> Iterator[tuple[str, str, str | None, bytes]]:
+    """The players, the winner and a fingerprint of each game between different players."""
+    seen: collections.defaultdict[str, set[tuple[int, bytes]]] = collections.defaultdict(set)
+    for data in datasets:
+        of_this_job = seen[json.dumps(data._settings, sort_keys=True)]
+        for shard in data._shards if len(data._settings["names"]) > 1 else []:
+            table = shard.read(["game", "red", "blue", "start", "winner", "actions"])
+            offsets, actions = lists_of(table["actions"])
+            for row, game in enumerate(table.drop_columns("actions").to_pylist()):
+                opening = json.dumps([game["red"], game["blue"], game["start"]]).encode()
+                played = actions[offsets[row] : offsets[row + 1]].tobytes()
+                fingerprint = hashlib.blake2b(opening + played, digest_size=12).digest()
+                if (game["game"], fingerprint) not in of_this_job:
+                    of_this_job.add((game["game"], fingerprint))
+                    yield game["red"], game["blue"], game["winner"], fingerprint

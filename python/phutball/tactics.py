@@ -1,0 +1,77 @@
+"""Exact answers about the next turn or two, and puzzles made from them.
+
+>>> from phutball import tactics
+>>> tactics.winning_jump("ball h15 men h16 j18")
+Move('h15-h17-k19')
+
+Whether a winning jump exists is NP-complete, so each function has a budget, `max_nodes`, and
+raises `BudgetError` when that runs out. The default lasts a few seconds.
+"""
+
+import dataclasses
+from collections.abc import Iterable
+from typing import Literal
+
+from phutball import _native
+from phutball._native import Move, Position, Rules
+from phutball._pickles import Versioned
+
+__all__ = ["Puzzle", "defences", "puzzles", "winning_jump", "winning_placements"]
+
+_MAX_NODES = 20_000_000
+
+
+def winning_jump(position: Position | str, *, max_nodes: int = _MAX_NODES) -> Move | None:
+    """A jump that wins for the side to move, or None if there is none. It need not be shortest."""
+    return _native.winning_jump(position, max_nodes)
+
+
+def defences(position: Position | str, *, max_nodes: int = _MAX_NODES) -> list[Move]:
+    """The moves after which the opponent has not won and has no winning jump.
+
+    They are among `position.moves()`, so each outcome of a jump appears once.
+    """
+    return _native.defences(position, max_nodes)
+
+
+def winning_placements(position: Position | str, *, max_nodes: int = _MAX_NODES) -> list[Move]:
+    """The placements after which every reply loses, at once or to a winning jump."""
+    return _native.winning_placements(position, max_nodes)
+
+
+@dataclasses.dataclass(frozen=True)
+class Puzzle(Versioned):
+    """A position, all of its solutions, and the hops of the shortest winning jump at stake."""
+
+    position: Position
+    solutions: tuple[Move, ...]
+    hops: int
+
+
+Starts = Position | Puzzle | str | Iterable[Position | Puzzle | str] | None
+"""What every `start` option takes."""
+
+
+def puzzles(
+    kind: Literal["win", "defend", "force"],
+    *,
+    count: int = 100,
+    hops: int | None = None,
+    rules: Rules | str | None = None,
+    seed: int = 0,
+) -> list[Puzzle]:
+    """Distinct positions with exact solutions, for either side. They can be a `start`.
+
+    Args:
+        kind: "win": the solutions are the winning jumps, one for each outcome, shortest first.
+            "defend": the opponent threatens to win, and they are the `defences`.
+            "force": there is no winning jump yet, and they are the `winning_placements`.
+        hops: The length, 1 to 16, of the shortest win: the mover's, the threatened one, or the
+            one that the best placement threatens. By default a mixture, up to 6, or for
+            "force" up to 4: longer ones are rare, and take far longer to find.
+
+    Raises:
+        BudgetError: The board yields too few such puzzles.
+    """
+    found = _native.puzzles(kind, count, hops, rules, seed)
+    return [Puzzle(position, tuple(solutions), length) for position, solutions, length in found]

@@ -1,0 +1,76 @@
+//! The functions behind `phutball.tactics`.
+
+use pyo3::prelude::*;
+
+use super::arguments::{self, Int, Object, Seed, choice};
+use super::game::PyMove;
+use super::position::PyPosition;
+use super::release::released;
+use crate::rules::{Move, Position, Rules};
+use crate::search::puzzles::{self, Kind};
+use crate::search::{Meter, tactics, win};
+
+fn solve<T: Send>(
+    py: Python,
+    position: &Object,
+    max_nodes: Int,
+    solver: fn(&Position, &mut Meter) -> crate::Result<T>,
+) -> PyResult<T> {
+    let position = arguments::position(position, None)?;
+    let max_nodes = max_nodes.within("max_nodes", 1..=u64::MAX)?;
+    released(py, 1, |crew| solver(&position, &mut Meter::new(max_nodes, None, crew)))
+}
+
+#[pyfunction]
+pub fn winning_jump(py: Python, position: &Object, max_nodes: Int) -> PyResult<Option<PyMove>> {
+    Ok(solve(py, position, max_nodes, win::winning_jump)?
+        .map(|hops| PyMove(Move::from_hops(&hops))))
+}
+
+#[pyfunction]
+pub fn threat(py: Python, position: &Object, max_nodes: Int) -> PyResult<Option<PyMove>> {
+    Ok(solve(py, position, max_nodes, tactics::threat)?.map(|hops| PyMove(Move::from_hops(&hops))))
+}
+
+#[pyfunction]
+pub fn defences(py: Python, position: &Object, max_nodes: Int) -> PyResult<Vec<PyMove>> {
+    Ok(solve(py, position, max_nodes, tactics::defences)?.into_iter().map(PyMove).collect())
+}
+
+#[pyfunction]
+pub fn winning_placements(py: Python, position: &Object, max_nodes: Int) -> PyResult<Vec<PyMove>> {
+    let points = solve(py, position, max_nodes, tactics::winning_placements)?;
+    Ok(points.into_iter().map(Move::Place).map(PyMove).collect())
+}
+
+#[pyfunction(name = "puzzles")]
+pub fn make_puzzles(
+    py: Python,
+    kind: &Object,
+    count: Int,
+    hops: Option<Int>,
+    rules: Option<&Object>,
+    seed: Seed,
+) -> PyResult<Vec<(PyPosition, Vec<PyMove>, usize)>> {
+    let kind = choice(
+        "kind",
+        kind,
+        &[("win", Kind::Win), ("defend", Kind::Defend), ("force", Kind::Force)],
+    )?;
+    let rules = arguments::rules(rules)?.unwrap_or(Rules::STANDARD);
+    let (count, hops) = (
+        count.within("count", 0..=1_000_000)?,
+        hops.map(|hops| hops.within("hops", 1..=16)).transpose()?,
+    );
+    let found = released(py, 1, |crew| puzzles::generate(kind, rules, hops, count, seed.0, crew))?;
+    Ok(found
+        .into_iter()
+        .map(|puzzle| {
+            (
+                PyPosition(puzzle.position),
+                puzzle.solutions.into_iter().map(PyMove).collect(),
+                puzzle.hops,
+            )
+        })
+        .collect())
+}

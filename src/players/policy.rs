@@ -1,0 +1,31 @@
+//! A user's function as a player.
+
+use super::Playout;
+use crate::agent::Meaning;
+use crate::error::Result;
+use crate::rules::Position;
+
+/// The most games in one call: 16 MB of arrays on the standard board.
+const MAX_BATCH: usize = 16_384;
+
+/// Picks an action in each of many positions, none of them finished.
+pub trait Policy: Send + Sync {
+    /// One number for each position. They need not be legal: the caller checks.
+    fn act(&self, positions: &[Position]) -> Result<Vec<i64>>;
+}
+
+/// Plays one action in each game.
+pub fn advance(policy: &dyn Policy, games: &mut [&mut Playout]) -> Result<()> {
+    for games in games.chunks_mut(MAX_BATCH) {
+        let positions: Vec<Position> = games.iter().map(|game| game.position).collect();
+        for (row, (game, number)) in games.iter_mut().zip(policy.act(&positions)?).enumerate() {
+            let position = &game.position;
+            let meaning: Result<Meaning> =
+                position.rules().action(number).and_then(|action| position.check_action(action));
+            game.apply(meaning.map_err(|why| {
+                why.at(format_args!("the policy's answer for row {row} of its batch"))
+            })?);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,362 @@
+//! The engine: iterative deepening over whole turns, with a principal variation search.
+//!
+//! It is selective. It tries the moves that a [`Survey`] lists, searches late ones less deeply,
+//! and answers a threat without using up depth.
+
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
+
+use super::survey::{ROW, SIGHT, Survey};
+use super::table::{Bound, Entry, Table};
+use super::{Meter, tactics, win};
+use crate::crew::Crew;
+use crate::error::{Error, Result};
+use crate::random::{self, Rng, mix};
+use crate::rules::{Move, Point, Position};
+
+/// The deepest iteration.
+pub const MAX_DEPTH: u8 = 60;
+/// The longest line, answers to threats included.
+const MAX_PLY: usize = 100;
+/// A win on the `n`th turn from the root scores `WIN - n`, so quick wins and slow losses are best.
+const WIN: i32 = 30_000;
+const DECIDED: i32 = WIN - 2 * MAX_PLY as i32;
+/// How many jumps are looked at in the root.
+const ROOT_SIGHT: usize = 512;
+/// Within this depth of the leaves, a position that leads by this much for each turn of depth is
+/// not searched.
+const SAFE_LEAD: (i32, i32) = (3, 48);
+/// A point's history lies within this either way, and adds up to this much to its promise.
+const HISTORY: (i32, i32) = (1024, 295);
+/// What the turn does to a key.
+const TURN: u64 = mix(u64::MAX);
+/// A guess, to size tables and tasks.
+const NODES_PER_SECOND: f64 = 1.5e6;
+
+/// The search ends at whichever limit comes first.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub depth: Option<u8>,
+    pub nodes: Option<u64>,
+    pub time: Option<Duration>,
+}
+
+impl Limits {
+    /// About how many nodes one search takes.
+    fn expected_nodes(&self) -> u64 {
+        let by_depth = self.depth.map(|depth| 30.0 * 3_f64.powi(depth.into()));
+        let by_time = self.time.map(|time| time.as_secs_f64() * NODES_PER_SECOND);
+        let guesses = [by_depth, by_time].into_iter().flatten().map(|nodes| nodes as u64);
+        guesses.chain(self.nodes).min().unwrap_or(u64::MAX)
+    }
+
+    pub fn expected_seconds(&self) -> f64 {
+        (self.expected_nodes() as f64 + 30.0) / NODES_PER_SECOND
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    /// The best move, then the play that is expected to follow.
+    pub line: Vec<Move>,
+    /// Rows of advantage for the mover, or `1000 - n` for a win on the `n`th turn from now.
+    pub score: f64,
+    /// The last iteration that was finished.
+    pub depth: u8,
+    pub nodes: u64,
+}
+
+/// One thread's memory, kept between searches.
+#[derive(Default)]
+struct Workspace {
+    table: Table,
+    /// One for each ply.
+    surveys: Vec<Survey>,
+    /// For each side and point, how often a man there refuted something.
+    history: Vec<i32>,
+}
+
+thread_local!(static WORKSPACE: RefCell<Workspace> = RefCell::default());
+
+/// Searches a game that is not over. `rng` breaks ties between moves.
+pub fn analyse(
+    position: &Position,
+    limits: &Limits,
+    rng: &mut Rng,
+    crew: &Crew,
+) -> Result<Analysis> {
+    position.require_ongoing()?;
+    let deadline = limits.time.map(|time| Instant::now() + time);
+    let meter = Meter::new(limits.nodes.unwrap_or(u64::MAX), deadline, crew);
+    // Taken out rather than borrowed, since a signal handler may search in the middle of a search.
+    let mut space = WORKSPACE.take();
+    space.table.begin(limits.expected_nodes());
+    space.surveys.resize_with(MAX_PLY + 1, || Survey::new(position));
+    space.history.clear();
+    space.history.resize(2 * Point::COUNT, 0);
+    let exact_nodes = (limits.expected_nodes() / 4).min(1 << 20);
+    let mut search = Search { space, meter, exact_nodes, last_ply: 0 };
+    let analysis = search.deepen(position, limits.depth.unwrap_or(MAX_DEPTH), rng);
+    WORKSPACE.set(search.space);
+    analysis
+}
+
+struct Search<'a> {
+    space: Workspace,
+    meter: Meter<'a>,
+    /// What the exact solver may spend at the root of a crowded board.
+    exact_nodes: u64,
+    /// Where even threats are no longer followed, in this iteration.
+    last_ply: usize,
+}
+
+/// Passes on every error but the end of the budget, which gives None.
+fn unless_spent<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(Error::Budget(_)) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+impl Search<'_> {
+    fn deepen(&mut self, position: &Position, max_depth: u8, rng: &mut Rng) -> Result<Analysis> {
+        if let Some(win) = self.look_at_root(position)? {
+            return Ok(Analysis {
+                line: vec![win],
+                score: rows(WIN - 1),
+                depth: 1,
+                nodes: self.meter.used().max(1),
+            });
+        }
+        let root = &mut self.space.surveys[0];
+        root.list(ROOT_SIGHT, true);
+        random::shuffle(rng, &mut root.candidates);
+        root.candidates.sort_by_key(|candidate| -candidate.promise);
+        let (mut score, mut depth) = (root.score(), 0);
+        while depth < max_depth && WIN - score.abs() > i32::from(depth) {
+            if unless_spent(self.search_root(i32::from(depth) + 1, &mut score))?.is_none() {
+                break;
+            }
+            depth += 1;
+        }
+        Ok(Analysis { line: self.line(), score: rows(score), depth, nodes: self.meter.used() })
+    }
+
+    /// Surveys the root, with the exact solver where that is not enough, and gives any win.
+    fn look_at_root(&mut self, position: &Position) -> Result<Option<Move>> {
+        let (root, meter, nodes) = (&mut self.space.surveys[0], &mut self.meter, self.exact_nodes);
+        root.look(position, ROOT_SIGHT);
+        if let Some(hops) = root.win() {
+            return Ok(Some(Move::from_hops(hops)));
+        } else if root.is_complete() {
+            return Ok(None);
+        }
+        let mut solve = |solver: fn(&Position, &mut Meter) -> Result<Option<win::Win>>| {
+            unless_spent(meter.attempt(nodes, |meter| solver(position, meter)))
+                .map(|win| win.flatten().flatten())
+        };
+        if let Some(hops) = solve(win::winning_jump)? {
+            return Ok(Some(Move::from_hops(&hops)));
+        } else if let Some(hops) = solve(tactics::threat)? {
+            root.note_threat(hops);
+        }
+        Ok(None)
+    }
+
+    /// One iteration. The best move so far is kept first, and its score in `best`.
+    fn search_root(&mut self, depth: i32, best: &mut i32) -> Result<()> {
+        self.last_ply = (2 * depth as usize + 4).min(MAX_PLY);
+        let mut alpha = -WIN;
+        for index in 0..self.space.surveys[0].candidates.len() {
+            let score =
+                self.try_move(0, 0, index, depth - 1, reduction(depth, index), alpha, WIN)?;
+            if score > alpha {
+                (alpha, *best) = (score, score);
+                self.space.surveys[0].candidates[..=index].rotate_right(1);
+            }
+        }
+        Ok(())
+    }
+
+    /// The score of candidate `index` at `ply`, if it lies between `alpha` and `beta`.
+    #[allow(clippy::too_many_arguments)]
+    fn try_move(
+        &mut self,
+        key: u64,
+        ply: usize,
+        index: usize,
+        depth: i32,
+        reduction: i32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32> {
+        let survey = &self.space.surveys[ply];
+        let candidate = &survey.candidates[index];
+        let (after, key) = (survey.after(candidate), key ^ candidate.change ^ TURN);
+        if index > 0 {
+            let mut score = -self.search(
+                &after,
+                key,
+                ply + 1,
+                (depth - reduction).max(0),
+                -alpha - 1,
+                -alpha,
+            )?;
+            if score > alpha && reduction > 0 && depth > 0 {
+                score = -self.search(&after, key, ply + 1, depth, -alpha - 1, -alpha)?;
+            }
+            if score <= alpha || score >= beta {
+                return Ok(score);
+            }
+        }
+        Ok(-self.search(&after, key, ply + 1, depth, -beta, -alpha)?)
+    }
+
+    fn search(
+        &mut self,
+        position: &Position,
+        key: u64,
+        ply: usize,
+        depth: i32,
+        mut alpha: i32,
+        beta: i32,
+    ) -> Result<i32> {
+        self.meter.spend(1)?;
+        let win_now = WIN - ply as i32 - 1;
+        if let Some(winner) = position.winner() {
+            return Ok(if winner == position.turn() { win_now + 1 } else { -win_now - 1 });
+        } else if alpha >= win_now {
+            return Ok(win_now);
+        }
+        let known = if depth > 0 { self.space.table.get(key) } else { None };
+        if let Some(entry) =
+            known.filter(|entry| i32::from(entry.depth) >= depth && beta - alpha == 1)
+        {
+            let score = from_root(entry.score.into(), -(ply as i32));
+            match entry.bound {
+                Bound::AtLeast if score < beta => {}
+                Bound::AtMost if score > alpha => {}
+                _ => return Ok(score),
+            }
+        }
+        if self.look(position, ply)? {
+            return Ok(win_now);
+        }
+        let survey = &mut self.space.surveys[ply];
+        let (threatened, standing) = (survey.is_threatened(), survey.score());
+        if ply >= self.last_ply || depth == 0 && !threatened {
+            return Ok(standing);
+        } else if !threatened
+            && beta - alpha == 1
+            && beta.abs() < DECIDED
+            && depth <= SAFE_LEAD.0
+            && standing - SAFE_LEAD.1 * depth >= beta
+        {
+            return Ok(standing);
+        }
+
+        survey.list(SIGHT, false);
+        let history = position.turn() as usize * Point::COUNT;
+        for candidate in &mut survey.candidates {
+            if known.is_some_and(|entry| entry.best == candidate.id) {
+                candidate.promise = i32::MAX;
+            } else if let Some(point) = candidate.placement() {
+                candidate.promise +=
+                    self.space.history[history + point.index()] * HISTORY.1 / HISTORY.0;
+            }
+        }
+        survey.candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.promise));
+
+        let count = survey.candidates.len();
+        let (mut best, mut best_index, first_alpha) = (-WIN, 0, alpha);
+        for index in 0..count {
+            if !threatened && best > -DECIDED && index as i32 >= 3 + 3 * depth {
+                break;
+            }
+            let (left, reduction) =
+                if threatened { (depth, 0) } else { (depth - 1, reduction(depth, index)) };
+            let score = self.try_move(key, ply, index, left, reduction, alpha, beta)?;
+            if score > best {
+                (best, best_index, alpha) = (score, index, alpha.max(score));
+            }
+            if score >= beta {
+                self.remember_refutation(history, ply, index, depth);
+                break;
+            }
+        }
+        let bound = match best {
+            _ if best >= beta => Bound::AtLeast,
+            _ if best <= first_alpha => Bound::AtMost,
+            _ => Bound::Exact,
+        };
+        let id = self.space.surveys[ply].candidates[best_index].id;
+        let score = from_root(best, ply as i32) as i16;
+        self.space.table.put(key, Entry { score, depth: depth as i8, bound, best: id });
+        Ok(best)
+    }
+
+    /// Surveys a position below the root, and says whether its mover wins at once.
+    fn look(&mut self, position: &Position, ply: usize) -> Result<bool> {
+        let survey = &mut self.space.surveys[ply];
+        survey.look(position, SIGHT);
+        if survey.win().is_some() || survey.is_complete() || ply > 1 {
+            return Ok(survey.win().is_some());
+        }
+        // A win overlooked here would be the opponent's very next move.
+        let win = self
+            .meter
+            .attempt(self.exact_nodes / 16, |meter| win::winning_jump(position, meter))?;
+        Ok(win.flatten().is_some())
+    }
+
+    /// Moves the history of the refutation up, and of the placements tried before it down.
+    fn remember_refutation(&mut self, history: usize, ply: usize, index: usize, depth: i32) {
+        let step = (27 * depth * depth).min(HISTORY.0 / 2);
+        for (tried, candidate) in self.space.surveys[ply].candidates[..=index].iter().enumerate() {
+            if let Some(point) = candidate.placement() {
+                let count = &mut self.space.history[history + point.index()];
+                *count += if tried == index { step } else { -step } - *count * step / HISTORY.0;
+            }
+        }
+    }
+
+    /// The best move, and what the table remembers of the play after it.
+    fn line(&mut self) -> Vec<Move> {
+        let survey = &mut self.space.surveys[0];
+        let (mut line, mut key, mut next) = (Vec::new(), 0, Some(survey.candidates[0]));
+        while let Some(candidate) = next.take() {
+            line.push(survey.to_move(&candidate));
+            let position = survey.after(&candidate);
+            key ^= candidate.change ^ TURN;
+            if position.is_over() || line.len() >= self.last_ply {
+                break;
+            }
+            survey.look(&position, SIGHT);
+            if let Some(hops) = survey.win() {
+                line.push(Move::from_hops(hops));
+            } else if let Some(entry) = self.space.table.get(key) {
+                survey.list(SIGHT, false);
+                next =
+                    survey.candidates.iter().find(|candidate| candidate.id == entry.best).copied();
+            }
+        }
+        line
+    }
+}
+
+/// How much less deeply the move in place `index` is searched at first.
+fn reduction(depth: i32, index: usize) -> i32 {
+    ((depth.max(1) as u32 * 2 - 1).ilog2() * (index as u32).max(1).ilog2()) as i32 * 2 / 5
+}
+
+/// The table counts a win from its own position and the search from the root, `ply` away.
+fn from_root(score: i32, ply: i32) -> i32 {
+    if score.abs() > DECIDED { score + score.signum() * ply } else { score }
+}
+
+fn rows(score: i32) -> f64 {
+    match score.abs() > DECIDED {
+        true => f64::from(score.signum() * (1000 - (WIN - score.abs()))),
+        false => f64::from(score) / f64::from(ROW),
+    }
+}

@@ -1,0 +1,303 @@
+//! The engine's judgement of one position: who can jump how far, what that is worth, and which
+//! moves deserve a look.
+//!
+//! Men belong to nobody, so one walk over the jumps serves both sides.
+
+use crate::rules::{Bitboard, Direction, Hop, Move, Point, Position, Walk, zobrist};
+
+/// What a row of advantage is worth in a score.
+pub const ROW: i32 = 100;
+/// How many jumps of a position are looked at, except at the root of a search.
+pub const SIGHT: usize = 48;
+
+/// The terms of a score. They and the promises below were tuned by matches: see docs/players.md.
+mod worth {
+    /// Each row that the mover's best jump gains, and that the opponent's does.
+    pub const GAIN: i32 = 92;
+    pub const LOSS: i32 = -63;
+    /// Each hop of the opponent's best jump: one placement cannot spoil them all.
+    pub const HOP_AGAINST: i32 = -56;
+    /// Each man in the four rows beyond where a side's best jump ends.
+    pub const MAN_AHEAD: i32 = 12;
+    pub const TURN: i32 = 173;
+}
+
+/// How early each kind of move is tried.
+mod promise {
+    pub const LENGTHEN: i32 = 160;
+    pub const JUMP: i32 = 103;
+    pub const SPOIL: i32 = 95;
+    pub const BLOCK: i32 = 50;
+    pub const SIDEWAYS: i32 = 18;
+    pub const AHEAD_OF_BALL: i32 = -28;
+    pub const AROUND_BALL: i32 = -52;
+    pub const OTHER: i32 = -100;
+    /// For each row that a jump gains, and for each that it falls short of the best.
+    pub const ROW_GAINED: i32 = 31;
+    pub const ROW_SHORT: i32 = -36;
+}
+
+/// A move worth trying.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    /// Names it among the moves of its position: a placement's point, or a jump's number.
+    pub id: u16,
+    /// Higher for moves that are more often best.
+    pub promise: i32,
+    /// What it does to the position's key.
+    pub change: u64,
+    /// A jump's hops, as a range of [`Survey::hops`].
+    hops: (u32, u32),
+}
+
+impl Candidate {
+    const FIRST_JUMP: u16 = Point::COUNT as u16;
+
+    fn place(point: Point, promise: i32) -> Self {
+        Self { id: point.index() as u16, promise, change: zobrist::man(point) as u64, hops: (0, 0) }
+    }
+
+    pub fn placement(&self) -> Option<Point> {
+        (self.id < Self::FIRST_JUMP).then(|| Point::from_index(self.id.into()))
+    }
+}
+
+/// The jump that goes farthest for one side.
+#[derive(Default)]
+struct Reach {
+    /// The row where it ends, counted from that side's own line. With no jump, the ball's row.
+    row: i32,
+    hops: Vec<Hop>,
+}
+
+/// Reused from one position to the next, so that looking allocates nothing.
+pub struct Survey {
+    position: Position,
+    walk: Walk,
+    /// The mover's, then the opponent's.
+    reach: [Reach; 2],
+    complete: bool,
+    /// The points that some jump lands on.
+    landings: Bitboard,
+    hops: Vec<Hop>,
+    pub candidates: Vec<Candidate>,
+}
+
+impl Survey {
+    pub fn new(position: &Position) -> Self {
+        Self {
+            position: *position,
+            walk: Walk::new(position),
+            reach: Default::default(),
+            complete: true,
+            landings: Bitboard::EMPTY,
+            hops: Vec::new(),
+            candidates: Vec::new(),
+        }
+    }
+
+    /// Looks at up to `sight` jumps of a game that is not over.
+    #[inline]
+    pub fn look(&mut self, position: &Position, sight: usize) {
+        self.position = *position;
+        let (rules, mover) = (position.rules(), position.turn());
+        let (goal, ball) = (rules.rows() as i32, self.height(position.ball()));
+        let stays = position.may_place() || position.may_stop();
+        for (reach, row) in self.reach.iter_mut().zip([ball, goal + 1 - ball]) {
+            reach.row = if stays { row } else { 0 };
+            reach.hops.clear();
+        }
+        self.walk.restart(position);
+        let mut seen = 0;
+        while seen < sight && self.reach[0].row < goal && self.walk.advance() {
+            if !self.walk.may_stop() {
+                continue;
+            }
+            seen += 1;
+            let row = rules.progress(self.walk.ball(), mover) as i32;
+            for (reach, row) in self.reach.iter_mut().zip([row, goal + 1 - row]) {
+                if row > reach.row {
+                    reach.row = row;
+                    self.walk.path().clone_into(&mut reach.hops);
+                }
+            }
+        }
+        self.complete = seen < sight;
+    }
+
+    /// Whether [`Survey::look`] saw every jump that it needed to.
+    pub fn is_complete(&self) -> bool {
+        self.complete
+    }
+
+    /// The mover's winning jump, if one was seen.
+    pub fn win(&self) -> Option<&[Hop]> {
+        (self.reach[0].row >= self.position.rules().rows() as i32).then_some(&self.reach[0].hops)
+    }
+
+    /// Whether the opponent was seen to have a winning jump, were it their turn.
+    pub fn is_threatened(&self) -> bool {
+        self.position.may_place() && self.reach[1].row >= self.position.rules().rows() as i32
+    }
+
+    /// Tells the survey of a threat that lay beyond its sight.
+    pub fn note_threat(&mut self, hops: Vec<Hop>) {
+        self.reach[1] = Reach { row: self.position.rules().rows() as i32, hops };
+    }
+
+    /// What the position is worth to the mover, short of a win.
+    #[inline]
+    pub fn score(&self) -> i32 {
+        let (rules, mover) = (self.position.rules(), self.position.turn());
+        let (rows, ball) = (rules.rows() as i32, self.height(self.position.ball()));
+        let [mine, theirs] = &self.reach;
+        let men_ahead = |reach: &Reach, side| -> i32 {
+            let row = |far: i32| rules.row_seen_by((reach.row + far).min(rows + 1) as usize, side);
+            let two_rows = |far| {
+                u64::from(self.position.men().row(row(far))) << 32
+                    | u64::from(self.position.men().row(row(far + 1)))
+            };
+            (two_rows(1).count_ones() + two_rows(3).count_ones()) as i32
+        };
+        ROW * (2 * ball - rows - 1) / 2
+            + worth::GAIN * (mine.row - ball)
+            + worth::LOSS * (theirs.row - (rows + 1 - ball))
+            + worth::HOP_AGAINST * theirs.hops.len() as i32
+            + worth::MAN_AHEAD * (men_ahead(mine, mover) - men_ahead(theirs, !mover))
+            + worth::TURN
+    }
+
+    /// Lists the candidates: never none, and an own goal only if there is nothing else.
+    /// `wide` adds every placement that touches any jump.
+    pub fn list(&mut self, sight: usize, wide: bool) {
+        self.candidates.clear();
+        self.hops.clear();
+        self.list_jumps(sight);
+        if self.position.may_place() {
+            self.list_placements(wide);
+        }
+        if self.candidates.is_empty() {
+            self.walk.restart(&self.position);
+            while !(self.position.may_stop() || self.walk.advance() && self.walk.may_stop()) {}
+            self.add_jump(0);
+        }
+    }
+
+    /// A listed jump's hops. A placement and a stop have none.
+    pub fn hops(&self, candidate: &Candidate) -> &[Hop] {
+        &self.hops[candidate.hops.0 as usize..candidate.hops.1 as usize]
+    }
+
+    pub fn to_move(&self, candidate: &Candidate) -> Move {
+        candidate.placement().map_or_else(|| Move::from_hops(self.hops(candidate)), Move::Place)
+    }
+
+    /// The position after a listed move.
+    #[inline]
+    pub fn after(&self, candidate: &Candidate) -> Position {
+        let position = &self.position;
+        if let Some(point) = candidate.placement() {
+            let mut after = *position;
+            after.place_unchecked(point);
+            return after;
+        }
+        let (hops, mut men) = (self.hops(candidate), *position.men());
+        hops.iter().flat_map(|hop| hop.over()).for_each(|man| men.toggle(man));
+        let ball = hops.last().map_or(position.ball(), |hop| hop.to);
+        Position::new_unchecked(position.rules(), ball, men, !position.turn())
+    }
+
+    fn height(&self, point: Point) -> i32 {
+        self.position.rules().progress(point, self.position.turn()) as i32
+    }
+
+    fn list_jumps(&mut self, sight: usize) {
+        let ball = self.height(self.position.ball());
+        self.landings = Bitboard::EMPTY;
+        self.walk.restart(&self.position);
+        if self.position.may_stop() && ball > 1 {
+            self.add_jump(self.jump_promise(ball));
+        }
+        let mut seen = 0;
+        while seen < sight && self.walk.advance() {
+            self.landings.insert(self.walk.ball());
+            if self.walk.may_stop() {
+                seen += 1;
+                let row = self.height(self.walk.ball());
+                if row > 1 {
+                    self.add_jump(self.jump_promise(row));
+                }
+            }
+        }
+    }
+
+    fn jump_promise(&self, row: i32) -> i32 {
+        let (gained, short) = (row - self.height(self.position.ball()), self.reach[0].row - row);
+        promise::JUMP + promise::ROW_GAINED * gained + promise::ROW_SHORT * short
+    }
+
+    /// Adds the jump that the walk stands on, unless another has the same outcome.
+    fn add_jump(&mut self, promise: i32) {
+        let change = self.walk.path().iter().fold(0, |key, &hop| key ^ zobrist::change(hop)) as u64;
+        if self.candidates.iter().all(|other| other.change != change) {
+            let first = self.hops.len() as u32;
+            self.hops.extend_from_slice(self.walk.path());
+            let id = Candidate::FIRST_JUMP + self.candidates.len() as u16;
+            self.candidates.push(Candidate {
+                id,
+                promise,
+                change,
+                hops: (first, self.hops.len() as u32),
+            });
+        }
+    }
+
+    fn list_placements(&mut self, wide: bool) {
+        let (position, threatened) = (&self.position, self.is_threatened());
+        let (ball, men, mut free) = (position.ball(), position.men(), position.placements());
+        let candidates = &mut self.candidates;
+        let mut add = |point: Point, promise: i32| {
+            if free.contains(point) {
+                free.toggle(point);
+                candidates.push(Candidate::place(point, promise));
+            }
+        };
+        // Where a man would begin or lengthen a hop from `from`.
+        let end =
+            |from: Point, dir| from.ray(dir).find(|&point| !men.contains(point)).unwrap_or(from);
+        let tip = |reach: &Reach| reach.hops.last().map_or(ball, |hop| hop.to);
+        let ([mine, theirs], forward) = (&self.reach, Direction::forward(position.turn()));
+
+        if threatened {
+            // Only a man on one of its landing points changes a jump, or one that forces it on.
+            theirs.hops.iter().for_each(|hop| add(hop.to, promise::BLOCK));
+            if position.rules().must_continue() {
+                Direction::ALL
+                    .into_iter()
+                    .for_each(|dir| add(tip(theirs).step(dir), promise::OTHER));
+            }
+        } else {
+            forward.into_iter().for_each(|dir| add(end(tip(mine), dir), promise::LENGTHEN));
+            theirs.hops.iter().for_each(|hop| add(hop.to, promise::SPOIL));
+            forward.into_iter().for_each(|dir| add(end(ball, dir), promise::AHEAD_OF_BALL));
+            [Direction::E, Direction::W]
+                .into_iter()
+                .for_each(|dir| add(end(tip(mine), dir), promise::SIDEWAYS));
+            Direction::ALL.into_iter().for_each(|dir| add(end(ball, dir), promise::AROUND_BALL));
+            if wide {
+                for landing in
+                    self.landings.iter().chain([ball]).filter(|&at| position.rules().contains(at))
+                {
+                    add(landing, promise::OTHER);
+                    Direction::ALL
+                        .into_iter()
+                        .for_each(|dir| add(landing.step(dir), promise::OTHER));
+                }
+            }
+        }
+        if candidates.is_empty() {
+            candidates
+                .extend(free.iter().next().map(|point| Candidate::place(point, promise::OTHER)));
+        }
+    }
+}

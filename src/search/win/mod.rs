@@ -1,0 +1,105 @@
+//! Whether the mover has a winning jump, decided exactly.
+//!
+//! The question is NP-complete (Demaine, Demaine and Eppstein, "Phutball Endgames are Hard"), so
+//! four methods take turns, cheapest first:
+//!
+//! 1. A short plain search settles ordinary positions.
+//! 2. A [`flood`] fill lets each man be there or not, as suits each hop. If no goal is reachable
+//!    even so, there is no win.
+//! 3. [`restarts`] of a pruned search, each in another order, find the hard wins.
+//! 4. [`refine`]ment follows a few men exactly, and proves the hard non-wins.
+
+mod flood;
+mod refine;
+mod restarts;
+
+use flood::Distances;
+use refine::Refinement;
+use restarts::Restarts;
+
+use super::Meter;
+use crate::error::Result;
+use crate::rules::{Hop, Position, Walk};
+
+/// The hops of a winning jump; in mid-jump on the goal line, none.
+pub type Win = Vec<Hop>;
+
+/// A winning jump, or None if there is none. Running out of budget is an error.
+pub fn winning_jump(position: &Position, meter: &mut Meter) -> Result<Option<Win>> {
+    const PLAIN_HOPS: usize = 96;
+    if stop_wins(position) {
+        return Ok(Some(Win::new()));
+    }
+    let mut walk = Walk::new(position);
+    for _ in 0..PLAIN_HOPS {
+        if !walk.advance() {
+            return Ok(None);
+        }
+        meter.spend(1)?;
+        if scores(position, &walk) {
+            return Ok(Some(walk.path().to_vec()));
+        }
+    }
+    meter.spend(flood::COST)?;
+    let distances = Distances::to_goal(position);
+    if distances.from(position.ball()).is_none() {
+        return Ok(None);
+    }
+    let mut restarts = Restarts::new(position, &distances);
+    let (mut allowance, mut at_once) = (16 * flood::COST, 0);
+    loop {
+        if let Some(answer) = meter.attempt(allowance, |meter| restarts.run(meter))? {
+            return Ok(answer);
+        }
+        // An unlucky choice of men can cost a thousand times a lucky one, so this restarts too.
+        at_once = at_once % 4 + 1;
+        let refinement = Refinement::new(position, &distances);
+        if let Some(answer) =
+            meter.attempt(2 * allowance, |meter| refinement.run(at_once, meter))?
+        {
+            return Ok(answer);
+        }
+        allowance += allowance / 3;
+    }
+}
+
+/// A winning jump of the fewest hops, or None if there is none.
+pub fn shortest_win(position: &Position, meter: &mut Meter) -> Result<Option<Win>> {
+    let Some(mut best) = winning_jump(position, meter)? else { return Ok(None) };
+    let (distances, mut walk) = (Distances::to_goal(position), Walk::new(position));
+    for most in 1..best.len() {
+        walk.restart(position);
+        while best.len() > most && walk.advance() {
+            meter.spend(1)?;
+            let hops = walk.path().len();
+            if scores(position, &walk) {
+                best = walk.path().to_vec();
+            } else if distances.from(walk.ball()).is_none_or(|left| hops + left.max(1) > most) {
+                walk.prune();
+            }
+        }
+    }
+    Ok(Some(best))
+}
+
+/// Whether `win`, found in a position like this one, wins here too.
+pub fn still_wins(position: &Position, win: &[Hop]) -> bool {
+    let mut after = *position;
+    for hop in win {
+        if after.turn() != position.turn() || !after.hops().contains(hop.dir) {
+            return false;
+        }
+        after.hop_toward_unchecked(hop.dir);
+    }
+    let ended = after.turn() != position.turn() || after.may_stop();
+    ended && position.rules().scorer(after.ball()) == Some(position.turn())
+}
+
+fn stop_wins(position: &Position) -> bool {
+    position.may_stop() && position.rules().scorer(position.ball()) == Some(position.turn())
+}
+
+/// Whether the walk stands on a winning jump of `position`.
+fn scores(position: &Position, walk: &Walk) -> bool {
+    position.rules().scorer(walk.ball()) == Some(position.turn()) && walk.may_stop()
+}

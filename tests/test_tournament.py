@@ -1,0 +1,98 @@
+import json
+import math
+import pickle
+
+import numpy as np
+import phutball as pb
+import pytest
+from helpers import cli
+from phutball._data import elo
+
+FIELD = ["random", "greedy", "greedy:noise=0.3"]
+
+
+def test_each_opening_is_played_with_both_colours():
+    result = pb.tournament(FIELD, games=20, rules="9x7", max_turns=30)
+    rows = result.data.table().to_pylist()
+    assert len({row["start"] for row in rows}) == len(rows) // 2 == 30
+    for first, second in zip(rows[::2], rows[1::2], strict=True):
+        assert (first["start"], first["red"], first["blue"]) == (
+            second["start"],
+            second["blue"],
+            second["red"],
+        )
+    assert [row.name for row in result.standings] == [FIELD[1], FIELD[2], FIELD[0]]
+    for row in result.standings:
+        own = [game for game in rows if row.name in (game["red"], game["blue"])]
+        assert row.wins == sum(game.get(game["winner"]) == row.name for game in own)
+        assert row.truncated == sum(game["winner"] is None for game in own)
+        assert row.wins + row.losses + row.truncated == row.distinct == 40
+    assert pickle.loads(pickle.dumps(result)).standings == result.standings
+
+
+def test_a_shut_out_stays_finite_and_repeats_are_counted():
+    greedy, random = pb.tournament(["greedy", "random"], games=100).standings
+    assert (greedy.elo, greedy.wins) == (0, 100)
+    assert -math.inf < random.low < random.elo < random.high < -200
+    fixed = pb.tournament(["greedy", "greedy"], games=10, start="3x1 a2 men a3", opening=0)
+    assert [(row.name, row.distinct) for row in fixed.standings] == [
+        ("greedy", 2),
+        ("greedy #2", 2),
+    ]
+    cut = pb.tournament(FIELD, games=2, max_turns=1).standings
+    assert all(row.elo == 0 and math.isfinite(row.high) and row.truncated == 4 for row in cut)
+
+
+def test_intervals_cover_the_true_ratings():
+    rng, truth, covered = np.random.default_rng(0), np.array([0, 150, -100, 400]), []
+    chances = 1 / (1 + 10 ** ((truth - truth[:, None]) / 400))
+    for _ in range(300):
+        wins = np.triu(rng.binomial(100, chances), 1).astype(float)
+        ratings, margins = elo.fit(wins + np.tril(100 - wins.T, -1), anchor=0)
+        covered += list(abs(ratings - truth)[1:] < margins[1:])
+    assert 0.92 < np.mean(covered) < 0.98
+    assert elo.fit(np.array([[0, 9000.0], [900, 0]]), 1)[0][0] == pytest.approx(400, abs=0.1)
+
+
+def test_results_merge_with_stored_ones(tmp_path):
+    stored = pb.tournament(FIELD[:2], games=10, out=tmp_path)
+    fresh = pb.tournament(FIELD[1:], games=30)
+    merged = pb.ratings(fresh.data, tmp_path, stored.data, pb.selfplay(games=5))
+    assert {row.name: row.wins + row.losses for row in merged} == dict(
+        zip(FIELD, (10, 40, 30), strict=True)
+    )
+    with pytest.raises(ValueError, match="different rules"):
+        pb.ratings(fresh.data, pb.selfplay(games=1, rules="5x5"))
+    with pytest.raises(ValueError, match="nothing to rate"):
+        pb.ratings(pb.selfplay(games=1))
+
+
+def test_names_stay_text():
+    result = pb.tournament({"<b>&": "greedy", "\x1b[2J\n": "random"}, games=2)
+    assert "&lt;b&gt;&amp;" in result._repr_html_()
+    assert ("\x1b" in str(result), str(result).count("\n")) == (False, 2)
+
+
+@pytest.mark.parametrize(
+    ("players", "games", "why"),
+    [
+        (["greedy"], 2, "2 to 256"),
+        ("greedy", 2, "list or a dict"),
+        (FIELD, 3, "even"),
+        ({1: "greedy"}, 2, "names"),
+    ],
+)
+def test_bad_input(players, games, why):
+    with pytest.raises((ValueError, TypeError), match=why):
+        pb.tournament(players, games=games)
+
+
+def test_the_command_line():
+    arguments = "tournament", "level:1", "greedy", "--games", 20
+    best = json.loads(cli(*arguments, "--json").stdout)["standings"][0]
+    assert cli(*arguments).stdout.splitlines()[1].split()[:4] == [
+        "greedy",
+        "0",
+        "anchor",
+        str(best["wins"]),
+    ]
