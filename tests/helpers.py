@@ -39,6 +39,10 @@ def last_legal(batch):
     return batch.action_masks.shape[1] - 1 - batch.action_masks[:, ::-1].argmax(axis=1)
 
 
+def flat(batch):
+    return np.zeros(batch.action_masks.shape, np.float32), np.zeros(len(batch), np.float32)
+
+
 def cli(*arguments, **options):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
 

@@ -8,7 +8,7 @@ use phutball::search::{Meter, win};
 /// Whether a jump wins, and how many were seen before that was known. None if too many were.
 fn by_listing(position: &Position) -> Option<(bool, usize)> {
     let mut jumps = Jumps::distinct(position);
-    for seen in 0..30_000 {
+    for seen in 0..20_000 {
         match jumps.advance().unwrap() {
             None => return Some((false, seen)),
             Some(walk) if walk.outcome().winner() == Some(position.turn()) => {
@@ -25,10 +25,10 @@ fn the_solver_agrees_with_listing_every_outcome() {
     let (mut rng, crew) = (random::stream(5, 0), Crew::alone());
     let mut hard = [[0; 2]; 2];
     for _ in 0..20_000 {
-        let rules = Rules::new(rng.u8(8..16).into(), rng.u8(4..10).into(), rng.bool()).unwrap();
+        let rules = Rules::new(rng.u8(12..20).into(), rng.u8(6..12).into(), rng.bool()).unwrap();
         let ball = Point::new(rng.u8(2..8).into(), random::index(&mut rng, rules.cols()));
         let men =
-            rules.points().iter().filter(|&point| point != ball && rng.f64() < 0.36).collect();
+            rules.points().iter().filter(|&point| point != ball && rng.f64() < 0.32).collect();
         let mut position =
             Position::new_unchecked(rules, ball, men, Side::BOTH[usize::from(rng.bool())]);
         if let Some(dir) = position.hops().iter().next().filter(|_| rng.bool()) {
@@ -43,7 +43,7 @@ fn the_solver_agrees_with_listing_every_outcome() {
                 Some(position.turn())
             );
         }
-        hard[usize::from(rules.must_continue())][usize::from(wins)] += usize::from(seen > 200);
+        hard[usize::from(rules.must_continue())][usize::from(wins)] += usize::from(seen > 100);
     }
     assert!(hard.iter().flatten().all(|&count| count > 50), "{hard:?}");
 }

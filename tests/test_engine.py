@@ -11,7 +11,7 @@ from phutball.players import AlphaBeta
 from reference import random_position, random_rules, random_walk
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(200))
 def test_it_wins_defends_and_scores_no_own_goal_by_choice(seed):
     rng = random.Random(seed)
     for position in random_walk(rng, random_position(rng, random_rules(rng, 8), 0.2), 8):

@@ -19,10 +19,12 @@ from helpers import ID, assert_ctrl_c_stops
         ("pb.selfplay", "pb.selfplay(games=10**10, threads=2)"),
         ("pb.selfplay", "pb.tournament(['greedy', 'alphabeta:seconds=100'], threads=3)"),
         ("", "pb.players.AlphaBeta(depth=60).choose('h10')"),
+        ("", "pb.players.Mcts(simulations=50_000).search(['h10'] * 500)"),
+        ("", "pb.players.Mcts(flat, simulations=999).search(['h10'] * 5000)"),
         ("", "pb.tactics.puzzles('force', count=10**6)"),
         (
             "",
-            "pb.tactics.winning_placements(position_of(cases('wins.jsonl')[23]), max_nodes=10**15)",
+            "pb.tactics.defences(crowded(), max_nodes=10**15)",
         ),
         ("e = gym.make_vec(ID, 2, opponent='alphabeta:seconds=100'); e.reset()", "e.step([0, 0])"),
     ],

@@ -18,6 +18,7 @@ __all__ = [
     "NotationError",
     "Player",
     "Position",
+    "Rows",
     "Rules",
     "Setup",
     "as_position",
@@ -241,6 +242,16 @@ class Player:
         depth: int | None, nodes: int | None, seconds: float | None, noise: float
     ) -> Player: ...
     @staticmethod
+    def mcts(
+        evaluator: Callable[[Batch], object] | None,
+        simulations: int,
+        exact: bool,
+        exploration: float,
+    ) -> Player: ...
+    def search(
+        self, positions: object, seed: int, threads: int | None
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32]]: ...
+    @staticmethod
     def policy(fn: Callable[[Batch], ArrayLike]) -> Player: ...
     def analyse(
         self, position: Position | str, seed: int
@@ -287,6 +298,16 @@ class Job:
         threads: int,
         progress: Callable[[int], object] | None,
     ) -> dict[str, NDArray[Any]]: ...
+
+@final
+class Rows:
+    def __new__(
+        cls, rules: Rules, batch_size: int, shuffle: bool, mirror: bool, seed: int
+    ) -> Self: ...
+    def order(self, count: int) -> list[int]: ...
+    def take(
+        self, supply: Callable[[], tuple[str, int, dict[str, NDArray[Any]]] | None]
+    ) -> tuple[NDArray[Any], ...] | None: ...
 
 _Info = dict[str, Any]
 _Saved = tuple[str, str, str, int, int, int, int]

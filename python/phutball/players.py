@@ -9,16 +9,28 @@ Wherever a player is taken, its text is taken too.
 
 import abc
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from phutball import _native
 from phutball._native import Batch, Move, NotationError, Position
 from phutball._pickles import Versioned
 
-__all__ = ["AlphaBeta", "Analysis", "Batch", "Greedy", "Player", "Policy", "Random", "parse"]
+__all__ = [
+    "AlphaBeta",
+    "Analysis",
+    "Batch",
+    "Greedy",
+    "Mcts",
+    "Player",
+    "Policy",
+    "Random",
+    "SearchResult",
+    "parse",
+]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -102,6 +114,51 @@ class AlphaBeta(Player):
         return _native.Player.alpha_beta(self.depth, self.nodes, self.seconds, self.noise)
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
+class SearchResult:
+    """What a tree search found in B positions, each in its mover's frame."""
+
+    actions: NDArray[np.int64]
+    """`(B,)`: the action to play."""
+    policy: NDArray[np.float32]
+    """`(B, num_actions)`: the improved policy, which is 0 for illegal actions and sums to 1."""
+    values: NDArray[np.float32]
+    """`(B,)`: the value of that policy for the side to move, from -1 to 1."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Mcts(Player):
+    """Gumbel tree search over many games at once (Danihelka et al., 2022).
+
+    Args:
+        evaluator: Takes a `Batch` and returns `(logits, values)`, of shapes `(B, num_actions)`
+            and `(B,)`. A value is from -1 to 1, for the side to move. Illegal actions' logits
+            are ignored. With None, the engine's own judgement is used.
+        simulations: For each action. Each is at most one call of the evaluator for all the games.
+        exact: Whether a position with a winning jump is scored as won, whatever the evaluator says.
+        exploration: The scale of the Gumbel noise: 1 for training, and 0 for its best play.
+    """
+
+    evaluator: Callable[[Batch], tuple[ArrayLike, ArrayLike]] | None = None
+    _: dataclasses.KW_ONLY
+    simulations: int = 64
+    exact: bool = True
+    exploration: float = 1.0
+
+    def search(
+        self,
+        positions: Position | str | Iterable[Position | str],
+        *,
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> SearchResult:
+        """Search positions of one board, none of them finished, for one action each."""
+        return SearchResult(*self._core().search(positions, seed, threads))
+
+    def _core(self) -> _native.Player:
+        return _native.Player.mcts(self.evaluator, self.simulations, self.exact, self.exploration)
+
+
 @dataclasses.dataclass(frozen=True)
 class Policy(Player):
     """Your function as a player: `fn(batch)` gives a legal action for each game of a `Batch`.
@@ -115,7 +172,12 @@ class Policy(Player):
         return _native.Player.policy(self.fn)
 
 
-_KINDS: dict[str, type[Player]] = {"random": Random, "greedy": Greedy, "alphabeta": AlphaBeta}
+_KINDS: dict[str, type[Player]] = {
+    "random": Random,
+    "greedy": Greedy,
+    "alphabeta": AlphaBeta,
+    "mcts": Mcts,
+}
 
 _LADDER: list[Player] = [
     *(Greedy(noise=noise) for noise in (0.99, 0.965, 0.915, 0.83, 0.71, 0.57, 0.42, 0.27, 0.13, 0)),
@@ -127,7 +189,7 @@ _LADDER: list[Player] = [
 
 
 def parse(text: Player | str) -> Player:
-    """The player that text such as "greedy:noise=0.1" or "level:3" names. A player is returned as it is."""
+    """The player that text such as "greedy:noise=0.1" or "level:3" names, or the player itself."""
     if isinstance(text, Player):
         return text
     if not isinstance(text, str):
@@ -151,7 +213,7 @@ def parse(text: Player | str) -> Player:
 
 
 def _option_names(kind: type[Player]) -> list[str]:
-    return [field.name for field in dataclasses.fields(kind)]
+    return [field.name for field in dataclasses.fields(kind) if field.kw_only]
 
 
 def _choices() -> str:

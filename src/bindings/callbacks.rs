@@ -1,12 +1,14 @@
 //! Users' Python functions, as the core calls them.
 
 use pyo3::prelude::*;
+use pyo3::types::{PyList, PyTuple};
 
-use super::arguments::Object;
+use super::arguments::{Object, wrong_type};
 use super::arrays::{self, Seen};
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::players::Policy;
 use crate::rules::Position;
+use crate::search::mcts::Evaluator;
 
 /// The games that wait for a policy or an evaluator, each in its mover's frame.
 #[pyclass(module = "phutball.players", frozen, get_all)]
@@ -46,5 +48,52 @@ impl Policy for Callback {
             arrays::require_shape("the policy's actions", &shape, &[positions.len()])?;
             Ok(actions)
         })
+    }
+}
+
+impl Evaluator for Callback {
+    fn evaluate(
+        &self,
+        positions: &[Position],
+        logits: &mut [f32],
+        values: &mut [f32],
+    ) -> Result<()> {
+        let shape = [positions.len(), positions[0].rules().num_actions()];
+        Python::attach(|py| {
+            let answer = self.call(py, positions)?;
+            let is_list = answer.is_instance_of::<PyTuple>() || answer.is_instance_of::<PyList>();
+            if !is_list || answer.len()? != 2 {
+                return Err(wrong_type(
+                    "the evaluator's answer",
+                    "a pair (logits, values)",
+                    &answer,
+                ));
+            }
+            arrays::copy_floats("the evaluator's logits", &answer.get_item(0)?, &shape, logits)?;
+            arrays::copy_floats("the evaluator's values", &answer.get_item(1)?, &shape[..1], values)
+        })?;
+        let is_usable = |logit: &f32| *logit < f32::INFINITY;
+        // The fold has no early exit, so it is vectorised.
+        if !logits.iter().fold(true, |all, logit| all & is_usable(logit))
+            && let Some(at) = logits.iter().position(|logit| !is_usable(logit))
+        {
+            refuse!(
+                Invalid,
+                "the evaluator's logits hold {} in row {}; each must be finite or -inf",
+                logits[at],
+                at / shape[1]
+            );
+        }
+        for (row, value) in values.iter_mut().enumerate() {
+            // Rounding may take a value a little past its bound.
+            if !(-1.001..=1.001).contains(value) {
+                refuse!(
+                    Invalid,
+                    "the evaluator's values must be from -1 to 1, not {value} as in row {row}"
+                );
+            }
+            *value = value.clamp(-1.0, 1.0);
+        }
+        Ok(())
     }
 }

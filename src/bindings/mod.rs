@@ -14,6 +14,7 @@ mod players;
 mod position;
 mod release;
 mod tactics;
+mod training;
 
 use pyo3::prelude::*;
 
@@ -41,6 +42,8 @@ mod _native {
     use super::release::thread_count;
     #[pymodule_export]
     use super::tactics::{defences, make_puzzles, threat, winning_jump, winning_placements};
+    #[pymodule_export]
+    use super::training::PyRows;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

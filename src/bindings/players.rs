@@ -3,16 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use super::arguments::{self, Int, Object, Seed, wrong_type};
 use super::callbacks::Callback;
 use super::game::PyMove;
-use super::release::released;
+use super::release::{released, thread_count};
 use crate::players::Player;
 use crate::random;
+use crate::rules::Position;
 use crate::search::alpha_beta::{self, Limits, MAX_DEPTH};
+use crate::search::mcts::Mcts;
 
 /// The budget of an engine that was given none.
 const DEFAULT_NODES: u64 = 20_000;
@@ -73,6 +78,24 @@ impl PyPlayer {
     }
 
     #[staticmethod]
+    fn mcts(
+        evaluator: Option<&Object>,
+        simulations: Int,
+        exact: bool,
+        exploration: &Object,
+    ) -> PyResult<Self> {
+        Ok(Self(Player::Mcts(Mcts {
+            evaluator: evaluator
+                .map(|evaluator| callback("evaluator", evaluator))
+                .transpose()?
+                .map(|callback| callback as _),
+            simulations: simulations.within("simulations", 1..=100_000)?,
+            exact,
+            exploration: number("exploration", exploration, 0.0..=100.0)? as f32,
+        })))
+    }
+
+    #[staticmethod]
     fn policy(r#fn: &Object) -> PyResult<Self> {
         Ok(Self(Player::Policy(callback("a policy", r#fn)?)))
     }
@@ -89,6 +112,37 @@ impl PyPlayer {
         let (position, mut rng) = (arguments::position(position, None)?, random::stream(seed.0, 0));
         let found = released(py, 1, |crew| alpha_beta::analyse(&position, limits, &mut rng, crew))?;
         Ok((found.line.into_iter().map(PyMove).collect(), found.score, found.depth, found.nodes))
+    }
+
+    fn search<'py>(
+        &self,
+        py: Python<'py>,
+        positions: &Object,
+        seed: Seed,
+        threads: Option<Int>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let Player::Mcts(search) = &self.0 else {
+            return Err(PyTypeError::new_err("only Mcts searches many positions"));
+        };
+        let positions = arguments::positions("positions", positions, None)?;
+        let Some(rules) = positions.first().map(Position::rules) else {
+            return Err(PyValueError::new_err("positions must hold at least one position"));
+        };
+        let mut rngs: Vec<_> =
+            (0..positions.len() as u64).map(|index| random::stream(seed.0, index)).collect();
+        let mut games: Vec<_> = positions.into_iter().zip(&mut rngs).collect();
+        let found = released(py, thread_count(threads)?, |crew| search.search(&mut games, crew))?;
+        let mut policy = Array2::zeros((found.len(), rules.num_actions()));
+        for (row, decision) in found.iter().enumerate() {
+            decision
+                .policy
+                .iter()
+                .for_each(|&(action, weight)| policy[(row, action.into())] = weight);
+        }
+        let actions =
+            PyArray1::from_iter(py, found.iter().map(|decision| i64::from(decision.action)));
+        let values = PyArray1::from_iter(py, found.iter().map(|decision| decision.value));
+        (actions, policy.into_pyarray(py), values).into_pyobject(py)
     }
 
     #[getter]

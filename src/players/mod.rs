@@ -3,6 +3,7 @@
 mod greedy;
 mod playout;
 mod policy;
+mod tree_search;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::random::Rng;
 use crate::rules::{Move, Position};
 use crate::search::alpha_beta::{self, Limits};
+use crate::search::mcts::Mcts;
 
 /// A way of playing. It holds settings alone: all that varies is in the [`Playout`], so a game
 /// is the same whichever thread plays it, and whatever was played before.
@@ -29,6 +31,7 @@ pub enum Player {
         limits: Limits,
         noise: f64,
     },
+    Mcts(Mcts),
     Policy(Arc<dyn Policy>),
 }
 
@@ -39,13 +42,14 @@ impl Player {
             Self::Random => 3e-8,
             Self::Greedy { .. } => 2e-7,
             Self::AlphaBeta { limits, .. } => limits.expected_seconds(),
+            Self::Mcts(search) => 2e-5 + 4e-6 * search.simulations as f64,
             Self::Policy(_) => 1e-5,
         }
     }
 
     /// Whether it calls the user's code, which wants many games at once.
     pub fn is_batched(&self) -> bool {
-        matches!(self, Self::Policy(_))
+        matches!(self, Self::Policy(_) | Self::Mcts(Mcts { evaluator: Some(_), .. }))
     }
 
     /// Its move in `position`.
@@ -73,15 +77,17 @@ impl Player {
                     game.apply(position.meaning(action));
                 }
             }
-            Self::Policy(_) => self.finish_turns(vec![game], crew)?,
+            Self::Mcts(_) | Self::Policy(_) => self.finish_turns(vec![game], crew)?,
         }
         Ok(())
     }
 
     /// Plays at least one action in each game, and at most the rest of the turn.
     pub fn advance(&self, games: &mut [&mut Playout], crew: &Crew) -> Result<()> {
-        if let Self::Policy(policy) = self {
-            return policy::advance(&**policy, games);
+        match self {
+            Self::Policy(policy) => return policy::advance(&**policy, games),
+            Self::Mcts(search) => return tree_search::advance(search, games, crew),
+            _ => {}
         }
         let per_task = ((TASK_SECONDS / self.seconds_per_turn()) as usize).max(1);
         crew.for_each(games.chunks_mut(per_task), |games| {

@@ -244,14 +244,10 @@ impl Search<'_> {
         }
         let survey = &mut self.space.surveys[ply];
         let (threatened, standing) = (survey.is_threatened(), survey.score());
-        if ply >= self.last_ply || depth == 0 && !threatened {
-            return Ok(standing);
-        } else if !threatened
-            && beta - alpha == 1
-            && beta.abs() < DECIDED
-            && depth <= SAFE_LEAD.0
-            && standing - SAFE_LEAD.1 * depth >= beta
-        {
+        let is_scout = beta - alpha == 1 && beta.abs() < DECIDED;
+        let leads_safely =
+            is_scout && depth <= SAFE_LEAD.0 && standing - SAFE_LEAD.1 * depth >= beta;
+        if ply >= self.last_ply || !threatened && (depth == 0 || leads_safely) {
             return Ok(standing);
         }
 

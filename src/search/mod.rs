@@ -1,6 +1,7 @@
 //! Tactics and search. Nothing here knows of a network or a file.
 
 pub mod alpha_beta;
+pub mod mcts;
 mod meter;
 pub mod puzzles;
 mod survey;

@@ -87,7 +87,7 @@ fn attempt(
         return Ok(None);
     }
     let found = match kind {
-        Kind::Win => winning(attacking, hops, meter)?,
+        Kind::Win => winning(attacking, hops, rng, meter)?,
         Kind::Defend => defending(attacking, rng, meter)?,
         Kind::Force => forcing(attacking, &chain, hops, rng, meter)?,
     };
@@ -100,8 +100,9 @@ fn shortest(position: &Position, meter: &mut Meter) -> Result<Option<usize>> {
 
 type Solved = Option<(Position, Vec<Move>)>;
 
-fn winning(position: Position, hops: usize, meter: &mut Meter) -> Result<Solved> {
-    if hops >= 4 && position.rules().cols() > 1 && forward_hops_win(position) {
+fn winning(position: Position, hops: usize, rng: &mut Rng, meter: &mut Meter) -> Result<Solved> {
+    // A few obvious ones stay, so that a learner does not conclude that they never work.
+    if hops >= 4 && forward_hops_win(&position, meter)? && random::index(rng, 32) > 0 {
         return Ok(None);
     }
     let (mut jumps, mut solutions) = (Jumps::distinct(&position), Vec::new());
@@ -121,15 +122,23 @@ fn winning(position: Position, hops: usize, meter: &mut Meter) -> Result<Solved>
     Ok(Some((position, solutions)))
 }
 
-/// Whether always taking the hop that lands farthest ahead wins.
-fn forward_hops_win(mut position: Position) -> bool {
+/// Whether some jump wins that hops forward whenever it can, and otherwise gives up least ground.
+fn forward_hops_win(position: &Position, meter: &mut Meter) -> Result<bool> {
+    meter.spend(1)?;
     let (rules, mover) = (position.rules(), position.turn());
-    while position.turn() == mover && rules.scorer(position.ball()) != Some(mover) {
-        let hops = position.hops().iter().filter_map(|dir| position.hop(dir));
-        let Some(hop) = hops.max_by_key(|hop| rules.progress(hop.to, mover)) else { break };
-        position.hop_unchecked(hop);
+    let hops = || rules.hops(position.men(), position.ball());
+    let farthest = hops().map(|hop| rules.progress(hop.to, mover)).max().unwrap_or(0);
+    let enough = farthest.min(rules.progress(position.ball(), mover) + 1);
+    for hop in hops().filter(|hop| rules.progress(hop.to, mover) >= enough) {
+        let mut after = *position;
+        after.hop_unchecked(hop);
+        if rules.scorer(hop.to) == Some(mover)
+            || after.is_jumping() && forward_hops_win(&after, meter)?
+        {
+            return Ok(true);
+        }
     }
-    rules.scorer(position.ball()) == Some(mover)
+    Ok(false)
 }
 
 fn defending(mut position: Position, rng: &mut Rng, meter: &mut Meter) -> Result<Solved> {
@@ -141,7 +150,6 @@ fn defending(mut position: Position, rng: &mut Rng, meter: &mut Meter) -> Result
     let beside =
         |point: Point| Direction::ALL.into_iter().any(|dir| position.ball().step(dir) == point);
     let obvious = solutions.iter().any(|mv| matches!(mv, Move::Place(point) if beside(*point)));
-    // A few obvious ones stay, so that a learner does not conclude that they never work.
     let keep = !solutions.is_empty() && (!obvious || random::index(rng, 8) == 0);
     Ok(keep.then_some((position, solutions)))
 }

@@ -32,6 +32,7 @@ mod promise {
     pub const AHEAD_OF_BALL: i32 = -28;
     pub const AROUND_BALL: i32 = -52;
     pub const OTHER: i32 = -100;
+    pub const WAIT: i32 = -1000;
     /// For each row that a jump gains, and for each that it falls short of the best.
     pub const ROW_GAINED: i32 = 31;
     pub const ROW_SHORT: i32 = -36;
@@ -77,7 +78,7 @@ pub struct Survey {
     /// The mover's, then the opponent's.
     reach: [Reach; 2],
     complete: bool,
-    /// The points that some jump lands on.
+    /// The ball's point, and those that some jump lands on.
     landings: Bitboard,
     hops: Vec<Hop>,
     pub candidates: Vec<Candidate>,
@@ -213,7 +214,7 @@ impl Survey {
 
     fn list_jumps(&mut self, sight: usize) {
         let ball = self.height(self.position.ball());
-        self.landings = Bitboard::EMPTY;
+        self.landings = Bitboard::from_iter([self.position.ball()]);
         self.walk.restart(&self.position);
         if self.position.may_stop() && ball > 1 {
             self.add_jump(self.jump_promise(ball));
@@ -285,9 +286,7 @@ impl Survey {
                 .for_each(|dir| add(end(tip(mine), dir), promise::SIDEWAYS));
             Direction::ALL.into_iter().for_each(|dir| add(end(ball, dir), promise::AROUND_BALL));
             if wide {
-                for landing in
-                    self.landings.iter().chain([ball]).filter(|&at| position.rules().contains(at))
-                {
+                for landing in self.landings.iter().filter(|&at| position.rules().contains(at)) {
                     add(landing, promise::OTHER);
                     Direction::ALL
                         .into_iter()
@@ -295,9 +294,14 @@ impl Survey {
                 }
             }
         }
-        if candidates.is_empty() {
-            candidates
-                .extend(free.iter().next().map(|point| Candidate::place(point, promise::OTHER)));
+        // Everything near the ball may do harm, so a move that changes no jump is tried last.
+        let is_idle = |point: &Point| {
+            self.landings.around(*point).is_empty() && !self.landings.contains(*point)
+        };
+        let idle = if threatened { None } else { free.iter().find(is_idle) };
+        let last_resort = || free.iter().next().filter(|_| candidates.is_empty());
+        if let Some(point) = idle.or_else(last_resort) {
+            candidates.push(Candidate::place(point, promise::WAIT));
         }
     }
 }

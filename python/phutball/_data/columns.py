@@ -16,6 +16,7 @@ Columns = dict[str, NDArray[Any]]
 """Each column under its name, and where it holds lists, their bounds under `name.offsets`."""
 
 POLICY = ["policy_sizes", "policy_actions", "policy_weights"]
+REPLAYED = ["start", "actions", "winner", *POLICY]
 
 
 def to_table(
@@ -39,6 +40,21 @@ def to_table(
         *(lists(name, searched) for name in POLICY),
     ]
     return pa.Table.from_arrays(arrays, schema=SCHEMA)
+
+
+def from_table(table: pa.Table) -> Columns:
+    """The `REPLAYED` columns of a table that was read from a shard."""
+    columns: Columns = {}
+    for name in ("actions", *POLICY):
+        columns[f"{name}.offsets"], columns[name] = lists_of(table[name])
+    _, offsets, text = table["start"].combine_chunks().buffers()
+    columns["start.offsets"] = np.frombuffer(offsets, np.int32, len(table) + 1)
+    columns["start"] = np.frombuffer(text, np.uint8)
+    codes = {"red": 0, "blue": 1}
+    columns["winner"] = np.array(
+        [codes.get(side, -1) for side in table["winner"].to_pylist()], np.int8
+    )
+    return columns
 
 
 def lists_of(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], NDArray[Any]]:

@@ -12,9 +12,10 @@ from typing import Any, Self, SupportsIndex
 import pyarrow as pa
 
 from phutball._data import folder
+from phutball._data.batches import TrainingBatch, batches
 from phutball._data.shard import Shard, Tally
 from phutball._game import Game
-from phutball._native import Rules
+from phutball._native import Rows, Rules
 from phutball._pickles import Versioned
 
 _GAME_COLUMNS = ["game", "red", "blue", "start", "actions"]
@@ -75,6 +76,19 @@ class Dataset(Versioned):
     def table(self) -> pa.Table:
         """Every game as one Arrow table, in memory."""
         return pa.concat_tables(shard.read() for shard in self._shards)
+
+    def batches(
+        self, batch_size: int, *, shuffle: bool = False, mirror: bool = False, seed: int = 0
+    ) -> Iterator[TrainingBatch]:
+        """One pass over every action, replayed into arrays. The last batch may be short.
+
+        Args:
+            shuffle: Mix the rows across games and shards, in bounded memory. Otherwise they come
+                in order of game and action.
+            mirror: Exchange left and right in a random half of the rows, in all arrays alike.
+            seed: Change it for each epoch.
+        """
+        return batches(self._shards, Rows(self.rules, batch_size, shuffle, mirror, seed))
 
     def __len__(self) -> int:
         return self._offsets[-1]

@@ -8,6 +8,8 @@
 ((8, 3, 19, 15), (8, 294))
 """
 
+import importlib as _importlib
+
 import gymnasium as _gymnasium
 
 from phutball.envs._single import PhutballEnv
@@ -20,3 +22,10 @@ _gymnasium.register(
     entry_point="phutball.envs:PhutballEnv",
     vector_entry_point="phutball.envs:PhutballVectorEnv",
 )
+
+
+def __getattr__(name: str) -> object:
+    # These need extras, so they load on first use.
+    if name in ("pettingzoo", "sb3"):
+        return _importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,46 @@
+"""Stored games as arrays for training."""
+
+import dataclasses
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phutball import _native
+from phutball._data.columns import REPLAYED, Columns, from_table
+from phutball._data.shard import Shard
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class TrainingBatch:
+    """A row for each of B actions that were played, in the frame of the side that played it."""
+
+    observations: NDArray[np.int8]
+    """`(B, 3, rows, cols)`."""
+    action_masks: NDArray[np.bool_]
+    """`(B, num_actions)`."""
+    actions: NDArray[np.int64]
+    """`(B,)`: what was played."""
+    policy: NDArray[np.float32]
+    """`(B, num_actions)`: the search's policy, or without one, 1 at the played action."""
+    values: NDArray[np.float32]
+    """`(B,)`: 1 if the side to move went on to win, -1 if it lost, and 0 where `truncated`."""
+    truncated: NDArray[np.bool_]
+    """`(B,)`: true if the game was cut off, so that its value is no target."""
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+
+def batches(shards: list[Shard], rows: _native.Rows) -> Iterator[TrainingBatch]:
+    """Replay `shards` through `rows`, reading each only when it is needed."""
+    waiting = (shards[index] for index in rows.order(len(shards)))
+
+    def supply() -> tuple[str, int, Columns] | None:
+        shard = next(waiting, None)
+        return (
+            None if shard is None else (shard.name, shard.first, from_table(shard.read(REPLAYED)))
+        )
+
+    while (arrays := rows.take(supply)) is not None:
+        yield TrainingBatch(*arrays)

@@ -1,0 +1,124 @@
+"""Phutball for PettingZoo, in the `pettingzoo` extra.
+
+>>> game = env(rules="9x7")
+>>> game.reset(seed=0)
+>>> game.agent_selection
+'player_0'
+"""
+
+from typing import Any, Literal
+
+import numpy as np
+from gymnasium import spaces
+
+from phutball._extras import needs
+from phutball._native import Position, Rules
+from phutball._pickles import Versioned
+from phutball.envs._core import METADATA
+from phutball.envs._single import PhutballEnv
+from phutball.tactics import Starts
+
+with needs("pettingzoo"):
+    from pettingzoo import AECEnv
+
+__all__ = ["env"]
+
+_AGENTS = ("player_0", "player_1")
+
+
+def env(
+    *,
+    rules: Rules | str | None = None,
+    start: Starts = None,
+    opening: int = 0,
+    max_turns: int = 1000,
+    on_illegal: Literal["forfeit", "raise"] = "forfeit",
+    render_mode: str | None = None,
+) -> "_TwoPlayers":
+    """A game between `player_0`, who is Red, and `player_1`. The options are `PhutballEnv`'s.
+
+    An agent stays selected for all the hops of a jump. The winner gets 1 and the loser -1, after
+    a forfeit too. Each agent sees the board in its own frame, and an empty mask while it waits.
+    """
+    game = PhutballEnv(
+        rules=rules,
+        start=start,
+        opening=opening,
+        opponent=None,
+        max_turns=max_turns,
+        on_illegal=on_illegal,
+        render_mode=render_mode,
+    )
+    return _TwoPlayers(game)
+
+
+class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
+    metadata = {**METADATA, "name": "phutball_v0", "is_parallelizable": False}  # noqa: RUF012
+
+    def __init__(self, game: PhutballEnv) -> None:
+        self._game, self.render_mode = game, game.render_mode
+        self.possible_agents = list(_AGENTS)
+        self.agents: list[str] = []
+        self.observation_spaces, self.action_spaces = {}, {}
+        for agent in _AGENTS:
+            board, self.action_spaces[agent] = game._spaces()
+            mask = spaces.Box(0, 1, (game.position.rules.num_actions,), np.int8)
+            self.observation_spaces[agent] = spaces.Dict(observation=board, action_mask=mask)
+
+    def observation_space(self, agent: str) -> spaces.Space[dict[str, Any]]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    @property
+    def position(self) -> Position:
+        """The position now, which is never flipped."""
+        return self._game.position
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        _, info = self._game.reset(seed=seed, options=options)
+        self.agents = list(_AGENTS)
+        self._cumulative_rewards = dict.fromkeys(_AGENTS, 0.0)
+        self._record(_AGENTS[0], 0.0, False, False, info)
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise ValueError("no game is under way; call reset before the next step")
+        actor = self.agent_selection
+        if self.terminations[actor] or self.truncations[actor]:
+            self._was_dead_step(action)
+        else:
+            self._record(actor, *self._game.step(action)[1:])
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        if agent not in _AGENTS:
+            raise ValueError(f"agent must be one of {_AGENTS}, not {agent!r}")
+        board, info = self._game._envs.observe_one()
+        if agent == _AGENTS[info["to_move"]]:
+            return {"observation": board, "action_mask": info["action_mask"]}
+        return {"observation": board[:, ::-1].copy(), "action_mask": 0 * info["action_mask"]}
+
+    def render(self) -> Any:
+        return self._game.render()
+
+    def close(self) -> None:
+        self._game.close()
+
+    def _record(
+        self, actor: str, reward: float, terminated: bool, truncated: bool, info: dict[str, Any]
+    ) -> None:
+        mover, row = _AGENTS[info["to_move"]], info["ball_row"]
+        self.agent_selection = mover
+        self.rewards = {agent: reward if agent == actor else 0 - reward for agent in _AGENTS}
+        self.terminations = dict.fromkeys(_AGENTS, terminated)
+        self.truncations = dict.fromkeys(_AGENTS, truncated)
+        self.infos = {
+            agent: {
+                "to_move": info["to_move"],
+                "ball_row": row if agent == mover else self.position.rules.rows + 1 - row,
+                "illegal": info["illegal"] and agent == actor,
+            }
+            for agent in _AGENTS
+        }
+        self._accumulate_rewards()

@@ -1,0 +1,128 @@
+"""Phutball for Stable-Baselines3, in the `sb3` extra. `MaskablePPO` takes it as it is."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phutball._extras import needs
+from phutball._pickles import Versioned
+from phutball.envs._vector import PhutballVectorEnv
+
+with needs("sb3"):
+    from stable_baselines3.common.vec_env import VecEnv as _VecEnv
+
+__all__ = ["VecEnv"]
+
+_Indices = int | Sequence[int] | None
+
+
+class VecEnv(Versioned, _VecEnv):  # type: ignore[misc]
+    """`num_envs` games against an opponent, stepped in one native call.
+
+    It takes the options of `PhutballVectorEnv`, except that it always resets in the same step.
+    """
+
+    def __init__(self, num_envs: int = 1, **options: Any) -> None:
+        if options.get("opponent", "greedy") is None:
+            raise ValueError(
+                "opponent=None cannot work with Stable-Baselines3: the sides would alternate, and "
+                "its advantage estimate never changes sign. Give an opponent, such as 'greedy'."
+            )
+        if "autoreset_mode" in options:
+            raise TypeError("autoreset_mode cannot be chosen: a VecEnv resets in the same step")
+        self._games = games = PhutballVectorEnv(num_envs, autoreset_mode="SameStep", **options)
+        self._attributes: list[dict[str, Any]] = [{} for _ in range(num_envs)]
+        super().__init__(num_envs, games.single_observation_space, games.single_action_space)
+
+    def reset(self) -> NDArray[np.int8]:
+        self._games.reset(seed=self._seeds)
+        for index, options in enumerate(self._options):
+            if "start" in options:
+                self._games._envs.reset([(index, self._seeds[index])], options["start"])
+        self._reset_seeds()
+        self._reset_options()
+        observations, infos = self._games._envs.observe()
+        self.reset_infos = _rows(infos)
+        return observations
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self._actions = actions
+
+    def step_wait(
+        self,
+    ) -> tuple[NDArray[np.int8], NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
+        observations, rewards, terminated, truncated, now, last = self._games._envs.step(
+            self._actions
+        )
+        infos = [info | {"TimeLimit.truncated": False} for info in _rows(now)]
+        if last is not None:
+            for index, agent, board, info in zip(*last[:3], _rows(last[3]), strict=True):
+                cut_off = bool(truncated[index] and not terminated[index])
+                if cut_off and info["to_move"] != agent:
+                    # The agent's own value network will be asked about this board.
+                    board = board[:, ::-1].copy()
+                self.reset_infos[index] = infos[index]
+                infos[index] = info | {
+                    "terminal_observation": board,
+                    "TimeLimit.truncated": cut_off,
+                }
+        if self.render_mode == "human":
+            self._games.render()
+        return observations, rewards.astype(np.float32), terminated | truncated, infos
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """`(num_envs, num_actions)`: true for each legal action."""
+        return self._games.action_masks()
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: _Indices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name not in ("action_masks", "render"):
+            raise AttributeError(f"the methods are action_masks and render, not {method_name!r}")
+        results = getattr(self._games, method_name)(*args, **kwargs)
+        return [results[index] for index in self._get_indices(indices)]
+
+    def get_attr(self, attr_name: str, indices: _Indices = None) -> list[Any]:
+        games, chosen = self._games, list(self._get_indices(indices))
+        if attr_name == "position":
+            positions = games.positions
+            return [positions[index] for index in chosen]
+        if attr_name == "action_masks":
+            return [lambda index=index: games.action_masks()[index] for index in chosen]
+        shared = {
+            "render_mode": games.render_mode,
+            "metadata": games.metadata,
+            "spec": None,
+            "observation_space": games.single_observation_space,
+            "action_space": games.single_action_space,
+        }
+        try:
+            return [(shared | self._attributes[index])[attr_name] for index in chosen]
+        except KeyError:
+            raise AttributeError(f"the environments have no attribute {attr_name!r}") from None
+
+    def set_attr(self, attr_name: str, value: Any, indices: _Indices = None) -> None:
+        if attr_name in (*self._games._options, "position", "render_mode"):
+            raise AttributeError(f"{attr_name} cannot be changed; make a new VecEnv")
+        for index in self._get_indices(indices):
+            self._attributes[index][attr_name] = value
+
+    def env_is_wrapped(self, wrapper_class: type, indices: _Indices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def get_images(self) -> Sequence[Any]:
+        return self._games.render()
+
+    def close(self) -> None:
+        self._games.close()
+
+
+def _rows(infos: dict[str, Any]) -> list[dict[str, Any]]:
+    """A vector `info` as one dict for each game."""
+    numbers = (infos[key].tolist() for key in ("to_move", "ball_row", "illegal"))
+    return [
+        {"action_mask": mask, "to_move": to_move, "ball_row": ball_row, "illegal": illegal}
+        for mask, to_move, ball_row, illegal in zip(infos["action_mask"], *numbers, strict=True)
+    ]

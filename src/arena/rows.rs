@@ -1,0 +1,226 @@
+//! Stored games replayed into rows for training.
+
+use super::Columns;
+use crate::agent::Action;
+use crate::crew::Crew;
+use crate::error::{Error, Result, refuse};
+use crate::notation::parse_position;
+use crate::random::{self, Rng};
+use crate::rules::{Position, Rules};
+
+/// A shuffled stream draws its games from this many shards at once...
+const OPEN_SHARDS: usize = 4;
+/// ...and mixes the rows of as many as fill this pool: 10 MB, and 12 more with full policies.
+const POOL_ROWS: usize = 1 << 16;
+
+/// A shard's games, and what to call them in an error.
+pub struct Source {
+    pub name: String,
+    pub first_game: u64,
+    pub games: Columns,
+}
+
+/// Rows for one batch: a position for each, and what to learn from it.
+#[derive(Default)]
+pub struct Examples {
+    pub positions: Vec<Position>,
+    pub actions: Vec<i64>,
+    /// The result for the side to move: 1 or -1, and 0 in a truncated game.
+    pub values: Vec<f32>,
+    /// The entries of the policies that are not 0, each at `row * num_actions + action`.
+    pub policy: Vec<(usize, f32)>,
+}
+
+struct Row {
+    position: Position,
+    action: Action,
+    value: i8,
+    policy_len: u8,
+    policy_start: u32,
+}
+
+/// Yields each action of each game once.
+pub struct Rows {
+    rules: Rules,
+    shuffle: bool,
+    mirror: bool,
+    rng: Rng,
+    /// Each with its games still to replay, the next one last.
+    open: Vec<(Source, Vec<u32>)>,
+    pool: Vec<Row>,
+    policies: Vec<(Action, f32)>,
+    /// The pool's rows still to yield, the next one last.
+    order: Vec<u32>,
+    mirrored_actions: Vec<Action>,
+}
+
+impl Rows {
+    /// With `mirror`, each row has its left and right exchanged with probability one half.
+    pub fn new(rules: Rules, shuffle: bool, mirror: bool, seed: u64) -> Self {
+        let mirrored_actions =
+            (0..=rules.stop_action()).map(|action| rules.mirror_action(action)).collect();
+        Self {
+            rules,
+            shuffle,
+            mirror,
+            rng: random::stream(seed, 0),
+            open: Vec::new(),
+            pool: Vec::new(),
+            policies: Vec::new(),
+            order: Vec::new(),
+            mirrored_actions,
+        }
+    }
+
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// The order in which to take `count` shards, games or rows: the first one last.
+    pub fn order(&mut self, count: usize) -> Vec<u32> {
+        let mut order: Vec<u32> = (0..count as u32).rev().collect();
+        if self.shuffle {
+            random::shuffle(&mut self.rng, &mut order);
+        }
+        order
+    }
+
+    /// The next `count` rows, or as many as are left. `supply` gives the next shard.
+    pub fn take(
+        &mut self,
+        count: usize,
+        supply: &mut dyn FnMut() -> Result<Option<Source>>,
+        crew: &Crew,
+    ) -> Result<Examples> {
+        let mut batch = Examples::default();
+        batch.positions.reserve(count.min(POOL_ROWS));
+        while batch.positions.len() < count {
+            if self.order.is_empty() {
+                self.refill(supply, crew)?;
+            }
+            let wanted = count - batch.positions.len();
+            let picks = self.order.split_off(self.order.len().saturating_sub(wanted));
+            if picks.is_empty() {
+                break;
+            }
+            self.gather(&picks, &mut batch);
+        }
+        Ok(batch)
+    }
+
+    fn gather(&mut self, picks: &[u32], batch: &mut Examples) {
+        let (first, rows) =
+            (batch.positions.len(), || picks.iter().rev().map(|&pick| &self.pool[pick as usize]));
+        // A loop of its own, so that the cache misses of many rows overlap.
+        batch.positions.extend(rows().map(|row| row.position));
+        for (index, row) in (first..).zip(rows()) {
+            let flip = self.mirror && self.rng.bool();
+            let seen = |action: Action| {
+                usize::from(if flip { self.mirrored_actions[usize::from(action)] } else { action })
+            };
+            if flip {
+                batch.positions[index] = row.position.mirrored();
+            }
+            batch.actions.push(seen(row.action) as i64);
+            batch.values.push(row.value.into());
+            let stored = &self.policies[row.policy_start as usize..][..row.policy_len.into()];
+            let target = if stored.is_empty() { &[(row.action, 1.0)] } else { stored };
+            let base = index * self.rules.num_actions();
+            batch
+                .policy
+                .extend(target.iter().map(|&(action, weight)| (base + seen(action), weight)));
+        }
+    }
+
+    fn refill(
+        &mut self,
+        supply: &mut dyn FnMut() -> Result<Option<Source>>,
+        crew: &Crew,
+    ) -> Result<()> {
+        crew.check()?;
+        self.pool.clear();
+        self.policies.clear();
+        // Unshuffled, a small pool stays in the cache.
+        let (shards, rows) = if self.shuffle { (OPEN_SHARDS, POOL_ROWS) } else { (1, 1024) };
+        let mut exhausted = false;
+        while self.pool.len() < rows {
+            self.open.retain(|(_, games)| !games.is_empty());
+            if self.open.len() < shards && !exhausted {
+                match supply()? {
+                    Some(source) => {
+                        let games = self.order(source.games.winner.len());
+                        self.open.push((source, games));
+                    }
+                    None => exhausted = true,
+                }
+                continue;
+            }
+            // In proportion to the games left, so that a short shard is spread like the others.
+            let left: usize = self.open.iter().map(|(_, games)| games.len()).sum();
+            let mut draw = random::index(&mut self.rng, left.max(1));
+            let chosen = self
+                .open
+                .iter_mut()
+                .find(|(_, games)| draw.checked_sub(games.len()).map(|rest| draw = rest).is_none());
+            let Some((source, game)) =
+                chosen.and_then(|(source, games)| Some((source, games.pop()?)))
+            else {
+                break;
+            };
+            replay(self.rules, &source.games, game as usize, &mut self.pool, &mut self.policies)
+                .map_err(|why| {
+                    Error::Invalid(format!(
+                        "{}: game {} does not replay: {why}",
+                        source.name,
+                        source.first_game + u64::from(game)
+                    ))
+                })?;
+        }
+        self.order = self.order(self.pool.len());
+        Ok(())
+    }
+}
+
+/// Adds a row for each action of one game, checking everything that it was told.
+fn replay(
+    rules: Rules,
+    games: &Columns,
+    game: usize,
+    pool: &mut Vec<Row>,
+    policies: &mut Vec<(Action, f32)>,
+) -> Result<()> {
+    let (Some(start), Some(actions), Some(sizes), Some(choices), Some(weights)) = (
+        games.start.get(game),
+        games.actions.get(game),
+        games.policy_sizes.get(game),
+        games.policy_actions.get(game),
+        games.policy_weights.get(game),
+    ) else {
+        refuse!(Invalid, "a column is missing");
+    };
+    let entries: usize = sizes.iter().map(|&size| usize::from(size)).sum();
+    let one_each = sizes.is_empty() || sizes.len() == actions.len();
+    let highest = choices.iter().copied().max().unwrap_or(0);
+    if !one_each
+        || entries != choices.len()
+        || entries != weights.len()
+        || highest > rules.stop_action()
+    {
+        refuse!(Invalid, "its policies do not fit its actions");
+    }
+    let mut position = parse_position(&String::from_utf8_lossy(start), Some(rules))?;
+    let (winner, mut policy_start) = (games.winner[game], policies.len() as u32);
+    policies.extend(choices.iter().copied().zip(weights.iter().copied()));
+    for (index, &action) in actions.iter().enumerate() {
+        let meaning = position.check_action(rules.action(action)?)?;
+        let value = i8::from(winner >= 0) * (2 * i8::from(winner == position.turn() as i8) - 1);
+        let policy_len = sizes.get(index).map_or(0, |&size| size);
+        pool.push(Row { position, action, value, policy_len, policy_start });
+        policy_start += u32::from(policy_len);
+        position.apply_unchecked(meaning);
+    }
+    if position.winner().map_or(-1, |side| side as i8) != winner {
+        refuse!(Invalid, "its actions do not lead to the stored winner");
+    }
+    Ok(())
+}

@@ -1,0 +1,41 @@
+//! The tree search as a player.
+
+use super::{Log, Playout};
+use crate::agent::Action;
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::search::mcts::Mcts;
+
+/// A stored policy keeps at most this many of its largest weights, and none below the least.
+const MOST_ENTRIES: usize = 32;
+const LEAST_WEIGHT: f32 = 1e-3;
+/// The most games whose dense policies are held at once.
+const MAX_BATCH: usize = 16_384;
+
+/// Plays one action in each game, and logs the search's policy with it.
+pub fn advance(search: &Mcts, games: &mut [&mut Playout], crew: &Crew) -> Result<()> {
+    for games in games.chunks_mut(MAX_BATCH) {
+        let mut roots: Vec<_> =
+            games.iter_mut().map(|game| (game.position, &mut game.rng)).collect();
+        let decisions = search.search(&mut roots, crew)?;
+        for (game, decision) in games.iter_mut().zip(decisions) {
+            if let Some(log) = &mut game.log {
+                store(log, decision.policy);
+            }
+            game.apply(game.position.meaning(decision.action));
+        }
+    }
+    Ok(())
+}
+
+fn store(log: &mut Log, mut policy: Vec<(Action, f32)>) {
+    // Even a flat policy on the largest board has weights above the least.
+    policy.retain(|&(_, weight)| weight >= LEAST_WEIGHT);
+    policy.sort_by(|a, b| b.1.total_cmp(&a.1));
+    policy.truncate(MOST_ENTRIES);
+    let total: f32 = policy.iter().map(|(_, weight)| weight).sum();
+    log.policy_sizes.resize(log.actions.len(), 0);
+    log.policy_sizes.push(policy.len() as u8);
+    log.policy_actions.extend(policy.iter().map(|(action, _)| action));
+    log.policy_weights.extend(policy.iter().map(|(_, weight)| weight / total));
+}

@@ -1,0 +1,61 @@
+//! The engine's judgement in the form of a network's, for a tree search that has none.
+
+use crate::agent::Meaning;
+use crate::rules::Position;
+use crate::search::survey::{ROW, SIGHT, Survey};
+
+/// How much promise makes one unit of logit.
+const TEMPERATURE: f32 = 40.0;
+/// The logit of the actions that the engine would not look at.
+const OVERLOOKED: f32 = -12.0;
+
+pub struct Intuition {
+    survey: Survey,
+    logits: Vec<f32>,
+}
+
+impl Intuition {
+    pub fn new(position: &Position) -> Self {
+        Self { survey: Survey::new(position), logits: vec![0.0; position.rules().num_actions()] }
+    }
+
+    /// The logits and the value of a game that is not over.
+    pub fn evaluate(&mut self, position: &Position) -> (&[f32], f32) {
+        let survey = &mut self.survey;
+        survey.look(position, SIGHT);
+        survey.list(SIGHT, false);
+        self.logits.fill(OVERLOOKED);
+        for candidate in &survey.candidates {
+            let hop =
+                survey.hops(candidate).first().map_or(Meaning::Stop, |hop| Meaning::Hop(hop.dir));
+            let action = position.action_for(candidate.placement().map_or(hop, Meaning::Place));
+            let logit = &mut self.logits[usize::from(action)];
+            *logit = logit.max(candidate.promise as f32 / TEMPERATURE);
+        }
+        // In mid-jump the turn is all but spent, so it is the position after it that counts.
+        let best = survey.candidates.iter().max_by_key(|candidate| candidate.promise);
+        let value = match best
+            .filter(|_| position.is_jumping() && survey.win().is_none())
+            .map(|best| survey.after(best))
+        {
+            None => value(survey, position),
+            Some(after) if after.is_over() => {
+                if after.winner() == Some(position.turn()) {
+                    1.0
+                } else {
+                    -1.0
+                }
+            }
+            Some(after) => {
+                survey.look(&after, SIGHT);
+                -value(survey, &after)
+            }
+        };
+        (&self.logits, value)
+    }
+}
+
+fn value(survey: &Survey, position: &Position) -> f32 {
+    let half_board = ROW as f32 * position.rules().rows() as f32 / 2.0;
+    if survey.win().is_some() { 1.0 } else { 0.9 * (survey.score() as f32 / half_board).tanh() }
+}

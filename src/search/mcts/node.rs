@@ -1,0 +1,90 @@
+//! One position of a tree, and how its values sharpen its policy.
+
+use std::ops::Range;
+
+use crate::rules::Position;
+
+pub struct Node {
+    pub position: Position,
+    pub parent: usize,
+    /// Which of the tree's edges leads here.
+    pub edge: usize,
+    /// Its own edges: the legal actions, once it has been evaluated.
+    pub edges: Range<usize>,
+    pub children: Vec<usize>,
+    /// The value it was first given, for its mover.
+    pub value: f32,
+    /// Whether that value is certain, so that there is nothing to search below.
+    pub solved: bool,
+    pub visits: u32,
+    /// The sum of the values that came up through it, for its mover.
+    pub total: f32,
+    /// The sum of `exp(logit)` over its edges; 0 until a simulation first passes through.
+    pub mass: f64,
+    /// The edge with the highest logit among those that have no child yet.
+    pub untried: Option<usize>,
+}
+
+impl Node {
+    pub fn new(position: Position, parent: usize, edge: usize) -> Self {
+        Self {
+            position,
+            parent,
+            edge,
+            edges: 0..0,
+            children: Vec::new(),
+            value: 0.0,
+            solved: false,
+            visits: 0,
+            total: 0.0,
+            mass: 0.0,
+            untried: None,
+        }
+    }
+
+    /// Its mean value, for the mover of `parent`.
+    pub fn value_for(&self, parent: &Self) -> f64 {
+        let mean = f64::from(self.total) / f64::from(self.visits);
+        if self.position.turn() == parent.position.turn() { mean } else { -mean }
+    }
+}
+
+/// The paper's completed values and their transform, sigma, at one node.
+pub struct Completion {
+    /// Stands in for the value of each action that has no visit.
+    pub mixed: f64,
+    pub visits: f64,
+    highest: f64,
+    slope: f64,
+}
+
+impl Completion {
+    const VISIT_OFFSET: f64 = 50.0;
+    const SCALE: f64 = 0.1;
+    /// Values are scaled by their spread, but not so far that noise would decide the policy.
+    const LEAST_SPREAD: f64 = 0.25;
+
+    pub fn of(node: &Node, nodes: &[Node], logits: &[f32]) -> Self {
+        let (mut visits, mut most, mut prior, mut weighted) = (0.0, 0.0_f64, 0.0, 0.0);
+        let (mut lowest, mut highest) = (f64::MAX, f64::MIN);
+        for child in node.children.iter().map(|&child| &nodes[child]) {
+            let (value, weight) = (child.value_for(node), f64::from(logits[child.edge].exp()));
+            (visits, most) = (visits + f64::from(child.visits), most.max(child.visits.into()));
+            (prior, weighted) = (prior + weight, weighted + weight * value);
+            (lowest, highest) = (lowest.min(value), highest.max(value));
+        }
+        let mixed = (f64::from(node.value) + visits * weighted / prior.max(f64::MIN_POSITIVE))
+            / (1.0 + visits);
+        if node.children.len() < node.edges.len() {
+            (lowest, highest) = (lowest.min(mixed), highest.max(mixed));
+        }
+        let slope =
+            (Self::VISIT_OFFSET + most) * Self::SCALE / (highest - lowest).max(Self::LEAST_SPREAD);
+        Self { mixed, visits, highest, slope }
+    }
+
+    /// What a value adds to a logit. It is never positive, so its exponential cannot overflow.
+    pub fn bonus(&self, value: f64) -> f64 {
+        self.slope * (value - self.highest).min(0.0)
+    }
+}

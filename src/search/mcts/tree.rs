@@ -1,0 +1,292 @@
+//! The search of one position, which pauses whenever it needs a leaf evaluated.
+
+use super::node::{Completion, Node};
+use super::{Decision, Mcts};
+use crate::agent::{Action, Meaning};
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::random::{self, Rng};
+use crate::rules::{Position, Rules};
+use crate::search::{Meter, win};
+
+/// How many actions of the root are sampled, before halving.
+const CONSIDERED: usize = 16;
+/// The budgets of the exact check. When one runs out, the evaluator judges as usual.
+const ROOT_NODES: u64 = 100_000;
+const LEAF_NODES: u64 = 400;
+/// No logit lies farther below its node's best, so that every sum of exponentials is positive.
+const LOGIT_RANGE: f32 = 50.0;
+
+/// An action of the root that is still in the running.
+#[derive(Clone, Copy)]
+struct Contender {
+    edge: usize,
+    /// Its logit, with Gumbel noise.
+    draw: f64,
+}
+
+pub struct Tree {
+    nodes: Vec<Node>,
+    /// The edges of all the nodes.
+    actions: Vec<Action>,
+    logits: Vec<f32>,
+    /// The node that waits for its evaluation.
+    leaf: Option<usize>,
+    /// The first action of a winning jump from the root.
+    win: Option<Action>,
+    contenders: Vec<Contender>,
+    /// The visits that each halving shares out, and those left before the next.
+    visits_per_round: usize,
+    visits_left: usize,
+    simulations_left: usize,
+    exact: bool,
+    exploration: f32,
+    rng: Rng,
+}
+
+impl Tree {
+    /// The most memory that a tree takes.
+    pub fn bytes(rules: Rules, simulations: usize) -> usize {
+        (simulations + 2) * (6 * rules.num_actions() + size_of::<Node>() + 32)
+    }
+
+    pub fn new(settings: &Mcts, root: &Position, rng: Rng, crew: &Crew) -> Result<Self> {
+        let win = if settings.exact { first_action_of_win(root, ROOT_NODES, crew)? } else { None };
+        let room = if win.is_some() { 1 } else { settings.simulations + 1 };
+        let mut nodes = Vec::with_capacity(room);
+        nodes.push(Node::new(*root, 0, 0));
+        Ok(Self {
+            nodes,
+            actions: Vec::with_capacity(room * root.rules().num_actions()),
+            logits: Vec::with_capacity(room * root.rules().num_actions()),
+            leaf: win.is_none().then_some(0),
+            win,
+            contenders: Vec::new(),
+            visits_per_round: 0,
+            visits_left: 0,
+            simulations_left: room - 1,
+            exact: settings.exact,
+            exploration: settings.exploration,
+            rng,
+        })
+    }
+
+    pub fn root(&self) -> &Position {
+        &self.nodes[0].position
+    }
+
+    /// The position that waits for its evaluation.
+    pub fn leaf(&self) -> Option<&Position> {
+        self.leaf.map(|leaf| &self.nodes[leaf].position)
+    }
+
+    /// Takes the evaluation of the leaf, if one waits. Only legal actions' logits are kept.
+    pub fn expand(&mut self, logits: &[f32], value: f32) {
+        let Some(leaf) = self.leaf.take() else { return };
+        let (node, first) = (&mut self.nodes[leaf], self.actions.len());
+        node.position.for_each_action(|action| self.actions.push(action));
+        self.logits.extend(self.actions[first..].iter().map(|&action| logits[usize::from(action)]));
+        (node.edges, node.value) = (first..self.actions.len(), value);
+        self.back_up(leaf);
+    }
+
+    /// Runs a simulation down to a leaf, or to its end if the rules give its value.
+    /// Returns false if none is left to run.
+    pub fn descend(&mut self, crew: &Crew) -> Result<bool> {
+        if self.simulations_left == 0 {
+            return Ok(false);
+        } else if self.simulations_left.is_multiple_of(64) {
+            crew.check()?;
+        }
+        let (mut at, mut edge) = (0, self.choose_at_root());
+        self.simulations_left -= 1;
+        while let Some(child) = self.child(at, edge) {
+            if self.nodes[child].solved {
+                self.back_up(child);
+                return Ok(true);
+            }
+            (at, edge) = (child, self.choose_below_root(child));
+        }
+
+        let mut node = Node::new(self.nodes[at].position, at, edge);
+        node.position.apply_unchecked(node.position.meaning(self.actions[edge]));
+        if let Some(winner) = node.position.winner() {
+            (node.solved, node.value) =
+                (true, if winner == node.position.turn() { 1.0 } else { -1.0 });
+        } else if self.exact && first_action_of_win(&node.position, LEAF_NODES, crew)?.is_some() {
+            (node.solved, node.value) = (true, 1.0);
+        }
+        let (leaf, solved) = (self.nodes.len(), node.solved);
+        self.nodes.push(node);
+        self.nodes[at].children.push(leaf);
+        self.nodes[at].untried = None;
+        if solved {
+            self.back_up(leaf)
+        } else {
+            self.leaf = Some(leaf)
+        }
+        Ok(true)
+    }
+
+    /// The result, once every simulation has run.
+    pub fn decision(&mut self) -> Decision {
+        if let Some(action) = self.win {
+            return Decision { action, policy: vec![(action, 1.0)], value: 1.0 };
+        }
+        let root = &self.nodes[0];
+        let completion = Completion::of(root, &self.nodes, &self.logits);
+        let mut values = vec![completion.mixed; root.edges.len()];
+        for child in root.children.iter().map(|&child| &self.nodes[child]) {
+            values[child.edge] = child.value_for(root);
+        }
+        let weight = |(&logit, &value)| (f64::from(logit) + completion.bonus(value)).exp();
+        let weights: Vec<f64> = self.logits.iter().zip(&values).map(weight).collect();
+        let total: f64 = weights.iter().sum();
+        let value =
+            weights.iter().zip(&values).map(|(weight, value)| weight * value).sum::<f64>() / total;
+        let mut policy: Vec<_> = self
+            .actions
+            .iter()
+            .zip(weights)
+            .map(|(&action, weight)| (action, (weight / total) as f32))
+            .collect();
+        random::shuffle(&mut self.rng, &mut policy);
+        self.rank_contenders();
+        Decision {
+            action: self.actions[self.contenders[0].edge],
+            policy,
+            value: value.clamp(-1.0, 1.0) as f32,
+        }
+    }
+
+    fn child(&self, node: usize, edge: usize) -> Option<usize> {
+        self.nodes[node].children.iter().copied().find(|&child| self.nodes[child].edge == edge)
+    }
+
+    fn back_up(&mut self, leaf: usize) {
+        let (value, side) = (self.nodes[leaf].value, self.nodes[leaf].position.turn());
+        let mut at = Some(leaf);
+        while let Some(index) = at {
+            let node = &mut self.nodes[index];
+            node.visits += 1;
+            node.total += if node.position.turn() == side { value } else { -value };
+            at = (index > 0).then_some(node.parent);
+        }
+    }
+
+    /// Shifts a node's logits so that the best is 0. Most leaves never need it.
+    fn normalise(&mut self, node: usize) {
+        let logits = &mut self.logits[self.nodes[node].edges.clone()];
+        let best =
+            logits.iter().fold(f32::MIN, |best, &logit| if logit > best { logit } else { best });
+        logits.iter_mut().for_each(|logit| *logit = (logit.max(f32::MIN) - best).max(-LOGIT_RANGE));
+        self.nodes[node].mass = logits.iter().map(|logit| f64::from(logit.exp())).sum();
+    }
+
+    /// Sequential halving: the contenders are visited in turn, and then the worse half drops out.
+    fn choose_at_root(&mut self) -> usize {
+        if self.visits_left == 0 {
+            if self.contenders.is_empty() {
+                self.sample_contenders();
+            } else {
+                self.rank_contenders();
+                self.contenders.truncate((self.contenders.len() / 2).max(2));
+            }
+            self.visits_left =
+                (self.visits_per_round / self.contenders.len()).max(1) * self.contenders.len();
+        }
+        self.visits_left -= 1;
+        self.contenders[self.contenders.len() - 1 - self.visits_left % self.contenders.len()].edge
+    }
+
+    /// The Gumbel top-k trick: a sample without replacement from the root's policy.
+    fn sample_contenders(&mut self) {
+        self.normalise(0);
+        // Even with no exploration a trace of noise stays, to break ties fairly.
+        let scale = f64::from(self.exploration.max(1e-6));
+        let mut gumbel = || f64::from(-(-self.rng.f32().max(1e-30).ln()).ln());
+        let draws = self
+            .logits
+            .iter()
+            .enumerate()
+            .map(|(edge, &logit)| Contender { edge, draw: f64::from(logit) + scale * gumbel() });
+        self.contenders = draws.collect();
+        let count = CONSIDERED.min(self.simulations_left).min(self.contenders.len());
+        self.contenders.select_nth_unstable_by(count - 1, |a, b| b.draw.total_cmp(&a.draw));
+        self.contenders.truncate(count);
+        self.visits_per_round =
+            self.simulations_left / count.next_power_of_two().ilog2().max(1) as usize;
+    }
+
+    /// Best first. Every contender has been visited.
+    fn rank_contenders(&mut self) {
+        let root = &self.nodes[0];
+        let completion = Completion::of(root, &self.nodes, &self.logits);
+        let score = |contender: Contender| {
+            let child = self.child(0, contender.edge).map(|child| &self.nodes[child]);
+            let value = child.map_or(completion.mixed, |child| child.value_for(root));
+            // No prior and no noise may pass over a certain win, or choose a certain loss.
+            let certainty = if child.is_some_and(|child| child.solved) { 1e9 * value } else { 0.0 };
+            (contender.draw + completion.bonus(value) + certainty, contender)
+        };
+        let mut ranked: Vec<_> = self.contenders.iter().copied().map(score).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.contenders = ranked.into_iter().map(|(_, contender)| contender).collect();
+    }
+
+    /// The action whose share of the visits lags farthest behind the improved policy.
+    ///
+    /// All the untried actions have one completed value, so only the likeliest can be chosen,
+    /// and the work is in proportion to the children rather than to the board.
+    fn choose_below_root(&mut self, at: usize) -> usize {
+        if self.nodes[at].mass == 0.0 {
+            self.normalise(at);
+        }
+        if self.nodes[at].untried.is_none() {
+            self.nodes[at].untried = self.likeliest_untried(at);
+        }
+        let node = &self.nodes[at];
+        let completion = Completion::of(node, &self.nodes, &self.logits);
+        let prior = |edge: usize| f64::from(self.logits[edge].exp());
+        let children = || node.children.iter().map(|&child| &self.nodes[child]);
+        let weight =
+            |child: &Node| prior(child.edge) * completion.bonus(child.value_for(node)).exp();
+        let untried_mass = node.untried.map_or(0.0, |edge| {
+            (node.mass - children().map(|child| prior(child.edge)).sum::<f64>()).max(prior(edge))
+        });
+        let untried_factor = completion.bonus(completion.mixed).exp();
+        let total = children().map(weight).sum::<f64>() + untried_mass * untried_factor;
+        let tried = children().map(|child| {
+            (
+                weight(child) / total - f64::from(child.visits) / (1.0 + completion.visits),
+                child.edge,
+            )
+        });
+        let untried = node.untried.map(|edge| (prior(edge) * untried_factor / total, edge));
+        tried
+            .chain(untried)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .expect("a game that is not over has an action")
+            .1
+    }
+
+    /// Of equal logits the last wins, so that a flat policy tries hops before placements.
+    fn likeliest_untried(&self, at: usize) -> Option<usize> {
+        let (mut best, mut highest) = (None, f32::NEG_INFINITY);
+        for edge in self.nodes[at].edges.clone().rev() {
+            if self.logits[edge] > highest && self.child(at, edge).is_none() {
+                (best, highest) = (Some(edge), self.logits[edge]);
+            }
+        }
+        best
+    }
+}
+
+/// None if there is no winning jump, or if none was found within `nodes`.
+fn first_action_of_win(position: &Position, nodes: u64, crew: &Crew) -> Result<Option<Action>> {
+    let win = Meter::new(u64::MAX, None, crew)
+        .attempt(nodes, |meter| win::winning_jump(position, meter))?;
+    Ok(win.flatten().map(|hops| {
+        position.action_for(hops.first().map_or(Meaning::Stop, |hop| Meaning::Hop(hop.dir)))
+    }))
+}
