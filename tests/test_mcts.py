@@ -62,7 +62,7 @@ def test_values_change_sign_only_with_the_mover(turn):
     for position in (goal_or_own_goal, long_goal):
         assert position.play(blind.choose(position)).winner == turn
         assert blind.search([position]).values[0] > 0.5
-    doomed = pb.Position.parse(f"3x1 {turn} a2")
+    doomed = pb.Position("a2", ["a1" if turn == "red" else "a3"], turn=turn, rules="3x1")
     assert Mcts(flat, exact=False).search([doomed]).values[0] < -0.9
     both_ways = start("b5", "b6", "a4")
     found = Mcts(by_height, simulations=8, exact=False, exploration=0).search([both_ways])
