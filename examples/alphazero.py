@@ -14,7 +14,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import phutball as pb
 import torch
-from phutball import players
+from phutball import players, tactics
 from torch import Tensor, nn
 
 OPPONENTS = ["greedy", "level:12", "level:14"]
@@ -54,7 +54,7 @@ class Network(nn.Module):
 
 
 def learn(net: Network, optimiser: torch.optim.Optimizer, data: pb.Dataset, seed: int) -> None:
-    for batch in data.batches(128, shuffle=True, mirror=True, seed=seed):
+    for batch in data.batches(64, shuffle=True, mirror=True, seed=seed):
         logits, values = net(net.tensor(batch.observations))
         logits = logits.masked_fill(~net.tensor(batch.action_masks), -1e9)
         errors = (values - net.tensor(batch.values)) ** 2 * ~net.tensor(batch.truncated)
@@ -67,7 +67,7 @@ def learn(net: Network, optimiser: torch.optim.Optimizer, data: pb.Dataset, seed
 def share_won(
     net: Network, opponent: str, args: argparse.Namespace, games: int, exact: bool = True
 ) -> float:
-    me = players.Mcts(net.evaluate, simulations=args.simulations, exact=exact, exploration=0)
+    me = players.Mcts(net.evaluate, simulations=2 * args.simulations, exact=exact, exploration=0)
     result = pb.tournament(
         {"me": me, "it": opponent}, games=games, rules=args.rules, progress=False
     )
@@ -97,12 +97,16 @@ def main(args: argparse.Namespace) -> None:
     net = Network(args.width, args.blocks).to(args.device)
     optimiser = torch.optim.AdamW(net.parameters(), lr=2e-3)
     player = players.Mcts(net.evaluate, simulations=args.simulations)
-    recent: collections.deque[pb.Dataset] = collections.deque(maxlen=2)
+    recent: collections.deque[pb.Dataset] = collections.deque(maxlen=3)
+    # Half the games begin under a threat or near one, since short games teach little defence.
+    starts = [pb.Position(rules=args.rules)] * 2000
+    for kind in ("defend", "force"):
+        starts += [p.position for p in tactics.puzzles(kind, count=1000, hops=2, rules=args.rules)]
     report("untrained", net, args)
     began, curve, seed = time.monotonic(), [], args.seed << 32
     while True:
         minutes = (time.monotonic() - began) / 60
-        if minutes >= len(curve) * args.minutes / 8:
+        if minutes >= len(curve) * args.minutes / 5:
             shares = [share_won(net, name, args, min(args.test_games, 60)) for name in OPPONENTS]
             scores = (f"{name} {share:4.0%}" for name, share in zip(OPPONENTS, shares, strict=True))
             print(f"{minutes:5.1f} min ", *scores, sep="  ", flush=True)
@@ -113,7 +117,7 @@ def main(args: argparse.Namespace) -> None:
         optimiser.param_groups[0]["lr"] = 2e-3 * (1.05 - minutes / args.minutes)
         seed += 1
         # Random openings vary the games, and a cap keeps an aimless one from holding up the rest.
-        options = {"rules": args.rules, "opening": seed % 7, "max_turns": 6 * args.rules.rows}
+        options = {"start": starts, "opening": seed % 5, "max_turns": 6 * args.rules.rows}
         recent.append(
             pb.selfplay(games=args.games, player=player, seed=seed, progress=False, **options)
         )
@@ -129,7 +133,9 @@ if __name__ == "__main__":
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--width", type=int, default=24, help="channels of the network")
     parser.add_argument("--blocks", type=int, default=2, help="its residual blocks")
-    parser.add_argument("--simulations", type=int, default=16, help="for each action")
+    parser.add_argument(
+        "--simulations", type=int, default=16, help="for each action; twice in tests"
+    )
     parser.add_argument("--games", type=int, default=128, help="between updates")
     parser.add_argument("--test-games", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)

@@ -107,6 +107,17 @@ def test_the_exact_check_plays_out_long_wins():
     assert solved(Mcts(flat, simulations=16, exact=False)) < 5
 
 
+def test_the_exact_check_finds_the_defence_that_the_network_overlooks():
+    puzzles = tactics.puzzles("defend", count=40, hops=2)
+    found = Mcts(flat, simulations=16).search([puzzle.position for puzzle in puzzles])
+    for puzzle, policy in zip(puzzles, found.policy, strict=True):
+        defences = {puzzle.position.actions(move)[0] for move in puzzle.solutions}
+        if sum(action < 285 for action in defences) < 2:
+            assert set(np.flatnonzero(policy[:285])) <= defences
+    lost = pb.Position.parse("3x2 a2 men a1 b1")
+    assert not any(Mcts(flat).choose(lost, seed=seed).is_jump for seed in range(20))
+
+
 @pytest.mark.parametrize(
     ("answer", "error", "why"),
     [

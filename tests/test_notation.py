@@ -2,6 +2,7 @@ import itertools
 import random
 import textwrap
 
+import fuzz
 import phutball as pb
 import pytest
 from reference import random_position, random_rules, random_walk
@@ -109,3 +110,8 @@ def test_a_diagram_is_read_as_people_paste_it(text):
 def test_a_faulty_diagram_is_refused(old, new, why):
     with pytest.raises(pb.NotationError, match=why):
         pb.Position.parse(DIAGRAM.replace(old, new))
+
+
+def test_mangled_text_is_refused_or_read_consistently():
+    rng = random.Random(0)
+    assert sum(fuzz.check(fuzz.mangled(rng)) for _ in range(10_000)) > 1000

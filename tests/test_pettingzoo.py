@@ -55,6 +55,7 @@ def test_the_jumper_stays_selected_and_each_agent_has_its_own_frame():
     ("hidden", "call", "extra"),
     [
         ("pettingzoo", "pb.envs.pettingzoo", "pettingzoo"),
+        ("anywidget", "pb.display.play()", "notebook"),
         ("stable_baselines3", "pb.envs.sb3", "sb3"),
     ],
 )

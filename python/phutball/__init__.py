@@ -36,6 +36,7 @@ __all__ = [
     "Position",
     "Rules",
     "Side",
+    "display",
     "envs",
     "perft",
     "players",
@@ -46,10 +47,13 @@ __all__ = [
 ]
 
 if _typing.TYPE_CHECKING:
+    from phutball import display
     from phutball._data import Dataset, ratings, selfplay, tournament
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "display":
+            return _importlib.import_module("phutball.display")
         # These need pyarrow, which is slow to load.
         if name in ("Dataset", "ratings", "selfplay", "tournament"):
             return getattr(_importlib.import_module("phutball._data"), name)

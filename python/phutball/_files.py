@@ -9,8 +9,12 @@ PARTIAL = ".phutball-*.tmp"
 """The names of files still being written. Parquet readers pass over names with a leading dot."""
 
 
-def write_atomically(path: Path, data: bytes | bytearray) -> None:
+def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` with `data`, durably. On failure the old file is untouched."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)  # A device or a pipe must not be replaced, and a folder is refused.
+        return
+    path = Path(os.path.realpath(path))  # Through a link, not over it.
     partial = path.with_name(PARTIAL.replace("*", secrets.token_hex(8)))
     try:
         with partial.open("xb") as file:

@@ -1,8 +1,20 @@
 """A game as a history of moves."""
 
-from typing import Any
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
 
-from phutball._native import IllegalMoveError, Move, Position, as_position
+from phutball._decoding import read_text
+from phutball._files import write_atomically
+from phutball._native import (
+    IllegalMoveError,
+    Move,
+    Position,
+    as_position,
+    read_record,
+    write_record,
+)
 from phutball._pickles import Versioned
 from phutball._side import Side
 
@@ -23,19 +35,23 @@ class Game(Versioned):
         self._positions = [as_position(start)]
         self._moves: list[Move] = []
         self.tags: dict[str, str] = {}
+        self._on_change: Callable[[], None] = lambda: None  # For a board that shows it.
 
     def play(self, move: Move | str) -> None:
         """Play a whole turn. A refused move changes nothing."""
         full, after = self.position._resolve(move)
         self._moves.append(full)
         self._positions.append(after)
+        self._on_change()
 
     def undo(self) -> Move:
         """Take back the last move, and return it."""
         if not self._moves:
             raise IllegalMoveError("there is no move to undo")
         self._positions.pop()
-        return self._moves.pop()
+        move = self._moves.pop()
+        self._on_change()
+        return move
 
     @property
     def position(self) -> Position:
@@ -56,6 +72,43 @@ class Game(Versioned):
     def winner(self) -> Side | None:
         """The side that has won, or None."""
         return self.position.winner
+
+    @property
+    def text(self) -> str:
+        """Its record: the rules, the start, `tags` and the result, then numbered moves."""
+        return write_record(list(self.tags.items()), self._positions[0], self._moves)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read a record as people type it. A bare list of moves is a record too."""
+        return cls._read(text, None)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write its record as UTF-8. The file is replaced whole or not at all."""
+        write_atomically(Path(path), self.text.encode())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a record from a file in UTF-8, UTF-16 or Windows-1252."""
+        try:
+            return cls.parse(read_text(Path(path)))
+        except ValueError as error:
+            raise type(error)(f"{path}: {error}") from None
+
+    @classmethod
+    def _read(cls, text: str, rules: str | None) -> Self:
+        game = cls()
+        tags, game._positions, game._moves = read_record(text, rules)
+        game.tags = dict(tags)
+        return game
+
+    def _repr_svg_(self) -> str:
+        from phutball.display._picture import of_game
+
+        return of_game(self).svg
+
+    def __str__(self) -> str:
+        return self.text
 
     def __eq__(self, other: object) -> bool:
         return self._state() == other._state() if isinstance(other, Game) else NotImplemented

@@ -12,6 +12,7 @@ mod game;
 mod listing;
 mod players;
 mod position;
+mod records;
 mod release;
 mod tactics;
 mod training;
@@ -39,12 +40,16 @@ mod _native {
     #[pymodule_export]
     use super::position::{PyPosition, as_position};
     #[pymodule_export]
+    use super::records::{is_position, locate, point_name, read_record, write_record};
+    #[pymodule_export]
     use super::release::thread_count;
     #[pymodule_export]
     use super::tactics::{defences, make_puzzles, threat, winning_jump, winning_placements};
     #[pymodule_export]
     use super::training::PyRows;
 
+    #[pymodule_export]
+    const MAX_RECORD_BYTES: usize = crate::notation::record::MAX_BYTES;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -1,7 +1,10 @@
 //! `Position`.
 
+use std::collections::BTreeMap;
+
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
@@ -10,7 +13,7 @@ use super::arguments::{self, Int, Object, parsed, wrong_type};
 use super::arrays::{self, Array, Seen};
 use super::game::{PyMove, PyRules, Reduced, point_names, reduce};
 use super::listing::{MoveIterator, PyAfterstates};
-use crate::agent::Action;
+use crate::agent::{Action, Meaning};
 use crate::notation::{Diagram, parse_position};
 use crate::rules::{Bitboard, Jumps, Point, Position, Rules, Side};
 
@@ -217,6 +220,25 @@ impl PyPosition {
 
     fn _moves_from(&self, actions: Vec<Action>) -> PyResult<Vec<PyMove>> {
         Ok(self.0.moves_from(&actions)?.into_iter().map(PyMove).collect())
+    }
+
+    /// Where each legal hop lands, and its action.
+    fn _landings(&self) -> BTreeMap<String, Action> {
+        let hops = self.0.hops().iter().filter_map(|dir| self.0.hop(dir));
+        hops.map(|hop| (hop.to.to_string(), self.0.action_for(Meaning::Hop(hop.dir)))).collect()
+    }
+
+    /// On the board as it lies: a placement's point, a hop's step up and right, or None for stop.
+    fn _meaning<'py>(&self, py: Python<'py>, action: Action) -> PyResult<Object<'py>> {
+        match self.0.meaning(action) {
+            Meaning::Place(point) => point.to_string().into_bound_py_any(py),
+            Meaning::Hop(dir) => dir.offset().into_bound_py_any(py),
+            Meaning::Stop => Ok(py.None().into_bound(py)),
+        }
+    }
+
+    fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Object<'py>> {
+        this.py().import("phutball.display")?.call_method1("board", (this,))?.getattr("svg")
     }
 
     fn __str__(&self) -> String {

@@ -5,8 +5,11 @@
 
 mod diagram;
 mod moves;
+mod movetext;
 mod position;
+pub mod record;
+mod tags;
 mod text;
 
 pub use diagram::Diagram;
-pub use position::parse_position;
+pub use position::{looks_like_position, parse_position};

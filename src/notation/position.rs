@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::diagram;
 use super::moves::scan_point;
-use super::text::{check_length, digits, plain, quoted};
+use super::text::{MAX_BYTES, check_length, digits, lines, plain, quoted};
 use crate::error::{Error, Result, refuse};
 use crate::rules::{Position, Rules, Side};
 
@@ -84,6 +84,20 @@ pub fn parse_position(text: &str, rules: Option<Rules>) -> Result<Position> {
     let position = read.map_err(|error| Error::Notation(error.to_string()))?;
     position.require_rules(rules)?;
     Ok(position)
+}
+
+/// Whether a file holds a position rather than a record. A lone point is a move.
+pub fn looks_like_position(text: &str) -> bool {
+    if text.len() > MAX_BYTES {
+        return false;
+    }
+    let plain = plain(text);
+    let mut words = plain.split(SEPARATORS).filter(|word| !word.is_empty());
+    let one_line = lines(text).filter(|(_, line)| !line.trim().is_empty()).count() == 1;
+    diagram::is_diagram(text)
+        || one_line
+            && !plain.contains(['[', '#', '{', '('])
+            && words.any(|word| ["ball", "men"].contains(&word))
 }
 
 fn parse_line(text: &str, default_rules: Option<Rules>) -> Result<Position> {

@@ -3,12 +3,17 @@
 use crate::error::{Result, refuse};
 
 /// The longest text taken for one move, position or rule set. A full 25x25 diagram has 1,500.
-const MAX_BYTES: usize = 1 << 16;
+pub const MAX_BYTES: usize = 1 << 16;
+
+/// Byte order marks, soft hyphens and the like, which editors leave where nobody sees them.
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{ad}' | '\u{1a}')
+}
 
 /// Lower case, with one kind of dash and of space, and no invisible characters.
 pub fn plain(text: &str) -> String {
     let even = |c: char| match c {
-        '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{ad}' | '\u{1a}' => None,
+        c if is_invisible(c) => None,
         '\u{2010}'..='\u{2015}' | '\u{2212}' => Some('-'),
         '\u{d7}' => Some('x'),
         '\u{2026}' => Some('.'),

@@ -7,9 +7,11 @@ import click
 
 import phutball
 from phutball._cli.analyse import analyse
+from phutball._cli.play import play
 from phutball._cli.selfplay import selfplay
 from phutball._cli.show import show
 from phutball._cli.tournament import tournament
+from phutball._text import printable
 
 
 class _Commands(click.Group):
@@ -28,7 +30,7 @@ class _Commands(click.Group):
             where = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{where}{error.strerror or error}") from None
         except (ValueError, ImportError, phutball.BudgetError) as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(printable(str(error))) from None
         except KeyboardInterrupt:
             click.echo("\nInterrupted.", err=True)
             ctx.exit(130)
@@ -37,7 +39,7 @@ class _Commands(click.Group):
 @click.group(
     "phutball",
     cls=_Commands,
-    commands=[analyse, selfplay, show, tournament],
+    commands=[analyse, play, selfplay, show, tournament],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(phutball.__version__, prog_name="phutball")

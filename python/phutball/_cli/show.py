@@ -1,17 +1,41 @@
 """`phutball show`."""
 
+import json
+import os.path
 from pathlib import Path
 
 import click
 
 import phutball
-from phutball._cli import options
+from phutball._cli import options, sources
 from phutball._cli.summary import print_summary
+from phutball.display._picture import of_game
 
 
 @click.command()
-@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.argument("source", metavar="FILE_OR_DIR")
+@click.option("--svg", metavar="OUT", type=click.Path(path_type=Path), help="Save the picture.")
+@click.option("--game", "index", type=int, help="Show this game of a dataset.")
 @options.as_json
-def show(path: Path, as_json: bool) -> None:
-    """Summarise the dataset in the folder PATH."""
-    print_summary(phutball.Dataset(path)._summary(), as_json=as_json)
+def show(source: str, svg: Path | None, index: int | None, as_json: bool) -> None:
+    """Show a game record or a position, or summarise a dataset."""
+    if os.path.isdir(source):  # noqa: PTH112
+        data = phutball.Dataset(source)
+        if index is None and svg is None:
+            print_summary(data._summary(), as_json=as_json)
+            return
+        if index is None or not -len(data) <= index < len(data):
+            raise ValueError(f"choose a game of the dataset with --game, from 0 to {len(data) - 1}")
+        game = data[index]
+    elif index is not None or source.endswith(".parquet"):
+        raise ValueError(f"{source} is not a dataset, which is a whole folder")
+    else:
+        game = sources.read(source)
+    if svg is not None:
+        of_game(game).save(svg)
+    if as_json:
+        ends = {"start": game.positions[0].text, "position": game.position.text}
+        moves = [str(move) for move in game.moves]
+        click.echo(json.dumps({"tags": game.tags, **ends, "moves": moves, "winner": game.winner}))
+    else:
+        click.echo(f"{game.text}\n{game.position}" if game.moves or game.tags else game.position)

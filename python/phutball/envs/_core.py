@@ -10,7 +10,7 @@ from phutball import _native, players
 from phutball._native import Position
 from phutball._pickles import Versioned
 
-RENDER_MODES = ["ansi", "human"]
+RENDER_MODES = ["ansi", "human", "rgb_array"]
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
 
 
@@ -75,6 +75,10 @@ class NativeBacked(Versioned):
         )
 
     def _draw(self, position: Position) -> Any:
+        if self.render_mode == "rgb_array":
+            from phutball.display import board
+
+            return board(position).to_array()
         if self.render_mode == "human":
             print(position, end="\n\n")
         return str(position) if self.render_mode == "ansi" else None

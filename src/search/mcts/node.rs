@@ -42,6 +42,11 @@ impl Node {
         }
     }
 
+    /// Whether coming here is a certain loss for the mover of `parent`.
+    pub fn loses_for(&self, parent: &Self) -> bool {
+        self.solved && (self.value > 0.0) != (self.position.turn() == parent.position.turn())
+    }
+
     /// Its mean value, for the mover of `parent`.
     pub fn value_for(&self, parent: &Self) -> f64 {
         let mean = f64::from(self.total) / f64::from(self.visits);
@@ -83,8 +88,8 @@ impl Completion {
         Self { mixed, visits, highest, slope }
     }
 
-    /// What a value adds to a logit. It is never positive, so its exponential cannot overflow.
+    /// What a value adds to a logit. Its exponential neither overflows nor vanishes.
     pub fn bonus(&self, value: f64) -> f64 {
-        self.slope * (value - self.highest).min(0.0)
+        (self.slope * (value - self.highest)).clamp(-500.0, 0.0)
     }
 }

@@ -47,7 +47,8 @@ pub struct Tree {
 impl Tree {
     /// The most memory that a tree takes.
     pub fn bytes(rules: Rules, simulations: usize) -> usize {
-        (simulations + 2) * (6 * rules.num_actions() + size_of::<Node>() + 32)
+        let nodes = 2 * (simulations + rules.num_actions());
+        (simulations + 4) * 6 * rules.num_actions() + nodes * (size_of::<Node>() + 16)
     }
 
     pub fn new(settings: &Mcts, root: &Position, rng: Rng, crew: &Crew) -> Result<Self> {
@@ -98,7 +99,7 @@ impl Tree {
         } else if self.simulations_left.is_multiple_of(64) {
             crew.check()?;
         }
-        let (mut at, mut edge) = (0, self.choose_at_root());
+        let (mut at, mut edge) = (0, self.choose_at_root(crew)?);
         self.simulations_left -= 1;
         while let Some(child) = self.child(at, edge) {
             if self.nodes[child].solved {
@@ -108,7 +109,14 @@ impl Tree {
             (at, edge) = (child, self.choose_below_root(child));
         }
 
-        let mut node = Node::new(self.nodes[at].position, at, edge);
+        let node = self.judge(at, edge, crew)?;
+        self.leaf = self.attach(node);
+        Ok(true)
+    }
+
+    /// The node that `edge` leads to, with its value if the rules or the exact check give it.
+    fn judge(&self, parent: usize, edge: usize, crew: &Crew) -> Result<Node> {
+        let mut node = Node::new(self.nodes[parent].position, parent, edge);
         node.position.apply_unchecked(node.position.meaning(self.actions[edge]));
         if let Some(winner) = node.position.winner() {
             (node.solved, node.value) =
@@ -116,16 +124,19 @@ impl Tree {
         } else if self.exact && first_action_of_win(&node.position, LEAF_NODES, crew)?.is_some() {
             (node.solved, node.value) = (true, 1.0);
         }
-        let (leaf, solved) = (self.nodes.len(), node.solved);
+        Ok(node)
+    }
+
+    /// Adds a node, and gives its index if it needs an evaluation.
+    fn attach(&mut self, node: Node) -> Option<usize> {
+        let (index, solved) = (self.nodes.len(), node.solved);
+        self.nodes[node.parent].children.push(index);
+        self.nodes[node.parent].untried = None;
         self.nodes.push(node);
-        self.nodes[at].children.push(leaf);
-        self.nodes[at].untried = None;
         if solved {
-            self.back_up(leaf)
-        } else {
-            self.leaf = Some(leaf)
+            self.back_up(index);
         }
-        Ok(true)
+        (!solved).then_some(index)
     }
 
     /// The result, once every simulation has run.
@@ -140,7 +151,17 @@ impl Tree {
             values[child.edge] = child.value_for(root);
         }
         let weight = |(&logit, &value)| (f64::from(logit) + completion.bonus(value)).exp();
-        let weights: Vec<f64> = self.logits.iter().zip(&values).map(weight).collect();
+        let mut weights: Vec<f64> = self.logits.iter().zip(&values).map(weight).collect();
+        // Hundreds of certain losses, each unlikely, could together outweigh the one way out.
+        let lost = || {
+            root.children
+                .iter()
+                .map(|&child| &self.nodes[child])
+                .filter(|child| child.loses_for(root))
+        };
+        if lost().count() < weights.len() {
+            lost().for_each(|child| weights[child.edge] = 0.0);
+        }
         let total: f64 = weights.iter().sum();
         let value =
             weights.iter().zip(&values).map(|(weight, value)| weight * value).sum::<f64>() / total;
@@ -184,10 +205,10 @@ impl Tree {
     }
 
     /// Sequential halving: the contenders are visited in turn, and then the worse half drops out.
-    fn choose_at_root(&mut self) -> usize {
+    fn choose_at_root(&mut self, crew: &Crew) -> Result<usize> {
         if self.visits_left == 0 {
             if self.contenders.is_empty() {
-                self.sample_contenders();
+                self.sample_contenders(crew)?;
             } else {
                 self.rank_contenders();
                 self.contenders.truncate((self.contenders.len() / 2).max(2));
@@ -196,11 +217,15 @@ impl Tree {
                 (self.visits_per_round / self.contenders.len()).max(1) * self.contenders.len();
         }
         self.visits_left -= 1;
-        self.contenders[self.contenders.len() - 1 - self.visits_left % self.contenders.len()].edge
+        Ok(self.contenders[self.contenders.len() - 1 - self.visits_left % self.contenders.len()]
+            .edge)
     }
 
     /// The Gumbel top-k trick: a sample without replacement from the root's policy.
-    fn sample_contenders(&mut self) {
+    ///
+    /// With the exact check, an action that loses at once takes no place in the sample. Otherwise
+    /// a network that has never seen the one defence to a threat would never be shown it.
+    fn sample_contenders(&mut self, crew: &Crew) -> Result<()> {
         self.normalise(0);
         // Even with no exploration a trace of noise stays, to break ties fairly.
         let scale = f64::from(self.exploration.max(1e-6));
@@ -210,12 +235,27 @@ impl Tree {
             .iter()
             .enumerate()
             .map(|(edge, &logit)| Contender { edge, draw: f64::from(logit) + scale * gumbel() });
-        self.contenders = draws.collect();
-        let count = CONSIDERED.min(self.simulations_left).min(self.contenders.len());
-        self.contenders.select_nth_unstable_by(count - 1, |a, b| b.draw.total_cmp(&a.draw));
-        self.contenders.truncate(count);
-        self.visits_per_round =
-            self.simulations_left / count.next_power_of_two().ilog2().max(1) as usize;
+        let mut waiting: Vec<Contender> = draws.collect();
+        let (wanted, mut lost) = (CONSIDERED.min(self.simulations_left), Vec::new());
+        while self.contenders.len() < wanted && !waiting.is_empty() {
+            let rest = waiting.len().saturating_sub(wanted - self.contenders.len());
+            waiting.select_nth_unstable_by(rest, |a, b| a.draw.total_cmp(&b.draw));
+            for contender in waiting.split_off(rest) {
+                let node = self.judge(0, contender.edge, crew)?;
+                if self.exact && node.loses_for(&self.nodes[0]) {
+                    self.attach(node);
+                    lost.push(contender);
+                } else {
+                    self.contenders.push(contender);
+                }
+            }
+        }
+        if self.contenders.is_empty() {
+            self.contenders = lost;
+        }
+        let rounds = self.contenders.len().next_power_of_two().ilog2().max(1);
+        self.visits_per_round = self.simulations_left / rounds as usize;
+        Ok(())
     }
 
     /// Best first. Every contender has been visited.
@@ -225,9 +265,14 @@ impl Tree {
         let score = |contender: Contender| {
             let child = self.child(0, contender.edge).map(|child| &self.nodes[child]);
             let value = child.map_or(completion.mixed, |child| child.value_for(root));
-            // No prior and no noise may pass over a certain win, or choose a certain loss.
-            let certainty = if child.is_some_and(|child| child.solved) { 1e9 * value } else { 0.0 };
-            (contender.draw + completion.bonus(value) + certainty, contender)
+            // No prior and no noise may pass over a certain win, or choose a certain loss. A goal
+            // now counts double, so that wins are quick and losses slow.
+            let certainty = child
+                .map_or(0, |child| u8::from(child.solved) + u8::from(child.position.is_over()));
+            (
+                contender.draw + completion.bonus(value) + 1e9 * f64::from(certainty) * value,
+                contender,
+            )
         };
         let mut ranked: Vec<_> = self.contenders.iter().copied().map(score).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -1,0 +1,209 @@
+"""`phutball play`."""
+
+import contextlib
+import itertools
+import os
+import re
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from phutball import Game, Position, players
+from phutball._cli import options
+from phutball._match import Match
+from phutball._text import printable
+
+_HELP = """\
+h11            place a man
+h10-h12-k14    jump; *h12 or "jump h12" is a single hop
+jumps          list the legal jumps
+hint           ask the engine
+undo           take back your last move
+board          show the board again
+save [FILE]    save the game; --resume FILE goes on with it
+quit           leave; an unsaved game is saved first"""
+_MOST_JUMPS = 30
+
+
+@click.command()
+@click.option("--opponent", help='Any player, or "none" for two people.  [default: level:10]')
+@click.option("--level", type=int, help="Short for --opponent level:N.")
+@click.option(
+    "--side",
+    type=click.Choice(["red", "blue"], case_sensitive=False),
+    help="Yours. Red moves first.  [default: red]",
+)
+@options.rules
+@click.option("--start", help="The first position, such as h7.")
+@click.option("--handicap", default=0, help="Rows nearer to your goal that the ball starts.")
+@click.option("--resume", metavar="FILE", type=click.Path(path_type=Path), help="A saved game.")
+@click.option("--seed", type=int, help="Makes the opponent's play repeatable.")
+def play(
+    opponent: str | None,
+    level: int | None,
+    side: str | None,
+    rules: str | None,
+    start: str | None,
+    handicap: int,
+    resume: Path | None,
+    seed: int | None,
+) -> None:
+    """Play a game in the terminal."""
+    if level is not None and opponent is not None:
+        raise click.UsageError("give --level or --opponent, not both")
+    opponent = opponent if level is None else f"level:{level}"
+    if resume is None:
+        rival = _rival(opponent or "level:10")
+        match = Match.new(
+            rival, side=side or "red", rules=rules, start=start, handicap=handicap, seed=seed
+        )
+    elif rules or start or handicap:
+        raise click.UsageError("a resumed game keeps its own rules and start")
+    else:
+        game = Game.load(resume)
+        saved_opponent, saved_side = _seats(game)
+        match = Match(
+            game, _rival(opponent) if opponent else saved_opponent, side or saved_side, seed
+        )
+    _Session(match, resume).run()
+
+
+def _rival(text: str) -> str | None:
+    return None if text.lower() in ("none", "human") else text
+
+
+def _seats(game: Game) -> tuple[str | None, str]:
+    """The opponent and the person's side, from a saved game's tags."""
+    for theirs, mine in (("Blue", "red"), ("Red", "blue")):
+        with contextlib.suppress(KeyError, ValueError):
+            players.parse(game.tags[theirs])
+            return game.tags[theirs], mine
+    return None, game.position.turn
+
+
+def _coloured(position: Position) -> str:
+    """The diagram. click drops the colours where the output is not a terminal."""
+    if os.environ.get("NO_COLOR"):
+        return str(position)
+    *lines, status = str(position).splitlines()
+    goals = {"1": "bright_blue", str(position.rules.rows): "bright_red"}
+
+    def paint(line: str) -> str:
+        if not (row := line[:2].strip()):
+            return line
+        pieces = {
+            "@": click.style("@", fg="bright_yellow", bold=True),
+            "o": click.style("o", bold=True),
+        }
+        free = click.style(".", fg=goals.get(row), dim=row not in goals)
+        return click.style(line[:2], fg=goals.get(row)) + re.sub(
+            "[.o@]", lambda cell: pieces.get(cell[0], free), line[2:]
+        )
+
+    side = position.winner or position.turn
+    return "\n".join([*map(paint, lines), click.style(status, fg=f"bright_{side}", bold=True)])
+
+
+class _Session:
+    def __init__(self, match: Match, path: Path | None) -> None:
+        self.match, self.game, self.path = match, match.game, path
+        self.saved = self.game.moves
+
+    def run(self) -> None:
+        with contextlib.suppress(ImportError):
+            if sys.stdin.isatty() and sys.stdout.isatty():
+                import readline  # noqa: F401  (Gives `input` its line editing.)
+        if hasattr(sys.stdin, "reconfigure"):
+            sys.stdin.reconfigure(errors="replace")
+        rows = self.game.position.rules.rows
+        you = f"You are {self.match.side}. " if self.match.opponent else ""
+        click.echo(f"{you}Red scores on row {rows} and blue on row 1. Type help for help.")
+        # A closed terminal must save the game like any other way out.
+        endings = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
+        handlers = {ending: signal.signal(ending, signal.default_int_handler) for ending in endings}
+        try:
+            self.advance()
+            while self.obey(
+                input(f"{'game over' if self.game.winner else self.game.position.turn}> ")
+            ):
+                pass
+        except EOFError:
+            click.echo()
+        finally:
+            self.rescue()
+            for ending, handler in handlers.items():
+                signal.signal(ending, handler)
+
+    def advance(self) -> None:
+        if self.match.opponent_to_move:
+            mover = self.game.position.turn
+            self.match.reply()
+            click.echo(f"{mover} plays {self.game.moves[-1]}")
+        click.echo(f"\n{_coloured(self.game.position)}")
+        if self.game.winner:
+            click.echo("Type undo, save or quit.")
+
+    def obey(self, line: str) -> bool:
+        """Do what a line says. False means quit."""
+        word, *rest = line.split(maxsplit=1) or [""]
+        try:
+            match word.lower(), rest:
+                case "", _:
+                    pass
+                case "quit" | "exit" | "q", []:
+                    return False
+                case "help" | "?", []:
+                    click.echo(_HELP)
+                case "board", []:
+                    self.advance()
+                case "jumps", []:
+                    self.list_jumps()
+                case "hint", []:
+                    click.echo(f"Try {self.match.hint(self.game.position)}")
+                case "undo", []:
+                    self.match.undo()
+                    self.advance()
+                case "save", _:
+                    self.save(
+                        Path(rest[0].strip().strip("\"'")).expanduser() if rest else self.path
+                    )
+                case _:
+                    self.game.play(line)
+                    self.advance()
+        except (ValueError, OSError) as error:
+            click.echo(f"{printable(str(error))}. Type help for help.")
+        return True
+
+    def list_jumps(self) -> None:
+        jumps = list(itertools.islice(self.game.position.jumps(distinct=True), _MOST_JUMPS + 1))
+        click.echo("\n".join(map(str, jumps[:_MOST_JUMPS])) or "There is no jump.")
+        if len(jumps) > _MOST_JUMPS:
+            click.echo("...and more.")
+
+    def save(self, path: Path | None) -> None:
+        if path is None:
+            path = _unused(Path.cwd())
+        elif path != self.path and path.exists():
+            raise ValueError(f"{path} exists already; choose another name")
+        self.game.save(path)
+        self.path, self.saved = path, self.game.moves
+        click.echo(f"Saved. To go on: phutball play --resume {printable(str(path))}")
+
+    def rescue(self) -> None:
+        """Keep unsaved moves in a new file, since nobody asked to change an old one."""
+        if not self.game.moves or self.game.moves == self.saved:
+            return
+        for folder in (Path(), Path(tempfile.gettempdir())):
+            with contextlib.suppress(OSError):
+                self.save(_unused(folder))
+            if self.game.moves == self.saved:
+                return
+        click.echo(f"The game could not be saved. Here is its record:\n{self.game.text}")
+
+
+def _unused(folder: Path) -> Path:
+    paths = (folder / f"phutball-game-{number}.txt" for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())

@@ -1,0 +1,76 @@
+"""A person's game against a player or another person, in a notebook or a terminal."""
+
+import secrets
+from typing import Self
+
+from phutball import players
+from phutball._game import Game
+from phutball._native import Move, Position, Rules, as_position, integer, locate, point_name
+from phutball._side import Side
+from phutball.players import Player
+
+_ADVISER = players.AlphaBeta(nodes=200_000)
+
+
+class Match:
+    """A game, the person's side, and the opponent, who is None if two people play."""
+
+    def __init__(
+        self, game: Game, opponent: Player | str | None, side: Side | str, seed: int | None
+    ) -> None:
+        self.game, self.side = game, Position(turn=side).turn
+        self.opponent = None if opponent is None else players.parse(opponent)
+        self._seed = secrets.randbits(32) if seed is None else integer(seed, "seed", 0, 2**63 - 1)
+        if opponent is not None:
+            game.tags["Blue" if self.side == "red" else "Red"] = str(opponent)
+
+    @classmethod
+    def new(
+        cls,
+        opponent: Player | str | None,
+        *,
+        side: Side | str,
+        rules: Rules | str | None,
+        start: Position | str | None,
+        handicap: int,
+        seed: int | None,
+    ) -> Self:
+        """A new game, with the ball `handicap` rows nearer to where `side` scores."""
+        first, side = as_position(start, rules), Position(turn=side).turn
+        (row, col), rows = locate(first.ball), first.rules.rows
+        if handicap:
+            ahead, behind = (
+                (rows - 1 - row, row - 2) if side == "red" else (row - 2, rows - 1 - row)
+            )
+            shift = integer(handicap, "handicap", -behind, ahead)
+            ball = point_name(row + (shift if side == "red" else -shift), col)
+            first = Position(ball, first.men, turn=first.turn, rules=first.rules)
+        return cls(Game(first), opponent, side, seed)
+
+    @property
+    def opponent_to_move(self) -> bool:
+        position = self.game.position
+        return self.opponent is not None and not position.winner and position.turn != self.side
+
+    @property
+    def can_undo(self) -> bool:
+        earlier = self.game._positions[-3:-1]
+        return any(self.opponent is None or position.turn == self.side for position in earlier)
+
+    def reply(self) -> None:
+        """Let the opponent move, if it is their turn."""
+        if self.opponent is not None and self.opponent_to_move:
+            seed = self._seed << 32 | len(self.game._moves)
+            self.game.play(self.opponent.choose(self.game.position, seed=seed))
+
+    def undo(self) -> None:
+        """Take back the person's last move, and the reply to it."""
+        if not self.can_undo:
+            raise ValueError("you have no move to undo")
+        self.game.undo()
+        if self.opponent_to_move:
+            self.game.undo()
+
+    def hint(self, position: Position) -> Move:
+        """What the engine would play."""
+        return _ADVISER.choose(position)

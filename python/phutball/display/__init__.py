@@ -1,0 +1,51 @@
+"""Pictures of the board, and boards to click on in a notebook.
+
+>>> from phutball import display
+>>> display.board("ball k6 men j7 h8 g10", move="k6-g9-g11").svg[:4]
+'<svg'
+
+`play` and `replay` need the `notebook` extra.
+"""
+
+import typing as _typing
+
+from phutball.display._picture import Picture, board
+
+__all__ = ["Picture", "board", "play", "replay"]
+
+if _typing.TYPE_CHECKING:
+    from phutball._game import Game
+    from phutball._native import Position, Rules
+    from phutball._side import Side
+    from phutball.display._widgets import PlayWidget, ReplayWidget
+    from phutball.players import Player
+
+
+def play(
+    opponent: "Player | str | None" = "level:10",
+    *,
+    side: "Side | str" = "red",
+    rules: "Rules | str | None" = None,
+    start: "Position | str | None" = None,
+    handicap: int = 0,
+    seed: int | None = None,
+) -> "PlayWidget":
+    """A board to play on. Its `.game` is the live `Game`.
+
+    Args:
+        opponent: Any player, or None for two people.
+        side: Your side.
+        start: The first position. By default, the empty board.
+        handicap: How many rows nearer to your goal the ball starts; negative favours the opponent.
+        seed: Makes the opponent's play repeatable.
+    """
+    from phutball.display._widgets import PlayWidget
+
+    return PlayWidget(opponent, side=side, rules=rules, start=start, handicap=handicap, seed=seed)
+
+
+def replay(game: "Game | str") -> "ReplayWidget":
+    """Step through a game, or the text of its record, with a slider and the arrow keys."""
+    from phutball.display._widgets import ReplayWidget
+
+    return ReplayWidget(game)

@@ -1,0 +1,133 @@
+"""The one drawing of the board, as a list of shapes.
+
+It brings its own background, so that it reads on light and dark pages. Colour never carries a
+meaning alone: the goals are named, the path has arrows, and heat is a size as well as a shade.
+"""
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from phutball._native import Position, locate, point_name
+from phutball.display._shapes import Box, Disc, Label, Line, Polygon, Shape, Spot, Target
+
+STEP = 28
+WOOD, GRID, INK, PALE = "#ecd9ab", "#a08a5c", "#3a3020", "#f6ebcf"
+MAN, GONE, BALL, MARK = "#1c1c1c", "#b5a683", "#ffffff", "#00694a"
+COLOURS = {"red": "#c4301c", "blue": "#1560b0"}
+COOL, HOT = (0xD9, 0x9A, 0xD0), (0x5B, 0x0F, 0x8A)
+_LEAST_WIDTH = 8 * STEP
+
+
+class Scene:
+    """The shapes of one position. Call the methods from the lowest layer to the highest."""
+
+    def __init__(self, position: Position, caption: str = "") -> None:
+        self.position, self.rules = position, position.rules
+        self.width = max((self.rules.cols + 2) * STEP, _LEAST_WIDTH)
+        self.height = (self.rules.rows + 5) * STEP + (20 if caption else 0)
+        self.shapes: list[Shape] = [Box((0, 0), (self.width, self.height), WOOD, 8)]
+        self._grid()
+        self._words(caption)
+
+    def at(self, row: float, col: float) -> Spot:
+        """Where a point lies. Rows count as in the notation, and columns from 0."""
+        x = self.width / 2 + (col - (self.rules.cols - 1) / 2) * STEP
+        return x, (self.rules.rows + 2.5 - row) * STEP
+
+    def spot(self, point: str) -> Spot:
+        return self.at(*locate(point))
+
+    def _grid(self) -> None:
+        rows, last, add = self.rules.rows, self.rules.cols - 1, self.shapes.append
+        for col in range(last + 1):
+            add(Line((self.at(1, col), self.at(rows, col)), GRID, 1))
+            for row in (-0.9, rows + 1.9):
+                add(Label(self.at(row, col), point_name(1, col)[0], INK, 12))
+        for row in range(1, rows + 1):
+            reach = 0.25 if last == 0 else 0
+            add(Line((self.at(row, -reach), self.at(row, last + reach)), GRID, 1))
+            for col in (-0.95, last + 0.95):
+                add(Label(self.at(row, col), str(row), INK, 12))
+        for side, line, behind in (("red", rows, rows + 1), ("blue", 1, 0)):
+            _, y = self.at(behind, 0)
+            add(Box((6, y - 11), (self.width - 12, 22), PALE, 5))
+            add(Line((self.at(line, -0.4), self.at(line, last + 0.4)), COLOURS[side], 4))
+            # The words make way for a ball behind the line.
+            x, ball_y = self.spot(self.position.ball)
+            crowded = ball_y == y and abs(x - self.width / 2) < 54
+            x = x + math.copysign(54, self.width / 2 - x) if crowded else self.width / 2
+            add(Label((x, y), f"{side.title()} scores", COLOURS[side], 11))
+
+    def _words(self, caption: str) -> None:
+        side, y = self.position.winner or self.position.turn, self.at(-1.85, 0)[1]
+        self.shapes.append(Label((self.width / 2, y), status(self.position), COLOURS[side], 15))
+        if caption:
+            room = self.width // 8
+            caption = caption if len(caption) <= room else caption[: room - 3] + "..."
+            self.shapes.append(Label((self.width / 2, y + 20), caption, INK, 12))
+
+    def heat(self, placements: Mapping[str, float]) -> None:
+        """Weights from 0 to 1, as squares that grow and darken."""
+        for point, weight in placements.items():
+            (x, y), side = self.spot(point), (STEP - 3) * math.sqrt(weight)
+            self.shapes.append(Box((x - side / 2, y - side / 2), (side, side), _shade(weight), 3))
+
+    def trail(self, points: Sequence[str], removed: Iterable[str]) -> None:
+        """A jump's path, and the men it removed."""
+        for point in removed:
+            self.shapes.append(Disc(self.spot(point), 11.5, GONE))
+        if points:
+            self.shapes.append(Disc(self.spot(points[0]), 5, BALL, MARK, 2))
+        for start, end in itertools.pairwise(points):
+            self._arrow(self.spot(start), self.spot(end), MARK, 3, 12 if end == points[-1] else 3)
+
+    def pieces(self, placed: str | None) -> None:
+        """The men and the ball, with a ring on a man who was just placed."""
+        self.shapes += [Disc(self.spot(man), 11.5, MAN) for man in self.position.men]
+        if placed:
+            self.shapes.append(Disc(self.spot(placed), 4.5, None, BALL, 2))
+        self.shapes.append(Disc(self.spot(self.position.ball), 11.5, BALL, MAN, 2))
+
+    def hop_heat(self, ball: str, hops: Mapping[tuple[int, int], float], stop: float) -> None:
+        """Weights from 0 to 1: of hops, by their steps up and right, as arrows; of stop, a square."""
+        row, col = locate(ball)
+        for (up, right), weight in hops.items():
+            start, end = (self.at(row + far * up, col + far * right) for far in (0.4, 1.8))
+            self._arrow(start, end, _shade(weight), 1 + 5 * weight, 0)
+        if stop:
+            (x, y), side = self.at(row, col), 14 * math.sqrt(stop)
+            self.shapes.append(Box((x - side / 2, y - side / 2), (side, side), _shade(stop)))
+
+    def marks(self, points: Iterable[str]) -> None:
+        """Rings on the points that a player is invited to click."""
+        self.shapes += [Disc(self.spot(point), 12, None, MARK, 3) for point in points]
+
+    def targets(self) -> None:
+        """A click target on every point, those behind the goal lines too."""
+        for row, col in itertools.product(range(self.rules.rows + 2), range(self.rules.cols)):
+            self.shapes.append(Target(self.at(row, col), STEP, point_name(row, col)))
+
+    def _arrow(self, start: Spot, end: Spot, colour: str, width: float, short: float) -> None:
+        length, head = math.dist(start, end), 6 + 1.4 * width
+        dx, dy = (end[0] - start[0]) / length, (end[1] - start[1]) / length
+
+        def back(along: float, across: float = 0) -> Spot:
+            along += short
+            return end[0] - along * dx - across * dy, end[1] - along * dy + across * dx
+
+        self.shapes.append(Line((start, back(head - 1)), colour, width))
+        self.shapes.append(Polygon((back(0), back(head, head / 2), back(head, -head / 2)), colour))
+
+
+def status(position: Position) -> str:
+    """Whose turn it is, or who has won."""
+    if position.winner:
+        return f"{position.winner.title()} has won"
+    return f"{position.turn.title()} {'is jumping' if position.is_jumping else 'to move'}"
+
+
+def _shade(weight: float) -> str:
+    return "#" + "".join(
+        f"{round(a + (b - a) * weight):02x}" for a, b in zip(COOL, HOT, strict=True)
+    )

@@ -1,0 +1,43 @@
+"""A scene as SVG."""
+
+from html import escape
+
+from phutball.display._scene import Scene, status
+from phutball.display._shapes import Box, Disc, Label, Line, Polygon, Shape, Spot, Target
+
+
+def to_svg(scene: Scene) -> str:
+    """A whole document with no styles or ids, so that any number can share a page."""
+    position = scene.position
+    title = f"Phutball, ball on {position.ball}. {status(position)}."
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{scene.width}" height="{scene.height}" '
+        f'viewBox="0 0 {scene.width} {scene.height}" role="img" aria-label="{title}" '
+        'font-family="system-ui, sans-serif" text-anchor="middle" stroke-linecap="round">'
+        f"{''.join(map(_element, scene.shapes))}</svg>"
+    )
+
+
+def _points(spots: tuple[Spot, ...]) -> str:
+    return " ".join(f"{x:.5g},{y:.5g}" for x, y in spots)
+
+
+def _element(shape: Shape) -> str:
+    match shape:
+        case Box((x, y), (width, height), fill, rounding):
+            size = f'width="{width:.5g}" height="{height:.5g}" rx="{rounding}"'
+            return f'<rect x="{x:.5g}" y="{y:.5g}" {size} fill="{fill}"/>'
+        case Line(spots, colour, width):
+            stroke = f'stroke="{colour}" stroke-width="{width:.3g}"'
+            return f'<polyline points="{_points(spots)}" fill="none" {stroke}/>'
+        case Disc((x, y), radius, inside, outline, width):
+            stroke = f' stroke="{outline}" stroke-width="{width}"' if outline else ""
+            return f'<circle cx="{x:g}" cy="{y:g}" r="{radius}" fill="{inside or "none"}"{stroke}/>'
+        case Polygon(spots, fill):
+            return f'<polygon points="{_points(spots)}" fill="{fill}"/>'
+        case Label((x, y), text, colour, size):
+            place = f'x="{x:.5g}" y="{y + 0.35 * size:.5g}"'
+            return f'<text {place} font-size="{size}" fill="{colour}">{escape(text)}</text>'
+        case Target((x, y), side, point):
+            square = f'x="{x - side / 2:g}" y="{y - side / 2:g}" width="{side}" height="{side}"'
+            return f'<rect data-point="{point}" {square} rx="{side / 2}" fill="transparent"/>'

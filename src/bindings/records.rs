@@ -1,0 +1,62 @@
+//! Game records, and what a drawing needs to know of points.
+
+use pyo3::prelude::*;
+
+use super::arguments::{self, Object};
+use super::game::PyMove;
+use super::position::PyPosition;
+use crate::notation::{looks_like_position, record};
+use crate::rules::{Point, Rules};
+
+type Tags = Vec<(String, String)>;
+
+#[pyfunction]
+#[pyo3(signature = (text, rules = None))]
+pub fn read_record(
+    py: Python,
+    text: &Object,
+    rules: Option<&Object>,
+) -> PyResult<(Tags, Vec<PyPosition>, Vec<PyMove>)> {
+    let (text, rules) = (arguments::text("text", "a str", text)?, arguments::rules(rules)?);
+    let record = py.detach(|| record::parse(&text, rules))?;
+    Ok((
+        record.tags,
+        record.positions.into_iter().map(PyPosition).collect(),
+        record.moves.into_iter().map(PyMove).collect(),
+    ))
+}
+
+#[pyfunction]
+pub fn write_record(
+    tags: Vec<(Object, Object)>,
+    start: &PyPosition,
+    moves: Vec<PyRef<PyMove>>,
+) -> PyResult<String> {
+    let read = |(name, value): &(Object, Object)| {
+        let name = arguments::text("a tag's name", "a str", name)?.into_owned();
+        let value = arguments::text(&format!("the tag {name:?}"), "a str", value)?.into_owned();
+        Ok((name, value))
+    };
+    let tags = tags.iter().map(read).collect::<PyResult<Tags>>()?;
+    Ok(record::write(&tags, &start.0, &moves.iter().map(|mv| mv.0.clone()).collect::<Vec<_>>())?)
+}
+
+#[pyfunction]
+pub fn is_position(text: &Object) -> PyResult<bool> {
+    Ok(looks_like_position(&arguments::text("text", "a str", text)?))
+}
+
+#[pyfunction]
+pub fn locate(point: &str) -> PyResult<(usize, usize)> {
+    let point: Point = point.parse()?;
+    Ok((point.row(), point.col()))
+}
+
+#[pyfunction]
+pub fn point_name(row: arguments::Int, col: arguments::Int) -> PyResult<String> {
+    Ok(Point::new(
+        row.within("row", 0..=Rules::MAX_SIDE + 1)?,
+        col.within("col", 0..=Rules::MAX_SIDE - 1)?,
+    )
+    .to_string())
+}

@@ -1,0 +1,208 @@
+//! Game records: tags, then numbered moves. docs/records.md specifies them.
+//!
+//! ```text
+//! [Format "phutball 1"]
+//! [Rules "19x15"]
+//! [Red "Ada"]
+//! [Result "unfinished"]
+//!
+//! 1. h11 g9
+//! 2. h10-h12
+//! ```
+
+use std::fmt::Write;
+
+use super::movetext::{self, Token};
+use super::position::parse_position;
+use super::tags::{self, Tag};
+use super::text::{lines, plain, quoted};
+use crate::error::{Error, Result, refuse};
+use crate::rules::{Move, Position, Rules, Side};
+
+/// The largest record: about half a million moves, where a long game has a few hundred.
+pub const MAX_BYTES: usize = 4 << 20;
+const VERSION: u32 = 1;
+/// The tags that are written from the game itself.
+const RESERVED: [&str; 4] = ["format", "rules", "start", "result"];
+
+pub struct Record {
+    /// The user's tags, in order.
+    pub tags: Vec<(String, String)>,
+    /// The start, and the position after each move.
+    pub positions: Vec<Position>,
+    pub moves: Vec<Move>,
+}
+
+/// The text of a game.
+pub fn write(tags: &[(String, String)], start: &Position, moves: &[Move]) -> Result<String> {
+    let end = moves.iter().try_fold(*start, |position, mv| position.play(mv))?;
+    let mut text = String::new();
+    let mut names = tags::Names::default();
+    tags::write(&mut text, "Format", &format!("phutball {VERSION}"))?;
+    tags::write(&mut text, "Rules", &start.rules().to_string())?;
+    if *start != Position::start(start.rules()) {
+        tags::write(&mut text, "Start", &start.to_string())?;
+    }
+    for (name, value) in tags {
+        if RESERVED.contains(&name.to_lowercase().as_str()) {
+            refuse!(
+                Invalid,
+                "the tag {} is written from the game itself; choose another name",
+                quoted(name)
+            );
+        }
+        names.add(name)?;
+        tags::write(&mut text, name, value)?;
+    }
+    tags::write(&mut text, "Result", end.winner().map_or("unfinished", Side::name))?;
+    text.push('\n');
+    for (number, pair) in (1..).zip(moves.chunks(2)) {
+        write!(text, "{number}.")
+            .and_then(|()| pair.iter().try_for_each(|mv| write!(text, " {mv}")))
+            .expect("a String takes any write");
+        text.push('\n');
+    }
+    check_size(&text)?;
+    Ok(text)
+}
+
+fn check_size(text: &str) -> Result<()> {
+    if text.len() > MAX_BYTES {
+        refuse!(Notation, "a record may have {MAX_BYTES} bytes, and this one has {}", text.len());
+    }
+    Ok(())
+}
+
+fn on_line(line: usize) -> impl Fn(Error) -> Error {
+    move |error| error.at(format_args!("line {line}"))
+}
+
+/// Reads a record. `rules` apply if it names none, and must agree with it if it does.
+pub fn parse(text: &str, rules: Option<Rules>) -> Result<Record> {
+    check_size(text)?;
+    let (tags, tokens) = scan(text)?;
+    let find = |name: &str| tags.iter().find(|tag| tag.name.eq_ignore_ascii_case(name));
+    let stated = find("rules")
+        .map(|tag| tag.value.parse::<Rules>().map_err(on_line(tag.line)))
+        .transpose()?;
+    let start = match find("start") {
+        Some(tag) => parse_position(&tag.value, stated.or(rules)).map_err(on_line(tag.line))?,
+        None => Position::start(stated.or(rules).unwrap_or(Rules::STANDARD)),
+    };
+    start.require_rules(rules)?;
+
+    let (mut positions, mut moves, mut position) = (vec![start], Vec::new(), start);
+    let mut numbering = movetext::Numbering::new(start.turn(), find("start").is_some());
+    let mut results = Vec::new();
+    for (line, token) in tokens {
+        match token {
+            Token::Number(number) => numbering.check(number, moves.len()).map_err(on_line(line))?,
+            Token::Result(winner) => results.push((line, winner)),
+            Token::Move(mv) => {
+                let (full, after) = position
+                    .resolve(&mv)
+                    .map_err(|why| why.at(format_args!("line {line}, turn {}", moves.len() + 1)))?;
+                position = after;
+                moves.push(full);
+                positions.push(after);
+            }
+        }
+    }
+    if let Some(tag) = find("result") {
+        let Some(winner) = movetext::result(plain(&tag.value).trim()) else {
+            refuse!(
+                Notation,
+                "line {}: a result is red, blue or unfinished, not {}",
+                tag.line,
+                quoted(&tag.value)
+            );
+        };
+        results.push((tag.line, winner));
+    }
+    // Moves added by hand to a saved game may finish it, so only a stated winner binds.
+    for (line, winner) in results.into_iter().filter_map(|(line, winner)| Some((line, winner?))) {
+        match position.winner() {
+            Some(actual) if actual == winner => {}
+            Some(actual) => refuse!(
+                Notation,
+                "line {line}: the result says that {} won, but {} did",
+                winner.name(),
+                actual.name()
+            ),
+            None => refuse!(
+                Notation,
+                "line {line}: the result says that {} won, but the moves end with no goal. Is the record cut off? Note a resignation in a tag of its own",
+                winner.name()
+            ),
+        }
+    }
+    let own = tags.into_iter().filter(|tag| !RESERVED.contains(&tag.name.to_lowercase().as_str()));
+    Ok(Record { tags: own.map(|tag| (tag.name, tag.value)).collect(), positions, moves })
+}
+
+/// A record's tags, and its tokens with their lines.
+type Scanned = (Vec<Tag>, Vec<(usize, Token)>);
+
+fn scan(text: &str) -> Result<Scanned> {
+    let (mut tags, mut tokens, mut names) = (Vec::new(), Vec::new(), tags::Names::default());
+    let mut scanner = movetext::Scanner::default();
+    // An unreadable line is a title if tags, or moves numbered from the first, come below it.
+    let mut title: Option<(Error, bool)> = None;
+    for (number, line) in lines(text) {
+        let found = if scanner.in_comment() {
+            None
+        } else {
+            tags::scan(number, line).map_err(on_line(number))?
+        };
+        if let Some(found) = found {
+            for tag in found {
+                if tag.name.eq_ignore_ascii_case("format") {
+                    check_version(&tag.value).map_err(on_line(number))?;
+                }
+                if !tokens.is_empty() && !tag.name.eq_ignore_ascii_case("result") {
+                    refuse!(
+                        Notation,
+                        "line {number}: tags belong above the moves, and a record holds one game"
+                    );
+                }
+                names.add(&tag.name).map_err(on_line(number))?;
+                tags.push(tag);
+            }
+            title = None;
+            continue;
+        }
+        let before = tokens.len();
+        match scanner.scan(number, &plain(line), &mut tokens).map_err(on_line(number)) {
+            Err(error)
+                if before == 0
+                    && !matches!(tokens[..], [(_, Token::Number(_)), (_, Token::Move(_)), ..]) =>
+            {
+                let began_with_move = matches!(tokens.first(), Some((_, Token::Move(_))));
+                title = Some(title.map_or((error, began_with_move), |(first, moves)| {
+                    (first, moves || began_with_move)
+                }));
+                tokens.clear();
+            }
+            Err(error) => return Err(error),
+            Ok(()) => match (title.take(), tokens.first()) {
+                (Some((_, false)), Some((_, Token::Number(1)))) | (None, _) => {}
+                (Some((error, _)), Some(_)) => return Err(error),
+                (waiting, None) => title = waiting,
+            },
+        }
+    }
+    scanner.finish()?;
+    title.map_or(Ok((tags, tokens)), |(error, _)| Err(error))
+}
+
+fn check_version(format: &str) -> Result<()> {
+    match plain(format).trim().strip_prefix("phutball").map(|version| version.trim().parse::<u32>())
+    {
+        Some(Ok(1..=VERSION)) => Ok(()),
+        Some(Ok(newer @ 1..)) => refuse!(
+            Notation,
+            "this record has format {newer}, and this release reads up to {VERSION}; upgrade phutball"
+        ),
+        _ => refuse!(Notation, "the format should be 'phutball {VERSION}', not {}", quoted(format)),
+    }
+}

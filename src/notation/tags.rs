@@ -1,0 +1,133 @@
+//! A record's tags: `[Name "value"]`.
+
+use rustc_hash::FxHashSet;
+
+use super::text::{is_invisible, quoted};
+use crate::error::{Error, Result, refuse};
+
+/// Tags that may also be typed as `Name: value`. Any other such line could be a title, or moves.
+const TYPED: [&str; 9] =
+    ["rules", "start", "result", "red", "blue", "date", "event", "site", "round"];
+const OPENING_QUOTES: [char; 4] = ['"', '\u{201c}', '\u{201d}', '\u{201e}'];
+
+pub struct Tag {
+    pub line: usize,
+    pub name: String,
+    pub value: String,
+}
+
+/// The names used so far. Case does not tell two apart.
+#[derive(Default)]
+pub struct Names(FxHashSet<String>);
+
+impl Names {
+    pub fn add(&mut self, name: &str) -> Result<()> {
+        if !self.0.insert(name.to_lowercase()) {
+            refuse!(Notation, "the tag {} is given twice", quoted(name));
+        }
+        Ok(())
+    }
+}
+
+fn is_name(name: &str) -> bool {
+    !name.is_empty()
+        && name.trim() == name
+        && name.chars().all(|c| c.is_alphanumeric() || " _-.".contains(c))
+}
+
+fn trimmed(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c))
+}
+
+/// Adds a tag's line. Whatever could end the line or steer a terminal is escaped.
+pub fn write(text: &mut String, name: &str, value: &str) -> Result<()> {
+    if !is_name(name) {
+        refuse!(Invalid, "a tag's name is letters, digits, spaces and '_-.', not {}", quoted(name));
+    }
+    text.extend(["[", name, " \""]);
+    for c in value.chars() {
+        match c {
+            '"' | '\\' | '\n' => text.extend(c.escape_default()),
+            _ if c.is_control() || is_invisible(c) || matches!(c, '\u{2028}'..='\u{202e}') => {
+                text.extend(c.escape_unicode())
+            }
+            _ => text.push(c),
+        }
+    }
+    text.push_str("\"]\n");
+    Ok(())
+}
+
+/// The tags on a line, or None if it is another kind of line.
+pub fn scan(line: usize, text: &str) -> Result<Option<Vec<Tag>>> {
+    let mut rest = trimmed(text);
+    if !rest.starts_with('[') {
+        let typed = rest.split_once(':').map(|(name, value)| (trimmed(name), trimmed(value)));
+        let known =
+            typed.filter(|(name, _)| TYPED.iter().any(|known| known.eq_ignore_ascii_case(name)));
+        return Ok(
+            known.map(|(name, value)| vec![Tag { line, name: name.into(), value: value.into() }])
+        );
+    }
+    let mut tags = Vec::new();
+    while !rest.is_empty() && !["#", ";", "//"].iter().any(|comment| rest.starts_with(comment)) {
+        let (name, value, after) = rest.strip_prefix('[').and_then(scan_one).ok_or_else(|| {
+            Error::Notation(format!(
+                "cannot read {} as a tag: write it as [Name \"value\"]",
+                quoted(rest)
+            ))
+        })?;
+        tags.push(Tag { line, name: name.replace(char::is_whitespace, " "), value });
+        rest = trimmed(after);
+    }
+    Ok(Some(tags))
+}
+
+/// Reads what follows a tag's `[`: its name, its value, and the rest of the line.
+fn scan_one(text: &str) -> Option<(&str, String, &str)> {
+    let (name, tail) = text.split_at(text.find(|c| c == ']' || OPENING_QUOTES.contains(&c))?);
+    let (name, value, rest) = if let Some(rest) = tail.strip_prefix(']') {
+        let (name, value) = trimmed(name).split_once(char::is_whitespace)?;
+        (name, trimmed(value).to_owned(), rest)
+    } else {
+        let (value, rest) = scan_quoted(tail)?;
+        (trimmed(name), value, rest)
+    };
+    let name = name.trim_end_matches([':', '=']).trim_end();
+    is_name(&name.replace(char::is_whitespace, " ")).then_some((name, value, rest))
+}
+
+/// Reads a quoted value up to the closing quote that has `]` after it.
+fn scan_quoted(text: &str) -> Option<(String, &str)> {
+    let (mut chars, mut value) = (text.chars(), String::new());
+    // Word processors curl quotes. A value that opens with a straight one may hold curled ones.
+    let closers = if chars.next()? == '"' { &OPENING_QUOTES[..1] } else { &OPENING_QUOTES[..] };
+    loop {
+        let c = chars.next()?;
+        let rest = chars.as_str();
+        if closers.contains(&c)
+            && let Some(rest) = rest.trim_start().strip_prefix(']')
+        {
+            return Some((value, rest));
+        }
+        let (c, rest) = if c == '\\' { scan_escape(rest).unwrap_or((c, rest)) } else { (c, rest) };
+        value.push(c);
+        chars = rest.chars();
+    }
+}
+
+/// Reads what follows a backslash, if it is an escape.
+fn scan_escape(text: &str) -> Option<(char, &str)> {
+    match text.as_bytes() {
+        [b'n', ..] => Some(('\n', &text[1..])),
+        [c @ (b'"' | b'\\'), ..] => Some((char::from(*c), &text[1..])),
+        [b'u', b'{', digits @ ..] => {
+            let len = digits.iter().take(7).position(|&byte| byte == b'}')?;
+            Some((
+                char::from_u32(u32::from_str_radix(&text[2..2 + len], 16).ok()?)?,
+                &text[3 + len..],
+            ))
+        }
+        _ => None,
+    }
+}

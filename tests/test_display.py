@@ -1,0 +1,126 @@
+from xml.etree import ElementTree
+
+import gymnasium as gym
+import numpy as np
+import phutball as pb
+import pytest
+from helpers import ID, crowded
+from phutball import display
+from phutball.display._scene import Scene
+
+EXAMPLE = pb.Position("k6", ["j7", "h8", "g10", "h11", "h9"])
+
+
+def colour_at(picture, point, offset=(0, 0)):
+    x, y = picture._scene.spot(point)
+    return tuple(picture.to_array()[round(y + offset[1]), round(x + offset[0])])
+
+
+def words(svg):
+    return [text.text for text in ElementTree.fromstring(svg).findall("{*}text")]
+
+
+def test_pieces_stand_on_their_points_with_the_last_row_on_top():
+    picture, scene = display.board(EXAMPLE), Scene(EXAMPLE)
+    assert (colour_at(picture, "k6"), colour_at(picture, "j7")) == ((255,) * 3, (28,) * 3)
+    assert scene.spot("a19") < scene.spot("a1") < scene.spot("p19")
+    assert {"Red to move", "j", "19", "Red scores"} <= set(words(EXAMPLE._repr_svg_()))
+    assert "i" not in words(picture.svg)
+
+
+def test_a_move_shows_its_path_and_the_men_it_removed():
+    picture = display.board(EXAMPLE, move="g9-g11-j11")
+    assert (picture.svg.count("<polygon"), picture.svg.count("#b5a683")) == (3, 4)
+    assert (colour_at(picture, "j11"), colour_at(picture, "h9")) == ((255,) * 3, (28,) * 3)
+    game = pb.Game(EXAMPLE)
+    game.play("k6-g9-g11-j11")
+    assert game._repr_svg_() == picture.svg
+    with pytest.raises(pb.IllegalMoveError):
+        display.board(EXAMPLE, move="k6-k8")
+
+
+@pytest.mark.parametrize(("turn", "point", "ahead"), [("red", "b1", "h11"), ("blue", "b19", "h9")])
+def test_heat_is_turned_back_from_the_movers_frame(turn, point, ahead):
+    heat = np.zeros(294)
+    heat[[1, 285]] = 0.5
+    picture = display.board(pb.Position(turn=turn), heat=heat)
+    assert colour_at(picture, point, (7, 7)) == colour_at(picture, ahead) == (0x5B, 0x0F, 0x8A)
+
+
+@pytest.mark.parametrize("heat", [[1.0], np.full(294, np.nan), -np.ones(294), ["a"] * 294])
+def test_bad_heat(heat):
+    with pytest.raises((ValueError, TypeError), match="heat must"):
+        display.board("h10", heat=heat)
+
+
+@pytest.mark.parametrize("position", ["3x1 a0", "3x25 z4", "25x1", crowded()])
+def test_any_board_fits_its_picture(position):
+    picture = display.board(position)
+    height, width, _ = picture.to_array().shape
+    assert (height % 2, width % 2) == (0, 0)
+    assert colour_at(picture, picture._scene.position.ball) == (255,) * 3
+
+
+def test_names_stay_text():
+    game = pb.Game()
+    game.tags.update(Red='<script>&"\x00', Blue="]]>")
+    assert 'Red: <script>&"\\x00, Blue: ]]>' in words(game._repr_svg_())
+
+
+def test_record_video(tmp_path):
+    env = gym.make(ID, rules="7x5", render_mode="rgb_array")
+    env = gym.wrappers.RecordVideo(env, str(tmp_path / "video"))
+    env.reset(seed=0), env.step(0)
+    np.testing.assert_array_equal(env.render(), display.board(env.unwrapped.position).to_array())
+    env.close()
+    assert [video.stat().st_size > 1000 for video in (tmp_path / "video").glob("*.mp4")] == [True]
+
+
+def press(widget, *things):
+    for thing in things:
+        widget._receive({"button" if thing.isalpha() else "point": thing})
+    return widget.view["message"]
+
+
+def test_the_board_plays_jumps_hop_by_hop():
+    widget = display.play(None, start=EXAMPLE)
+    assert "a man is there" in press(widget, "j7")
+    assert "ringed" in press(widget, "k6", "a1")
+    press(widget, "g9", "g11", "back", "g11")
+    assert widget.view["buttons"] == {"stop": True, "back": True, "undo": False, "hint": True}
+    press(widget, "stop", "a1", "undo", "undo", "k6", "g9", "j9")
+    assert list(map(str, widget.game.moves)) == ["k6-g9-j9"]
+    widget.game.undo()
+    assert "Red to move" in widget.view["svg"]
+
+
+def test_the_board_against_a_player():
+    widget = display.play("greedy", side="blue", handicap=3, rules="13x9", seed=0)
+    assert (widget.game.positions[0].ball, len(widget.game.moves)) == ("e4", 1)
+    assert not widget.view["buttons"]["undo"]
+    press(widget, "a1", "undo")
+    assert len(widget.game.moves) == 1
+    while not widget.game.winner:
+        move = pb.Move(press(widget, "hint").removeprefix("Hint: "))
+        turns = len(widget.game.moves)
+        press(widget, *move.points)
+        if len(widget.game.moves) == turns:
+            press(widget, "stop")
+    assert widget.view["message"] == "Blue has won."
+    with pytest.raises(ValueError, match="handicap must be from -8 to 8"):
+        display.play(handicap=9)
+
+
+def test_must_continue_offers_no_stop():
+    widget = display.play(None, start="19x15,must-continue h10 men h11 h13")
+    assert "must-continue" in press(widget, "h10", "h12", "h12")
+    assert not widget.view["buttons"]["stop"]
+
+
+def test_replay():
+    widget = display.replay("h11 *h12")
+    widget.turn = 9
+    assert (widget.view["message"], widget.view["svg"]) == (
+        "Turn 2 of 2: h10-h12",
+        widget.game._repr_svg_(),
+    )
