@@ -1,46 +1,62 @@
-# Needs Python 3.11 or later and Rust. Every target sets up what it uses, inside .venv.
+# Needs Python 3.11 or later and Rust. Every target installs what it uses into $(VENV), which is
+# made if it does not exist.
 
 PYTHON ?= python3
+VENV ?= .venv
 GAMES ?= 100000
 OUT ?= games
 
-BIN := .venv/bin
+PY := $(VENV)/bin/python
+BUILT := $(VENV)/.phutball-built
+GROUP := $(VENV)/.phutball-group
 SOURCES := pyproject.toml Cargo.toml Cargo.lock $(shell find src -name '*.rs')
 
-.PHONY: run test lint bench bench-peers
+.PHONY: run test lint test-torch test-browser bench bench-peers release
 
-run: .venv/.built  ## Play 100,000 games into ./games.
-	$(BIN)/phutball selfplay --games $(GAMES) --out $(OUT)
+run: $(BUILT)
+	$(PY) -m phutball selfplay --games $(GAMES) --out $(OUT)
 
-test: .venv/.built .venv/.group-test  ## The Rust and Python tests.
+test: $(BUILT) $(GROUP)-test
 	cargo test --locked
-	$(BIN)/pytest -q
+	$(PY) -m pytest -q
 
-lint: .venv/.built .venv/.group-test .venv/.group-lint  ## Formatting, lints and types.
+lint: $(BUILT) $(GROUP)-test $(GROUP)-lint
 	cargo fmt --check
-	PYO3_PYTHON=$(abspath $(BIN)/python) cargo clippy --locked --all-targets --features python -- -D warnings
-	$(BIN)/ruff format --check .
-	$(BIN)/ruff check .
-	$(BIN)/mypy
-	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml phutball._native
+	PYO3_PYTHON=$(abspath $(PY)) cargo clippy --locked --all-targets --features python -- -D warnings
+	$(PY) -m ruff format --check .
+	$(PY) -m ruff check .
+	$(PY) -m mypy
+	$(PY) -m mypy.stubtest --mypy-config-file pyproject.toml phutball._native
 
-bench: .venv/.built  ## The benchmarks; ONLY=selfplay picks groups.
-	$(BIN)/python benches/run.py $(ONLY)
+test-torch: $(BUILT) $(GROUP)-torch
+	$(PY) -m pytest -q tests/torch_extra
 
-bench-peers: .venv/.group-peers bench  ## The same, beside other libraries.
+test-browser: $(BUILT) $(GROUP)-test $(GROUP)-browser
+	@test -n "$$CHROMIUM" || command -v chromium >/dev/null || { \
+		sudo=$$(test "$$(id -u)" = 0 || echo sudo); $$sudo apt-get update && $$sudo apt-get install -y chromium; }
+	$(PY) -m pytest -q tests/browser
 
-.venv/.tools:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("phutball needs Python 3.11 or later: make PYTHON=python3.11")'
+bench: $(BUILT) $(GROUP)-test
+	$(PY) benches/run.py $(ONLY)
+
+bench-peers: $(GROUP)-peers bench
+
+release: $(GROUP)-release
+	$(PY) scripts/check_release.py
+
+$(VENV)/.phutball-tools:
 	@command -v cargo >/dev/null || { echo "phutball needs Rust: see https://rustup.rs" >&2; exit 1; }
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet 'pip>=25.1'
+	@test -x $(PY) || { \
+		$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("phutball needs Python 3.11 or later, as in: make PYTHON=python3.11")' && \
+		$(PYTHON) -m venv $(VENV); }
+	$(PY) -m pip install --quiet 'pip>=25.1'
 	@touch $@
 
-.venv/.built: .venv/.tools $(SOURCES)
+$(BUILT): $(VENV)/.phutball-tools $(SOURCES)
 	@echo "Building phutball; the first time takes a minute or two."
-	$(BIN)/python -m pip install --quiet --editable .
+	$(PY) -m pip install --quiet --editable .
 	@touch $@
 
-.venv/.group-%: .venv/.tools pyproject.toml
-	$(BIN)/python -m pip install --quiet --group $*
+$(GROUP)-%: $(VENV)/.phutball-tools pyproject.toml
+	$(PY) -m pip install --quiet --group $*
 	@touch $@

@@ -4,7 +4,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-GROUPS = ["core", "environments", "selfplay", "tactics", "engine", "strength", "training"]
+GROUPS = [
+    "core",
+    "environments",
+    "selfplay",
+    "tactics",
+    "engine",
+    "strength",
+    "training",
+    "cluster",
+]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(GROUPS):

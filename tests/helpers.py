@@ -10,8 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import phutball as pb
+import pyarrow as pa
 from click.testing import CliRunner
 from phutball._cli import main
+from phutball._data import shard
 from reference import random_position
 
 HERE = Path(__file__).parent
@@ -41,6 +43,15 @@ def last_legal(batch):
 
 def flat(batch):
     return np.zeros(batch.action_masks.shape, np.float32), np.zeros(len(batch), np.float32)
+
+
+def rewrite(path, column, row, value):
+    """Change one cell of a shard and seal it again, as a faulty writer would."""
+    opened = shard.Shard.open(path)
+    columns = opened.read().to_pydict()
+    columns[column][row] = value
+    table = pa.table(columns, schema=shard.SCHEMA)
+    path.write_bytes(shard.encode(table, opened.settings, opened.planned, opened.tally))
 
 
 def cli(*arguments, **options):

@@ -123,6 +123,14 @@ def test_files_that_are_no_record(tmp_path):
     (tmp_path / "picture").write_bytes(bytes(range(256)) + b"\0" * 9)
     with pytest.raises(pb.NotationError, match="picture: this is not text"):
         pb.Game.load(tmp_path / "picture")
+    for data, why in [
+        (b"", "is empty"),
+        (b"\xff\xfe \0", "is empty"),
+        (b"1. h11 g9\0 2. a1\n", "not text"),
+    ]:
+        (tmp_path / "game").write_bytes(data)
+        with pytest.raises(pb.NotationError, match=why):
+            pb.Game.load(tmp_path / "game")
     with pytest.raises(pb.NotationError, match="this file has more"):
         pb.Game.load("/dev/zero")
 

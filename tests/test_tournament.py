@@ -33,7 +33,7 @@ def test_each_opening_is_played_with_both_colours():
 def test_a_shut_out_stays_finite_and_repeats_are_counted():
     greedy, random = pb.tournament(["greedy", "random"], games=100).standings
     assert (greedy.elo, greedy.wins) == (0, 100)
-    assert -math.inf < random.low < random.elo < random.high < -200
+    assert -math.inf < random.low < random.elo < random.high < -600
     fixed = pb.tournament(["greedy", "greedy"], games=10, start="3x1 a2 men a3", opening=0)
     assert [(row.name, row.distinct) for row in fixed.standings] == [
         ("greedy", 2),
@@ -48,8 +48,8 @@ def test_intervals_cover_the_true_ratings():
     chances = 1 / (1 + 10 ** ((truth - truth[:, None]) / 400))
     for _ in range(300):
         wins = np.triu(rng.binomial(100, chances), 1).astype(float)
-        ratings, margins = elo.fit(wins + np.tril(100 - wins.T, -1), anchor=0)
-        covered += list(abs(ratings - truth)[1:] < margins[1:])
+        _, low, high = elo.fit(wins + np.tril(100 - wins.T, -1), anchor=0).T
+        covered += list((low < truth) & (truth < high))[1:]
     assert 0.92 < np.mean(covered) < 0.98
     assert elo.fit(np.array([[0, 9000.0], [900, 0]]), 1)[0][0] == pytest.approx(400, abs=0.1)
 

@@ -26,7 +26,7 @@ def read_text(source: Path | BinaryIO) -> str:
     if len(data) > limit:
         raise NotationError(f"a record may have {MAX_RECORD_BYTES} bytes, and this file has more")
     encodings = [name for mark, name in _MARKS.items() if data.startswith(mark)][:1]
-    if not encodings and b"\0" in data:
+    if not encodings and data.count(0) > len(data) / 8:
         # Moves and tags are mostly ASCII, whose upper byte is zero.
         encodings = ["utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"]
     for encoding in encodings or ["utf-8", "cp1252"]:
@@ -34,6 +34,8 @@ def read_text(source: Path | BinaryIO) -> str:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
+        if not text.strip():
+            raise NotationError("the file is empty")
         if "\0" not in text:
             return text
     raise NotationError("this is not text in UTF-8, UTF-16 or Windows-1252")

@@ -1,6 +1,7 @@
 """The `phutball` command. Results go to standard output, progress to standard error."""
 
 import warnings
+from concurrent.futures import BrokenExecutor
 from typing import Any
 
 import click
@@ -29,7 +30,7 @@ class _Commands(click.Group):
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{where}{error.strerror or error}") from None
-        except (ValueError, ImportError, phutball.BudgetError) as error:
+        except (ValueError, ImportError, BrokenExecutor, phutball.BudgetError) as error:
             raise click.ClickException(printable(str(error))) from None
         except KeyboardInterrupt:
             click.echo("\nInterrupted.", err=True)

@@ -1,9 +1,13 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from typing import Any
 
 import click
+
+from phutball._extras import needs
 
 Command = Callable[..., None]
 
@@ -23,6 +27,7 @@ def job(*, opening: int) -> Callable[[Command], Command]:
         click.option("--seed", default=0, help="The same seed gives the same games."),
         click.option("--threads", type=int, help="[default: one for each core]"),
         click.option("--progress/--no-progress", default=True, help="A bar on standard error."),
+        click.option("--dask", metavar="ADDRESS", help="Play on this Dask scheduler's workers."),
         as_json,
     ]
 
@@ -32,3 +37,19 @@ def job(*, opening: int) -> Callable[[Command], Command]:
         return command
 
     return decorate
+
+
+@contextlib.contextmanager
+def executor(dask: str | None) -> Iterator[Executor | None]:
+    """The executor that `--dask` names, if it names one."""
+    if dask is None:
+        yield None
+        return
+    with needs("dask"):
+        from distributed import Client
+    connect: Any = Client  # Dask leaves it untyped.
+    with connect(dask, timeout=10) as client:
+        if not client.nthreads():
+            click.echo("The scheduler has no workers yet; waiting for one.", err=True)
+            client.wait_for_workers(1)
+        yield client.get_executor(pure=False)

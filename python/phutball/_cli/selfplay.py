@@ -17,13 +17,14 @@ from phutball._cli.summary import print_summary
 @click.option("--red", help="Another player for Red.")
 @click.option("--blue", help="Another player for Blue.")
 @options.job(opening=0)
-def selfplay(as_json: bool, **arguments: Any) -> None:
+def selfplay(dask: str | None, as_json: bool, **arguments: Any) -> None:
     """Play games in bulk into a folder of Parquet files.
 
     Running the same command again plays only what is missing.
     """
     play = phutball.selfplay  # Loads pyarrow, which is no part of the rate.
-    began = time.perf_counter()
-    data = play(**arguments)
-    timing = {"played": data._played, "seconds": time.perf_counter() - began}
+    with options.executor(dask) as executor:
+        began = time.perf_counter()
+        data = play(executor=executor, **arguments)
+        timing = {"played": data._played, "seconds": time.perf_counter() - began}
     print_summary(data._summary() | timing, as_json=as_json)

@@ -15,8 +15,9 @@ from phutball._cli import options
 @click.option("--games", default=200, help="For each pair; an even number.")
 @click.option("--out", metavar="DIR", help="Keep the games in this folder, or resume it.")
 @options.job(opening=4)
-def tournament(players: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
+def tournament(players: tuple[str, ...], dask: str | None, as_json: bool, **arguments: Any) -> None:
     """Play a round robin between PLAYERS, such as greedy and level:5, and rate them."""
-    result = phutball.tournament(players, **arguments)
+    with options.executor(dask) as executor:
+        result = phutball.tournament(players, executor=executor, **arguments)
     standings = [dataclasses.asdict(row) for row in result.standings]
     click.echo(json.dumps({"standings": standings}) if as_json else result)

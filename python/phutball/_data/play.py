@@ -1,6 +1,7 @@
 """Bulk self-play."""
 
 import os
+from concurrent.futures import Executor
 
 from phutball import players
 from phutball._data.dataset import Dataset
@@ -26,6 +27,8 @@ def selfplay(
     threads: int | None = None,
     batch_size: int = 1024,
     progress: bool | None = None,
+    executor: Executor | None = None,
+    in_flight: int | None = None,
 ) -> Dataset:
     """Play games in Rust and store them as Parquet. A game depends only on the seed and its number.
 
@@ -41,9 +44,11 @@ def selfplay(
         start: A position, or a list to draw from for each game.
         opening: How many men are placed at random before play. They are stored in `start`.
         max_turns: Both sides' turns counted; then the game is truncated.
-        threads: By default, one for each core.
+        threads: By default, one for each core, or with an executor, one for each task.
         batch_size: The most games that a player with a Python function is shown at once.
         progress: Whether to show a bar on standard error; by default, in terminals and notebooks.
+        executor: Plays the shards, on this machine or on many. The caller writes them.
+        in_flight: The most tasks given to the executor at once; by default, two for each worker.
     """
     players.parse(player)  # A mistake in it is refused even if it does not play.
     sides = [player if side is None else side for side in (red, blue)]
@@ -57,4 +62,4 @@ def selfplay(
         games=games,
         batch_size=batch_size,
     )
-    return run(job, out, threads=threads, progress=progress)
+    return run(job, out, threads=threads, progress=progress, executor=executor, in_flight=in_flight)

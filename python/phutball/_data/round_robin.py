@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import os
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
 
 from phutball._data.dataset import Dataset
 from phutball._data.job import MAX_GAMES, Job, named
@@ -44,6 +45,8 @@ def tournament(
     threads: int | None = None,
     batch_size: int = 1024,
     progress: bool | None = None,
+    executor: Executor | None = None,
+    in_flight: int | None = None,
 ) -> Tournament:
     """Play a round robin and rate the players.
 
@@ -78,5 +81,5 @@ def tournament(
         games=games * len(pairs),
         batch_size=batch_size,
     )
-    data = run(job, out, threads=threads, progress=progress)
+    data = run(job, out, threads=threads, progress=progress, executor=executor, in_flight=in_flight)
     return Tournament(ratings(data), data)

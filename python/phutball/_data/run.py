@@ -1,17 +1,18 @@
 """Running a job: playing the games that are missing, and keeping their shards."""
 
 import collections
+import contextlib
 import os
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from phutball import _native
-from phutball._data import folder
+from phutball._data import folder, remote
 from phutball._data.columns import Columns
 from phutball._data.dataset import Dataset, local_path
 from phutball._data.job import Job
@@ -21,16 +22,36 @@ Keep = Callable[[range, bytes], None]
 
 
 def run(
-    job: Job, out: str | os.PathLike[str] | None, *, threads: int | None, progress: bool | None
+    job: Job,
+    out: str | os.PathLike[str] | None,
+    *,
+    threads: int | None,
+    progress: bool | None,
+    executor: Executor | None,
+    in_flight: int | None,
 ) -> Dataset:
     """Play what `out` lacks of the job; with no `out`, all of it, into memory."""
-    thread_count = _native.thread_count(threads)
+    if executor is not None and not isinstance(executor, Executor):
+        raise TypeError(
+            f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}; "
+            "for Dask, pass client.get_executor(pure=False)"
+        )
+    thread_count = _native.thread_count(1 if threads is None and executor is not None else threads)
+    tasks = None if in_flight is None else _native.integer(in_flight, "in_flight", 1, 1 << 20)
 
     def play(held: list[Shard], keep: Keep) -> None:
         left = sum(map(len, folder.missing(held, job.games, job.games)))
+        ranges = folder.missing(held, job.games, job.shard_size)
         with _bar(job.games, left, progress) as bar:
-            ranges = folder.missing(held, job.games, job.shard_size)
-            _play_here(job, ranges, keep, thread_count, bar.update)
+            if executor is None:
+                _play_here(job, ranges, keep, thread_count, bar.update)
+                return
+            with contextlib.closing(
+                remote.shards(executor, job, ranges, thread_count, tasks)
+            ) as shards:
+                for games, data in shards:
+                    keep(games, data)
+                    bar.update(len(games))
 
     if out is None:
         shards: list[Shard] = []

@@ -115,13 +115,13 @@ def ratings(*datasets: Dataset | str | os.PathLike[str]) -> Standings:
     jobs = [data._settings for data in opened]
     entrants = (pair for job in jobs for pair in zip(job["names"], job["players"], strict=True))
     anchor = next((name for name, text in entrants if text == "greedy" and name in index), None)
-    elos, margins = elo.fit(wins, None if anchor is None else index[anchor])
+    fitted = elo.fit(wins, None if anchor is None else index[anchor]).tolist()
     rows = [
         Standing(
             name,
-            elo=float(elos[i]),
-            low=float(elos[i] - margins[i]),
-            high=float(elos[i] + margins[i]),
+            elo=fitted[i][0],
+            low=fitted[i][1],
+            high=fitted[i][2],
             wins=int(wins[i].sum()),
             losses=int(wins[:, i].sum()),
             truncated=int(truncated[i]),

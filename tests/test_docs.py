@@ -1,0 +1,59 @@
+"""The examples in the README, the manual, the docstrings and the tour all run."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import shlex
+
+import nbclient
+import nbformat
+import phutball as pb
+import pytest
+from helpers import HERE, cli
+
+ROOT = HERE.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_pages(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for block in blocks(page, "python"):
+        exec(block, names)
+    for line in "".join(blocks(page, "sh")).splitlines():
+        if line.startswith("phutball ") and "--dask" not in line:
+            assert cli(*shlex.split(line, comments=True)[1:], input="").exit_code == 0, line
+    for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / link).exists(), link
+
+
+def test_docstrings():
+    found = (module.name for module in pkgutil.walk_packages(pb.__path__, "phutball."))
+    modules = [pb, *(importlib.import_module(name) for name in found if not name.endswith("sb3"))]
+    results = [doctest.testmod(module) for module in modules]
+    assert sum(result.attempted for result in results) > 15
+    assert not any(result.failed for result in results)
+
+
+def test_the_readmes_picture_is_todays_drawing():
+    picture = pb.display.board("ball k6 men j7 h8 g10 h11 h9 d13 m14", move="k6-g9-g11-j11")
+    assert (ROOT / "docs" / "board.svg").read_text("utf-8") == picture.svg
+
+
+def test_the_tour():
+    notebook = nbformat.read(ROOT / "examples" / "tour.ipynb", as_version=4)
+    nbclient.NotebookClient(notebook, timeout=120).execute()
+    shown = [
+        kind
+        for cell in notebook.cells
+        for out in cell.get("outputs", [])
+        for kind in out.get("data", {})
+    ]
+    assert (shown.count("image/svg+xml"), shown.count("text/html")) == (4, 2)
+    assert shown.count("application/vnd.jupyter.widget-view+json") == 2
