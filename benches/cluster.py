@@ -32,7 +32,8 @@ def kills(count: int) -> int:
     """How many jobs end with the wrong games, after a kill at a random moment and a resume."""
     job = {"games": 100_000, "player": "random", "rules": "9x7", "progress": False}
     expected, span = pb.selfplay(**job).table(), timed(100_000, player="random", rules="9x7")
-    code = f"import sys, phutball as pb; play = pb.selfplay; print(flush=True); play(sys.argv[1], **{job})"
+    code = "import sys, phutball as pb; play = pb.selfplay; print(flush=True)\n"
+    code += f"play(sys.argv[1], **{job})"
     rng, wrong, killed = random.Random(0), 0, 0
     while killed < count:
         with tempfile.TemporaryDirectory() as out:
@@ -51,7 +52,8 @@ def memory(address: str, games: int) -> float:
     return peak_megabytes(
         "import tempfile, distributed, phutball as pb\n"
         f"with tempfile.TemporaryDirectory() as out, distributed.Client({address!r}) as client:\n"
-        f"    pb.selfplay(out, games={games}, executor=client.get_executor(pure=False), progress=False)"
+        "    executor = client.get_executor(pure=False)\n"
+        f"    pb.selfplay(out, games={games}, executor=executor, progress=False)"
     )
 
 

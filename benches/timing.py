@@ -39,5 +39,6 @@ def target(
     what: str, value: float, *, at_most: float | None = None, at_least: float | None = None
 ) -> None:
     met = (at_most is None or value <= at_most) and (at_least is None or value >= at_least)
-    goal = f"at most {at_most}" if at_most is not None else f"at least {at_least}"
+    bounds = {"at least": at_least, "at most": at_most}
+    goal = ", ".join(f"{word} {bound}" for word, bound in bounds.items() if bound is not None)
     report(what, f"{value:.2f}  ({goal}: {'met' if met else 'MISSED'})")

@@ -73,7 +73,7 @@ def batches_over_copy(data: pb.Dataset) -> float:
         for _ in range(count):
             _batch = [array.copy() for array in arrays]
 
-    times = side_by_side({"replay": replay, "copy": lambda: seconds(copy)}, rounds=5)
+    times = side_by_side({"replay": replay, "copy": lambda: seconds(copy)}, rounds=3)
     report("rows a second", f"{512 * count / times['replay']:,.0f}")
     return times["replay"] / times["copy"]
 
@@ -101,17 +101,16 @@ def main() -> None:
     target("share of 200 nine-hop wins played out", np.mean(won), at_least=1)
 
     sources = {
-        "no policies (Greedy)": {"games": 10_000},
-        "the engine's sharp policies": {"games": 4000, "player": "mcts:simulations=16"},
+        "no policies (Greedy)": {"games": 40_000},
+        "the engine's sharp policies": {"games": 24_000, "player": "mcts:simulations=16"},
         "flat policies, 32 entries each": {
-            "games": 1024,
-            "player": players.Mcts(flat, simulations=4),
+            "games": 1024, "batch_size": 32, "player": players.Mcts(flat, simulations=4),
         },
     }
     for name, options in sources.items():
         with tempfile.TemporaryDirectory() as out:
             ratio = batches_over_copy(pb.selfplay(out, progress=False, **options))
             target(f"batches / copy, {name}", ratio, at_most=4)
-    small, large = memory(40_000), memory(400_000)
-    report("batches' peak memory at 40,000 and 400,000 games", f"{small:.0f} and {large:.0f} MB")
+    small, large = memory(60_000), memory(600_000)
+    report("batches' peak memory at 60,000 and 600,000 games", f"{small:.0f} and {large:.0f} MB")
     target("their ratio", large / small, at_most=1.2)

@@ -13,7 +13,7 @@ from phutball import players
 
 POSITION = pb.Position.parse("5x4,must-continue blue jumping ball b3 men a1 c4")
 SEEDS = [
-    'Title\n[Format "phutball 1"]\n[Rules "9x7"]\n[Start "blue d4 men d3"]\n[A "b\\"\\u{41}"]\n1... a1',
+    'Title\n[Format "phutball 1"]\n[Start "9x7 blue d4 men d3"]\n[A "b\\"\\u{41}"]\n1... a1',
     "Red: Ada\n1. h11 g9 {x} 2. h10-h12 (y) h11 ; z\n3. *h10 # w\n*",
     "[Rules 5x3]\nb4 a1 jump b5 1-0",
     str(POSITION),

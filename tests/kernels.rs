@@ -35,6 +35,8 @@ fn by_definition(positions: &[Position]) -> (Vec<u8>, Vec<u8>) {
         for (action, &legal) in (0..).zip(&mask) {
             assert_eq!(position.allows(position.meaning(action)), legal == 1, "{position}");
         }
+        let legal = (0..).zip(&mask).filter(|&(_, &legal)| legal == 1).map(|(action, _)| action);
+        assert!((0..).map_while(|index| position.nth_action(index)).eq(legal));
         masks.extend(mask);
     }
     (observations, masks)

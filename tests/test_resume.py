@@ -197,7 +197,7 @@ def test_a_full_disk_leaves_the_finished_shards_whole(tmp_path, shards, monkeypa
     before = contents(tmp_path)
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(
-        OSError, match="No space left on device. The finished shards are whole"
+        OSError, match=r"No space left on device\. The finished shards are whole"
     ) as caught:
         pb.selfplay(tmp_path, **JOB | {"games": 900}, threads=threads)
     assert (caught.value.errno, contents(tmp_path)) == (errno.ENOSPC, before)

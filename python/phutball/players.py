@@ -180,10 +180,10 @@ _KINDS: dict[str, type[Player]] = {
 }
 
 _LADDER: list[Player] = [
-    *(Greedy(noise=noise) for noise in (0.99, 0.965, 0.915, 0.83, 0.71, 0.57, 0.42, 0.27, 0.13, 0)),
+    *(Greedy(noise=noise) for noise in (0.99, 0.96, 0.9, 0.81, 0.69, 0.55, 0.4, 0.25, 0.11, 0)),
     AlphaBeta(nodes=300, noise=0.19),
     AlphaBeta(nodes=300, noise=0.07),
-    *(AlphaBeta(nodes=nodes) for nodes in (300, 800, 2200, 6500)),
+    *(AlphaBeta(nodes=nodes) for nodes in (300, 900, 2200, 6500)),
     AlphaBeta(),
 ]
 

@@ -181,27 +181,54 @@ impl Position {
         Ok(after)
     }
 
+    /// The legal actions in groups: the first action of each, and a bit for each that is legal.
+    #[inline]
+    fn action_groups(&self) -> impl Iterator<Item = (usize, u32)> {
+        let rules = self.rules();
+        let rows = if self.may_place() { rules.rows() } else { 0 };
+        let placements = (1..rows + 1).map(move |row| {
+            let actual = rules.row_seen_by(row, self.turn());
+            let ball = u32::from(actual == self.ball().row()) << self.ball().col();
+            (rules.placement(row, 0), !(self.men().row(actual) | ball) & ((1 << rules.cols()) - 1))
+        });
+        let hops = u32::from(self.hops().seen_by(self.turn()).bits());
+        placements.chain([(rules.area(), hops | u32::from(self.may_stop()) << 8)])
+    }
+
     /// Shows every legal action to `visit`, in rising order.
     #[inline]
     pub fn for_each_action(&self, mut visit: impl FnMut(Action)) {
-        let rules = self.rules();
-        if self.may_place() {
-            for row in 1..=rules.rows() {
-                let actual = rules.row_seen_by(row, self.turn());
-                let ball = u32::from(actual == self.ball().row()) << self.ball().col();
-                let mut free = !(self.men().row(actual) | ball) & ((1 << rules.cols()) - 1);
-                while free != 0 {
-                    visit(rules.placement(row, free.trailing_zeros() as usize) as Action);
-                    free &= free - 1;
-                }
+        for (first, mut legal) in self.action_groups() {
+            while legal != 0 {
+                visit((first + legal.trailing_zeros() as usize) as Action);
+                legal &= legal - 1;
             }
         }
-        for dir in self.hops().seen_by(self.turn()).iter() {
-            visit((rules.area() + dir as usize) as Action);
+    }
+
+    /// Appends to `legal` those of `values`, one for each action, that belong to legal ones.
+    pub fn extend_with_legal(&self, values: &[f32], legal: &mut Vec<f32>) {
+        let (rules, mut kept, mut count) = (self.rules(), [0.0; 1024], 0);
+        for (first, mut bits) in self.action_groups() {
+            // Each is written and only the count differs, so there is no branch to mispredict.
+            for &value in &values[first..][..if first < rules.area() { rules.cols() } else { 9 }] {
+                kept[count % 1024] = value;
+                (count, bits) = (count + bits as usize % 2, bits >> 1);
+            }
         }
-        if self.may_stop() {
-            visit(rules.stop_action());
-        }
+        legal.extend_from_slice(&kept[..count]);
+    }
+
+    /// The legal action in place `index` of the rising order.
+    pub fn nth_action(&self, mut index: usize) -> Option<Action> {
+        self.action_groups().find_map(|(first, legal)| {
+            if let Some(rest) = index.checked_sub(legal.count_ones() as usize) {
+                index = rest;
+                return None;
+            }
+            let from_it_on = (0..index).fold(legal, |legal, _| legal & (legal - 1));
+            Some((first + from_it_on.trailing_zeros() as usize) as Action)
+        })
     }
 
     /// A uniform draw from the legal actions, in a game that is not over.

@@ -10,8 +10,8 @@ use crate::rules::{Position, Rules};
 
 /// A shuffled stream draws its games from this many shards at once...
 const OPEN_SHARDS: usize = 4;
-/// ...and mixes the rows of as many as fill this pool: 10 MB, and 12 more with full policies.
-const POOL_ROWS: usize = 1 << 16;
+/// ...and mixes the rows of as many as fill this pool: 5 MB, and 8 more with full policies.
+const POOL_ROWS: usize = 1 << 15;
 
 /// A shard's games, and what to call them in an error.
 pub struct Source {
@@ -27,8 +27,23 @@ pub struct Examples {
     pub actions: Vec<i64>,
     /// The result for the side to move: 1 or -1, and 0 in a truncated game.
     pub values: Vec<f32>,
-    /// The entries of the policies that are not 0, each at `row * num_actions + action`.
-    pub policy: Vec<(usize, f32)>,
+    /// The entries of all the policies that are not 0, and where each row's end.
+    entries: Vec<(Action, f32)>,
+    ends: Vec<usize>,
+}
+
+impl Examples {
+    /// Fills `(rows, num_actions)` with the policies.
+    pub fn write_policies(&self, dense: &mut [f32]) {
+        let mut start = 0;
+        for (row, &end) in dense.chunks_exact_mut(dense.len() / self.ends.len()).zip(&self.ends) {
+            row.fill(0.0);
+            self.entries[start..end]
+                .iter()
+                .for_each(|&(action, weight)| row[usize::from(action)] = weight);
+            start = end;
+        }
+    }
 }
 
 struct Row {
@@ -111,24 +126,27 @@ impl Rows {
     fn gather(&mut self, picks: &[u32], batch: &mut Examples) {
         let (first, rows) =
             (batch.positions.len(), || picks.iter().rev().map(|&pick| &self.pool[pick as usize]));
-        // A loop of its own, so that the cache misses of many rows overlap.
+        // Short loops of their own, so that the cache misses of many rows overlap.
+        batch.values.extend(rows().map(|row| f32::from(row.value)));
         batch.positions.extend(rows().map(|row| row.position));
-        for (index, row) in (first..).zip(rows()) {
-            let flip = self.mirror && self.rng.bool();
-            let seen = |action: Action| {
-                usize::from(if flip { self.mirrored_actions[usize::from(action)] } else { action })
-            };
-            if flip {
-                batch.positions[index] = row.position.mirrored();
-            }
-            batch.actions.push(seen(row.action) as i64);
-            batch.values.push(row.value.into());
+        let mut start = batch.entries.len();
+        for row in rows() {
             let stored = &self.policies[row.policy_start as usize..][..row.policy_len.into()];
-            let target = if stored.is_empty() { &[(row.action, 1.0)] } else { stored };
-            let base = index * self.rules.num_actions();
-            batch
-                .policy
-                .extend(target.iter().map(|&(action, weight)| (base + seen(action), weight)));
+            let played = [(row.action, 1.0)];
+            batch.entries.extend_from_slice(if stored.is_empty() { &played } else { stored });
+            batch.ends.push(batch.entries.len());
+        }
+        for (index, row) in (first..).zip(rows()) {
+            let (mut action, end) = (row.action, batch.ends[index]);
+            if self.mirror && self.rng.bool() {
+                let turn =
+                    |action: &mut Action| *action = self.mirrored_actions[usize::from(*action)];
+                batch.positions[index] = batch.positions[index].mirrored();
+                batch.entries[start..end].iter_mut().for_each(|(action, _)| turn(action));
+                turn(&mut action);
+            }
+            batch.actions.push(action.into());
+            start = end;
         }
     }
 

@@ -54,8 +54,7 @@ impl PyRows {
             let dense = dense.as_slice_mut()?;
             py.detach(|| {
                 views.fill(batch.positions.iter());
-                dense.fill(0.0);
-                batch.policy.iter().for_each(|&(at, weight)| dense[at] = weight);
+                batch.write_policies(dense);
             });
             Ok(())
         })?;

@@ -15,8 +15,19 @@ impl Bitboard {
     pub const EMPTY: Self = Self([0; 32]);
 
     /// The set whose row `r` has the columns in `columns(r)`, column 0 in the lowest bit.
+    #[inline(always)]
     pub fn from_rows(columns: impl Fn(usize) -> u32) -> Self {
-        Self(std::array::from_fn(|row| columns(row) << 1))
+        Self::from_words(|row| columns(row) << 1)
+    }
+
+    /// A plain loop, because `array::from_fn` is not always inlined, and then not vectorised.
+    #[inline(always)]
+    fn from_words(word: impl Fn(usize) -> u32) -> Self {
+        let mut words = [0; 32];
+        for (row, slot) in words.iter_mut().enumerate() {
+            *slot = word(row);
+        }
+        Self(words)
     }
 
     /// The columns of one row, column 0 in the lowest bit.
@@ -91,10 +102,12 @@ impl Bitboard {
     #[inline(always)]
     pub fn shifted(&self, dir: Direction) -> Self {
         let (up, right) = dir.offset();
-        Self(std::array::from_fn(|row| {
-            let word = self.0.get(row.wrapping_add_signed(-up as isize)).map_or(0, |word| *word);
-            if right < 0 { word >> 1 } else { word << right }
-        }))
+        let (from, to) = (usize::from(up < 0), usize::from(up > 0));
+        let mut moved = Self::EMPTY;
+        for (slot, word) in moved.0[to..].iter_mut().zip(&self.0[from..]) {
+            *slot = if right < 0 { word >> 1 } else { word << right };
+        }
+        moved
     }
 }
 
@@ -103,10 +116,10 @@ macro_rules! set_operator {
         impl $operator for Bitboard {
             type Output = Self;
 
-            #[inline]
+            #[inline(always)]
             fn $method(self, other: Self) -> Self {
                 let combine: fn(u32, u32) -> u32 = $combine;
-                Self(std::array::from_fn(|row| combine(self.0[row], other.0[row])))
+                Self::from_words(|row| combine(self.0[row], other.0[row]))
             }
         }
     };

@@ -183,8 +183,8 @@ impl Position {
     /// The position with left and right exchanged.
     pub fn mirrored(&self) -> Self {
         let cols = self.rules.cols();
-        let mut hops = Directions::NONE;
-        self.hops.iter().for_each(|dir| hops.set(dir.mirrored(), true));
+        // Bit `i` goes to bit `8 - i`, as in `Direction::mirrored`.
+        let hops = Directions::from_bits(self.hops.bits().reverse_bits().rotate_left(1));
         Self {
             men: Bitboard::from_rows(|row| self.men.row(row).reverse_bits() >> (32 - cols)),
             ball: Point::new(self.ball.row(), cols - 1 - self.ball.col()),

@@ -19,7 +19,7 @@ impl<'a> Meter<'a> {
     const LOOK_EVERY: u64 = 256;
 
     pub fn new(limit: u64, deadline: Option<Instant>, crew: &'a Crew<'a>) -> Self {
-        Self { crew, used: 0, limit, deadline, next_look: 0 }
+        Self { crew, used: 0, limit, deadline, next_look: limit.min(Self::LOOK_EVERY) }
     }
 
     pub fn used(&self) -> u64 {

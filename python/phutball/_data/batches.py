@@ -1,6 +1,9 @@
 """Stored games as arrays for training."""
 
+import collections
 import dataclasses
+import itertools
+from concurrent.futures import ThreadPoolExecutor
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,6 +12,8 @@ from numpy.typing import NDArray
 from phutball import _native
 from phutball._data.columns import REPLAYED, Columns, from_table
 from phutball._data.shard import Shard
+
+_AHEAD = 2
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -33,14 +38,19 @@ class TrainingBatch:
 
 
 def batches(shards: list[Shard], rows: _native.Rows) -> Iterator[TrainingBatch]:
-    """Replay `shards` through `rows`, reading each only when it is needed."""
-    waiting = (shards[index] for index in rows.order(len(shards)))
+    """Replay `shards` through `rows`, while other threads decode the next two."""
+    with ThreadPoolExecutor(_AHEAD) as readers:
+        reads = (readers.submit(_read, shards[index]) for index in rows.order(len(shards)))
+        ahead = collections.deque(itertools.islice(reads, _AHEAD))
 
-    def supply() -> tuple[str, int, Columns] | None:
-        shard = next(waiting, None)
-        return (
-            None if shard is None else (shard.name, shard.first, from_table(shard.read(REPLAYED)))
-        )
+        def supply() -> tuple[str, int, Columns] | None:
+            shard = ahead.popleft().result() if ahead else None
+            ahead.extend(itertools.islice(reads, 1))
+            return shard
 
-    while (arrays := rows.take(supply)) is not None:
-        yield TrainingBatch(*arrays)
+        while (arrays := rows.take(supply)) is not None:
+            yield TrainingBatch(*arrays)
+
+
+def _read(shard: Shard) -> tuple[str, int, Columns]:
+    return shard.name, shard.first, from_table(shard.read(REPLAYED))

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-Vector = Matrix = NDArray[np.float64]
+Vector = NDArray[np.float64]
+Matrix = NDArray[np.float64]
 
 _PER_LOGIT = 400 / math.log(10)
 # A normal prior this wide keeps a shut-out finite, and hardly moves ratings that games pin down.
@@ -40,7 +41,7 @@ def _log_posterior(wins: Matrix, strengths: Vector) -> float:
 
 
 def _climb(wins: Matrix, strengths: Vector, pull: Vector) -> tuple[Vector, Matrix]:
-    """Newton's method: the maximum of the log posterior plus `pull @ strengths`, and its curvature."""
+    """The peak of the log posterior plus `pull @ strengths`, by Newton's method; its curvature."""
     played = wins + wins.T
     for _ in range(200):
         chances = (1 + np.tanh((strengths[:, None] - strengths) / 2)) / 2

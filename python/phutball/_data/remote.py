@@ -70,7 +70,7 @@ def shards(
                     submit(games, attempt + 1)
                 else:
                     cause = None if future.cancelled() else future.exception()
-                    what = f"the task for games {games.start} to {games.stop - 1} failed {attempt} times"
+                    what = f"the shard from game {games.start} failed {attempt} times"
                     raise _lost(what, cause) from cause
     finally:
         for future in running:

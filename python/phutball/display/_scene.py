@@ -42,13 +42,13 @@ class Scene:
         rows, last, add = self.rules.rows, self.rules.cols - 1, self.shapes.append
         for col in range(last + 1):
             add(Line((self.at(1, col), self.at(rows, col)), GRID, 1))
-            for row in (-0.9, rows + 1.9):
-                add(Label(self.at(row, col), point_name(1, col)[0], INK, 12))
+            for margin in (-0.9, rows + 1.9):
+                add(Label(self.at(margin, col), point_name(1, col)[0], INK, 12))
         for row in range(1, rows + 1):
             reach = 0.25 if last == 0 else 0
             add(Line((self.at(row, -reach), self.at(row, last + reach)), GRID, 1))
-            for col in (-0.95, last + 0.95):
-                add(Label(self.at(row, col), str(row), INK, 12))
+            for margin in (-0.95, last + 0.95):
+                add(Label(self.at(row, margin), str(row), INK, 12))
         for side, line, behind in (("red", rows, rows + 1), ("blue", 1, 0)):
             _, y = self.at(behind, 0)
             add(Box((6, y - 11), (self.width - 12, 22), PALE, 5))
@@ -90,7 +90,7 @@ class Scene:
         self.shapes.append(Disc(self.spot(self.position.ball), 11.5, BALL, MAN, 2))
 
     def hop_heat(self, ball: str, hops: Mapping[tuple[int, int], float], stop: float) -> None:
-        """Weights from 0 to 1: of hops, by their steps up and right, as arrows; of stop, a square."""
+        """Weights from 0 to 1: hops, by their steps up and right, as arrows; stop as a square."""
         row, col = locate(ball)
         for (up, right), weight in hops.items():
             start, end = (self.at(row + far * up, col + far * right) for far in (0.4, 1.8))

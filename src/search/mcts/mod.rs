@@ -122,15 +122,9 @@ impl Mcts {
                 },
             )?;
         }
-        crew.for_each(
-            trees.chunks_mut(TREES_PER_TASK).zip(decisions.chunks_mut(TREES_PER_TASK)),
-            |(trees, decisions)| {
-                trees
-                    .iter_mut()
-                    .zip(decisions)
-                    .for_each(|(tree, decision)| *decision = tree.decision());
-                Ok(())
-            },
-        )
+        crew.for_each(trees.into_iter().zip(decisions), |(mut tree, decision)| {
+            *decision = tree.decision();
+            Ok(())
+        })
     }
 }

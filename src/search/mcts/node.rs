@@ -9,9 +9,12 @@ pub struct Node {
     pub parent: usize,
     /// Which of the tree's edges leads here.
     pub edge: usize,
+    /// The exponential of that edge's logit.
+    pub prior: f64,
     /// Its own edges: the legal actions, once it has been evaluated.
     pub edges: Range<usize>,
-    pub children: Vec<usize>,
+    /// Each edge that has been tried, and the index of its child.
+    pub links: Vec<(u32, u32)>,
     /// The value it was first given, for its mover.
     pub value: f32,
     /// Whether that value is certain, so that there is nothing to search below.
@@ -19,7 +22,7 @@ pub struct Node {
     pub visits: u32,
     /// The sum of the values that came up through it, for its mover.
     pub total: f32,
-    /// The sum of `exp(logit)` over its edges; 0 until a simulation first passes through.
+    /// The sum of `exp(logit)` over its edges; 0 until it is first needed.
     pub mass: f64,
     /// The edge with the highest logit among those that have no child yet.
     pub untried: Option<usize>,
@@ -31,8 +34,9 @@ impl Node {
             position,
             parent,
             edge,
+            prior: 0.0,
             edges: 0..0,
-            children: Vec::new(),
+            links: Vec::new(),
             value: 0.0,
             solved: false,
             visits: 0,
@@ -40,6 +44,10 @@ impl Node {
             mass: 0.0,
             untried: None,
         }
+    }
+
+    pub fn children<'a>(&'a self, nodes: &'a [Self]) -> impl Iterator<Item = &'a Self> {
+        self.links.iter().map(|link| &nodes[link.1 as usize])
     }
 
     /// Whether coming here is a certain loss for the mover of `parent`.
@@ -69,18 +77,18 @@ impl Completion {
     /// Values are scaled by their spread, but not so far that noise would decide the policy.
     const LEAST_SPREAD: f64 = 0.25;
 
-    pub fn of(node: &Node, nodes: &[Node], logits: &[f32]) -> Self {
+    pub fn of(node: &Node, nodes: &[Node]) -> Self {
         let (mut visits, mut most, mut prior, mut weighted) = (0.0, 0.0_f64, 0.0, 0.0);
         let (mut lowest, mut highest) = (f64::MAX, f64::MIN);
-        for child in node.children.iter().map(|&child| &nodes[child]) {
-            let (value, weight) = (child.value_for(node), f64::from(logits[child.edge].exp()));
+        for child in node.children(nodes) {
+            let (value, weight) = (child.value_for(node), child.prior);
             (visits, most) = (visits + f64::from(child.visits), most.max(child.visits.into()));
             (prior, weighted) = (prior + weight, weighted + weight * value);
             (lowest, highest) = (lowest.min(value), highest.max(value));
         }
         let mixed = (f64::from(node.value) + visits * weighted / prior.max(f64::MIN_POSITIVE))
             / (1.0 + visits);
-        if node.children.len() < node.edges.len() {
+        if node.links.len() < node.edges.len() {
             (lowest, highest) = (lowest.min(mixed), highest.max(mixed));
         }
         let slope =

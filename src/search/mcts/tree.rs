@@ -27,8 +27,7 @@ struct Contender {
 
 pub struct Tree {
     nodes: Vec<Node>,
-    /// The edges of all the nodes.
-    actions: Vec<Action>,
+    /// The edges of all the nodes. A node's are its legal actions, in rising order.
     logits: Vec<f32>,
     /// The node that waits for its evaluation.
     leaf: Option<usize>,
@@ -48,7 +47,7 @@ impl Tree {
     /// The most memory that a tree takes.
     pub fn bytes(rules: Rules, simulations: usize) -> usize {
         let nodes = 2 * (simulations + rules.num_actions());
-        (simulations + 4) * 6 * rules.num_actions() + nodes * (size_of::<Node>() + 16)
+        (simulations + 4) * 4 * rules.num_actions() + nodes * (size_of::<Node>() + 16)
     }
 
     pub fn new(settings: &Mcts, root: &Position, rng: Rng, crew: &Crew) -> Result<Self> {
@@ -58,7 +57,6 @@ impl Tree {
         nodes.push(Node::new(*root, 0, 0));
         Ok(Self {
             nodes,
-            actions: Vec::with_capacity(room * root.rules().num_actions()),
             logits: Vec::with_capacity(room * root.rules().num_actions()),
             leaf: win.is_none().then_some(0),
             win,
@@ -84,10 +82,9 @@ impl Tree {
     /// Takes the evaluation of the leaf, if one waits. Only legal actions' logits are kept.
     pub fn expand(&mut self, logits: &[f32], value: f32) {
         let Some(leaf) = self.leaf.take() else { return };
-        let (node, first) = (&mut self.nodes[leaf], self.actions.len());
-        node.position.for_each_action(|action| self.actions.push(action));
-        self.logits.extend(self.actions[first..].iter().map(|&action| logits[usize::from(action)]));
-        (node.edges, node.value) = (first..self.actions.len(), value);
+        let (node, first) = (&mut self.nodes[leaf], self.logits.len());
+        node.position.extend_with_legal(logits, &mut self.logits);
+        (node.edges, node.value) = (first..self.logits.len(), value);
         self.back_up(leaf);
     }
 
@@ -117,7 +114,7 @@ impl Tree {
     /// The node that `edge` leads to, with its value if the rules or the exact check give it.
     fn judge(&self, parent: usize, edge: usize, crew: &Crew) -> Result<Node> {
         let mut node = Node::new(self.nodes[parent].position, parent, edge);
-        node.position.apply_unchecked(node.position.meaning(self.actions[edge]));
+        node.position.apply_unchecked(node.position.meaning(self.action(parent, edge)));
         if let Some(winner) = node.position.winner() {
             (node.solved, node.value) =
                 (true, if winner == node.position.turn() { 1.0 } else { -1.0 });
@@ -128,9 +125,12 @@ impl Tree {
     }
 
     /// Adds a node, and gives its index if it needs an evaluation.
-    fn attach(&mut self, node: Node) -> Option<usize> {
+    fn attach(&mut self, mut node: Node) -> Option<usize> {
+        // A first child is its parent's likeliest, and may come before the logits are shifted.
+        let shifted = node.parent == 0 || !self.nodes[node.parent].links.is_empty();
+        node.prior = if shifted { f64::from(self.logits[node.edge].exp()) } else { 1.0 };
         let (index, solved) = (self.nodes.len(), node.solved);
-        self.nodes[node.parent].children.push(index);
+        self.nodes[node.parent].links.push((node.edge as u32, index as u32));
         self.nodes[node.parent].untried = None;
         self.nodes.push(node);
         if solved {
@@ -145,43 +145,42 @@ impl Tree {
             return Decision { action, policy: vec![(action, 1.0)], value: 1.0 };
         }
         let root = &self.nodes[0];
-        let completion = Completion::of(root, &self.nodes, &self.logits);
+        let completion = Completion::of(root, &self.nodes);
         let mut values = vec![completion.mixed; root.edges.len()];
-        for child in root.children.iter().map(|&child| &self.nodes[child]) {
+        for child in root.children(&self.nodes) {
             values[child.edge] = child.value_for(root);
         }
         let weight = |(&logit, &value)| (f64::from(logit) + completion.bonus(value)).exp();
         let mut weights: Vec<f64> = self.logits.iter().zip(&values).map(weight).collect();
         // Hundreds of certain losses, each unlikely, could together outweigh the one way out.
-        let lost = || {
-            root.children
-                .iter()
-                .map(|&child| &self.nodes[child])
-                .filter(|child| child.loses_for(root))
-        };
+        let lost = || root.children(&self.nodes).filter(|child| child.loses_for(root));
         if lost().count() < weights.len() {
             lost().for_each(|child| weights[child.edge] = 0.0);
         }
         let total: f64 = weights.iter().sum();
         let value =
             weights.iter().zip(&values).map(|(weight, value)| weight * value).sum::<f64>() / total;
-        let mut policy: Vec<_> = self
-            .actions
-            .iter()
-            .zip(weights)
-            .map(|(&action, weight)| (action, (weight / total) as f32))
-            .collect();
+        let mut policy = Vec::with_capacity(weights.len());
+        root.position.for_each_action(|action| {
+            policy.push((action, (weights[policy.len()] / total) as f32))
+        });
         random::shuffle(&mut self.rng, &mut policy);
         self.rank_contenders();
         Decision {
-            action: self.actions[self.contenders[0].edge],
+            action: self.action(0, self.contenders[0].edge),
             policy,
             value: value.clamp(-1.0, 1.0) as f32,
         }
     }
 
+    fn action(&self, node: usize, edge: usize) -> Action {
+        let node = &self.nodes[node];
+        node.position.nth_action(edge - node.edges.start).expect("each edge is a legal action")
+    }
+
     fn child(&self, node: usize, edge: usize) -> Option<usize> {
-        self.nodes[node].children.iter().copied().find(|&child| self.nodes[child].edge == edge)
+        let link = self.nodes[node].links.iter().find(|link| link.0 as usize == edge);
+        link.map(|link| link.1 as usize)
     }
 
     fn back_up(&mut self, leaf: usize) {
@@ -198,10 +197,11 @@ impl Tree {
     /// Shifts a node's logits so that the best is 0. Most leaves never need it.
     fn normalise(&mut self, node: usize) {
         let logits = &mut self.logits[self.nodes[node].edges.clone()];
-        let best =
-            logits.iter().fold(f32::MIN, |best, &logit| if logit > best { logit } else { best });
+        let best = highest(logits);
         logits.iter_mut().for_each(|logit| *logit = (logit.max(f32::MIN) - best).max(-LOGIT_RANGE));
-        self.nodes[node].mass = logits.iter().map(|logit| f64::from(logit.exp())).sum();
+        if node > 0 {
+            self.nodes[node].mass = logits.iter().map(|logit| f64::from(logit.exp())).sum();
+        }
     }
 
     /// Sequential halving: the contenders are visited in turn, and then the worse half drops out.
@@ -261,7 +261,7 @@ impl Tree {
     /// Best first. Every contender has been visited.
     fn rank_contenders(&mut self) {
         let root = &self.nodes[0];
-        let completion = Completion::of(root, &self.nodes, &self.logits);
+        let completion = Completion::of(root, &self.nodes);
         let score = |contender: Contender| {
             let child = self.child(0, contender.edge).map(|child| &self.nodes[child]);
             let value = child.map_or(completion.mixed, |child| child.value_for(root));
@@ -284,20 +284,25 @@ impl Tree {
     /// All the untried actions have one completed value, so only the likeliest can be chosen,
     /// and the work is in proportion to the children rather than to the board.
     fn choose_below_root(&mut self, at: usize) -> usize {
-        if self.nodes[at].mass == 0.0 {
+        if self.nodes[at].links.is_empty() {
+            // Most nodes get no second visit, and so never need their exponentials.
+            let edges = self.nodes[at].edges.clone();
+            let best = highest(&self.logits[edges.clone()]);
+            return edges.clone().rfind(|&edge| self.logits[edge] >= best).unwrap_or(edges.end - 1);
+        } else if self.nodes[at].mass == 0.0 {
             self.normalise(at);
         }
         if self.nodes[at].untried.is_none() {
             self.nodes[at].untried = self.likeliest_untried(at);
         }
         let node = &self.nodes[at];
-        let completion = Completion::of(node, &self.nodes, &self.logits);
+        let completion = Completion::of(node, &self.nodes);
         let prior = |edge: usize| f64::from(self.logits[edge].exp());
-        let children = || node.children.iter().map(|&child| &self.nodes[child]);
+        let children = || node.children(&self.nodes);
         let weight =
-            |child: &Node| prior(child.edge) * completion.bonus(child.value_for(node)).exp();
+            |child: &Node| child.prior * completion.bonus(child.value_for(node)).exp();
         let untried_mass = node.untried.map_or(0.0, |edge| {
-            (node.mass - children().map(|child| prior(child.edge)).sum::<f64>()).max(prior(edge))
+            (node.mass - children().map(|child| child.prior).sum::<f64>()).max(prior(edge))
         });
         let untried_factor = completion.bonus(completion.mixed).exp();
         let total = children().map(weight).sum::<f64>() + untried_mass * untried_factor;
@@ -317,18 +322,34 @@ impl Tree {
 
     /// Of equal logits the last wins, so that a flat policy tries hops before placements.
     fn likeliest_untried(&self, at: usize) -> Option<usize> {
-        let (mut best, mut highest) = (None, f32::NEG_INFINITY);
-        for edge in self.nodes[at].edges.clone().rev() {
-            if self.logits[edge] > highest && self.child(at, edge).is_none() {
-                (best, highest) = (Some(edge), self.logits[edge]);
-            }
-        }
-        best
+        let edges = self.nodes[at].edges.clone();
+        let mut untried = [0.0; Rules::MAX_SIDE * Rules::MAX_SIDE + 9];
+        let untried = &mut untried[..edges.len()];
+        untried.copy_from_slice(&self.logits[edges.clone()]);
+        self.nodes[at]
+            .links
+            .iter()
+            .for_each(|link| untried[link.0 as usize - edges.start] = f32::NEG_INFINITY);
+        let best = highest(untried);
+        untried.iter().rposition(|&logit| logit >= best).map(|index| edges.start + index)
     }
+}
+
+/// The highest logit, or the lowest finite number. Eight running maxima let it be vectorised.
+fn highest(logits: &[f32]) -> f32 {
+    let higher = |a: f32, b: &f32| if *b > a { *b } else { a };
+    let ((eights, rest), mut lanes) = (logits.as_chunks::<8>(), [f32::MIN; 8]);
+    for eight in eights {
+        lanes.iter_mut().zip(eight).for_each(|(lane, logit)| *lane = higher(*lane, logit));
+    }
+    lanes.iter().chain(rest).fold(f32::MIN, higher)
 }
 
 /// None if there is no winning jump, or if none was found within `nodes`.
 fn first_action_of_win(position: &Position, nodes: u64, crew: &Crew) -> Result<Option<Action>> {
+    if position.hops().is_empty() {
+        return Ok(None);
+    }
     let win = Meter::new(u64::MAX, None, crew)
         .attempt(nodes, |meter| win::winning_jump(position, meter))?;
     Ok(win.flatten().map(|hops| {
