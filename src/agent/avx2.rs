@@ -9,6 +9,8 @@ use std::arch::x86_64::{
     _mm256_set1_epi8, _mm256_shuffle_epi8,
 };
 
+use std::hint::select_unpredictable;
+
 use bytemuck::{bytes_of, cast};
 
 use super::encode::LANE;
@@ -57,11 +59,12 @@ fn expand<'p>(views: &mut Views, positions: impl Iterator<Item = &'p Position>) 
             let (one, open) = (_mm256_set1_epi8(1), _mm256_set1_epi8(position.may_place().into()));
             let per_lane = rows_per_lane(size);
             let last = size.rows() - per_lane;
+            // Blue's rows come from the other end. A stride costs less than a choice at each lane.
+            let (first, stride) = select_unpredictable(position.turn() == Side::Red, (1, 1), (1 + last, usize::MAX));
             for lane in 0..size.rows().div_ceil(per_lane) {
                 let row = last.min(lane * per_lane);
-                let lowest =
-                    std::hint::select_unpredictable(position.turn() == Side::Red, row, last - row);
-                let rows = _mm256_broadcastsi128_si256(cast(position.men().words(1 + lowest)));
+                let lowest = first.wrapping_add(stride.wrapping_mul(row));
+                let rows = _mm256_broadcastsi128_si256(cast(position.men().words(lowest)));
                 let present =
                     _mm256_min_epu8(_mm256_and_si256(_mm256_shuffle_epi8(rows, bytes), bits), one);
                 let at = row * size.cols();

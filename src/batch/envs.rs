@@ -316,14 +316,17 @@ impl Config {
     /// Reads the result of a step, and says whether it ended the episode.
     #[inline(always)]
     fn settle(&self, slot: &mut Slot) -> bool {
+        let scored = slot.game.position.is_over();
+        let cut_off = (slot.game.turns >= self.setup.max_turns()) | (slot.steps >= self.max_steps);
+        // One branch for the usual case, since this runs for every game at every step.
+        if (slot.phase == Phase::Playing) & !scored & !cut_off {
+            return false;
+        }
         slot.phase = match slot.phase {
             Phase::Fresh => Phase::Playing,
             Phase::Forfeited => Phase::Forfeited,
-            _ if slot.game.position.is_over() => Phase::Scored,
-            _ if slot.game.turns >= self.setup.max_turns() || slot.steps >= self.max_steps => {
-                Phase::Truncated
-            }
-            _ => return false,
+            _ if scored => Phase::Scored,
+            _ => Phase::Truncated,
         };
         slot.is_done()
     }

@@ -60,8 +60,9 @@ impl Slot {
     }
 
     /// Whether stop is the only action offered, so that a masked softmax stays finite.
+    #[inline]
     pub fn offers_only_stop(&self) -> bool {
-        self.phase == Phase::Forfeited || self.game.position.is_over()
+        (self.phase == Phase::Forfeited) | self.game.position.is_over()
     }
 
     pub fn reward(&self) -> f64 {

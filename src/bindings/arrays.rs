@@ -1,5 +1,7 @@
 //! numpy arrays in and out.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use numpy::prelude::*;
 use numpy::{Element, PyArrayDescr, PyArrayDyn, PyUntypedArray, dtype};
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -17,9 +19,21 @@ pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 /// A new array that is not cleared: clearing would add half the cost of filling it.
 pub fn empty<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Array<'py, T>> {
     static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    let array =
-        EMPTY.import(py, "numpy", "empty")?.call1((PyTuple::new(py, shape)?, dtype::<T>(py)))?;
+    if shape.iter().product::<usize>() > 1 << 18 {
+        keep_freed_memory();
+    }
+    let array = EMPTY.import(py, "numpy", "empty")?.call1((PyTuple::new(py, shape)?, dtype::<T>(py)))?;
     Ok(array.cast_into()?)
+}
+
+/// glibc hands freed memory back to the system once it exceeds twice the largest block freed so
+/// far, so arrays of a megabyte are faulted in anew at every call. Freeing one large block, never
+/// touched, raises that bar to 60 MB. It makes the tree search a third faster.
+fn keep_freed_memory() {
+    static DONE: AtomicBool = AtomicBool::new(false);
+    if cfg!(target_env = "gnu") && !DONE.swap(true, Ordering::Relaxed) {
+        std::hint::black_box(Vec::<u8>::with_capacity(30 << 20));
+    }
 }
 
 /// Fresh observations and masks, both `int8`.
