@@ -104,7 +104,9 @@ def main() -> None:
         "no policies (Greedy)": {"games": 40_000},
         "the engine's sharp policies": {"games": 24_000, "player": "mcts:simulations=16"},
         "flat policies, 32 entries each": {
-            "games": 1024, "batch_size": 32, "player": players.Mcts(flat, simulations=4),
+            "games": 1024,
+            "batch_size": 32,
+            "player": players.Mcts(flat, simulations=4),
         },
     }
     for name, options in sources.items():

@@ -60,7 +60,8 @@ fn expand<'p>(views: &mut Views, positions: impl Iterator<Item = &'p Position>) 
             let per_lane = rows_per_lane(size);
             let last = size.rows() - per_lane;
             // Blue's rows come from the other end. A stride costs less than a choice at each lane.
-            let (first, stride) = select_unpredictable(position.turn() == Side::Red, (1, 1), (1 + last, usize::MAX));
+            let (first, stride) =
+                select_unpredictable(position.turn() == Side::Red, (1, 1), (1 + last, usize::MAX));
             for lane in 0..size.rows().div_ceil(per_lane) {
                 let row = last.min(lane * per_lane);
                 let lowest = first.wrapping_add(stride.wrapping_mul(row));

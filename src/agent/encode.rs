@@ -48,15 +48,6 @@ impl Views<'_> {
         }
     }
 
-    /// The same memory without that of the first `games` positions.
-    pub fn skip(&mut self, games: usize) -> Views<'_> {
-        Views {
-            rules: self.rules,
-            observations: &mut self.observations[games * self.rules.observation_len()..],
-            masks: &mut self.masks[games * self.rules.num_actions()..],
-        }
-    }
-
     /// The same memory in parts of `games` positions.
     pub fn chunks(&mut self, games: usize) -> impl ExactSizeIterator<Item = Views<'_>> + Send {
         let rules = self.rules;

@@ -67,8 +67,6 @@ pub struct Envs {
 
 /// Fewer games than this are encoded before another thread has woken up.
 const GAMES_PER_TASK: usize = 2048;
-/// As many slots as stay in the first-level cache while their arrays are written.
-const BLOCK: usize = 64;
 
 impl Envs {
     /// One environment for each seed.
@@ -197,8 +195,8 @@ impl Config {
         self.sweep(slots, views, threads, |_, _, _| {})
     }
 
-    /// Makes a `change` to each block of slots, given the index of its first, and encodes the
-    /// block while it is still in the cache. Ctrl-C waits: this is brief, and cannot be undone.
+    /// On each thread, makes a `change` to a block of slots, given the index of its first, and
+    /// encodes it. Ctrl-C waits: this is brief, and cannot be undone.
     #[inline]
     fn sweep(
         &self,
@@ -216,18 +214,14 @@ impl Config {
         Crew::new(threads, &|| Ok(())).for_each(
             tasks,
             |(task, (((mut views, slots), infos), ended))| {
-                let blocks = slots.chunks_mut(BLOCK).zip(infos.chunks_mut(BLOCK)).enumerate();
-                for (number, (block, infos)) in blocks {
-                    change(task * per_task + number * BLOCK, block, ended);
-                    let mut views = views.skip(number * BLOCK);
-                    views.fill(block.iter().map(|slot| &slot.game.position));
-                    for (index, (slot, info)) in block.iter().zip(infos).enumerate() {
-                        *info = self.info(slot);
-                        if slot.offers_only_stop() {
-                            let mask = &mut views.masks[index * actions..][..actions];
-                            mask.fill(0);
-                            mask[actions - 1] = 1;
-                        }
+                change(task * per_task, slots, ended);
+                views.fill(slots.iter().map(|slot| &slot.game.position));
+                for (index, (slot, info)) in slots.iter().zip(infos).enumerate() {
+                    *info = self.info(slot);
+                    if slot.offers_only_stop() {
+                        let mask = &mut views.masks[index * actions..][..actions];
+                        mask.fill(0);
+                        mask[actions - 1] = 1;
                     }
                 }
                 Ok(())

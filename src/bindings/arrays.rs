@@ -22,7 +22,8 @@ pub fn empty<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Arra
     if shape.iter().product::<usize>() > 1 << 18 {
         keep_freed_memory();
     }
-    let array = EMPTY.import(py, "numpy", "empty")?.call1((PyTuple::new(py, shape)?, dtype::<T>(py)))?;
+    let array =
+        EMPTY.import(py, "numpy", "empty")?.call1((PyTuple::new(py, shape)?, dtype::<T>(py)))?;
     Ok(array.cast_into()?)
 }
 

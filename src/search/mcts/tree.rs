@@ -299,8 +299,7 @@ impl Tree {
         let completion = Completion::of(node, &self.nodes);
         let prior = |edge: usize| f64::from(self.logits[edge].exp());
         let children = || node.children(&self.nodes);
-        let weight =
-            |child: &Node| child.prior * completion.bonus(child.value_for(node)).exp();
+        let weight = |child: &Node| child.prior * completion.bonus(child.value_for(node)).exp();
         let untried_mass = node.untried.map_or(0.0, |edge| {
             (node.mass - children().map(|child| child.prior).sum::<f64>()).max(prior(edge))
         });
