@@ -95,6 +95,8 @@ def test_an_illegal_move_says_why(position, move, why):
         (lambda: pb.Rules(9, -1), ValueError, "cols must be from 1 to 25, not -1"),
         (lambda: pb.Rules(10**50), ValueError, "rows must be from"),
         (lambda: pb.Rules(9.0), TypeError, "rows must be an integer, not float"),
+        (lambda: pb.Rules(must_continue="no"), TypeError, "must_continue must be True or False"),
+        (lambda: pb.Position().jumps(distinct=1), TypeError, "distinct must be True or False"),
         (lambda: pb.Position("h21"), ValueError, "off the 19x15 board"),
         (lambda: pb.Position(men=["h10"]), ValueError, "both stand on h10"),
         (lambda: pb.Position(men=["h0"]), ValueError, "off the 19x15 board"),

@@ -77,6 +77,25 @@ pub fn integer(value: Int, name: &str, low: i64, high: i64) -> PyResult<i64> {
     value.within(name, low..=high)
 }
 
+/// What was passed where a `bool` belongs, judged like an [`Int`].
+pub struct Flag(pub Result<bool, String>);
+
+impl Flag {
+    pub fn named(self, name: &str) -> PyResult<bool> {
+        self.0.map_err(|kind| {
+            PyTypeError::new_err(format!("{name} must be True or False, not {kind}"))
+        })
+    }
+}
+
+impl<'a, 'py> FromPyObject<'a, 'py> for Flag {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        Ok(Self(value.extract().map_err(|_| type_name(&value))))
+    }
+}
+
 /// A seed of any size, folded into 64 bits.
 pub struct Seed(pub u64);
 

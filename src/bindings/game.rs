@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
 
-use super::arguments::{self, Int, Object};
+use super::arguments::{self, Flag, Int, Object};
 use super::position::PyPosition;
 use crate::rules::{Move, Point, Rules, Side};
 
@@ -65,13 +65,13 @@ pub struct PyRules(pub Rules);
 impl PyRules {
     #[new]
     #[pyo3(
-        signature = (rows = Int::Value(19), cols = Int::Value(15), *, must_continue = false),
+        signature = (rows = Int::Value(19), cols = Int::Value(15), *, must_continue = Flag(Ok(false))),
         text_signature = "(rows=19, cols=15, *, must_continue=False)"
     )]
-    fn new(rows: Int, cols: Int, must_continue: bool) -> PyResult<Self> {
+    fn new(rows: Int, cols: Int, must_continue: Flag) -> PyResult<Self> {
         let (rows, cols) =
             (rows.within("rows", 3..=Rules::MAX_SIDE)?, cols.within("cols", 1..=Rules::MAX_SIDE)?);
-        Ok(Self(Rules::new(rows, cols, must_continue)?))
+        Ok(Self(Rules::new(rows, cols, must_continue.named("must_continue")?)?))
     }
 
     /// Reads text such as "9x7" or "19x15,must-continue", rows first.

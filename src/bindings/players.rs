@@ -9,7 +9,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::arguments::{self, Int, Object, Seed, wrong_type};
+use super::arguments::{self, Flag, Int, Object, Seed, wrong_type};
 use super::callbacks::Callback;
 use super::game::PyMove;
 use super::release::{released, thread_count};
@@ -81,7 +81,7 @@ impl PyPlayer {
     fn mcts(
         evaluator: Option<&Object>,
         simulations: Int,
-        exact: bool,
+        exact: Flag,
         exploration: &Object,
     ) -> PyResult<Self> {
         Ok(Self(Player::Mcts(Mcts {
@@ -90,7 +90,7 @@ impl PyPlayer {
                 .transpose()?
                 .map(|callback| callback as _),
             simulations: simulations.within("simulations", 1..=100_000)?,
-            exact,
+            exact: exact.named("exact")?,
             exploration: number("exploration", exploration, 0.0..=100.0)? as f32,
         })))
     }

@@ -9,7 +9,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
 
-use super::arguments::{self, Int, Object, parsed, wrong_type};
+use super::arguments::{self, Flag, Int, Object, parsed, wrong_type};
 use super::arrays::{self, Array, Seen};
 use super::game::{PyMove, PyRules, Reduced, point_names, reduce};
 use super::listing::{MoveIterator, PyAfterstates};
@@ -174,12 +174,10 @@ impl PyPosition {
     }
 
     /// A lazy iterator over every path, or with `distinct` over one path for each outcome.
-    #[pyo3(signature = (*, distinct = false))]
-    fn jumps(&self, distinct: bool) -> MoveIterator {
-        MoveIterator::new(
-            Bitboard::EMPTY,
-            if distinct { Jumps::distinct(&self.0) } else { Jumps::paths(&self.0) },
-        )
+    #[pyo3(signature = (*, distinct = Flag(Ok(false))), text_signature = "($self, *, distinct=False)")]
+    fn jumps(&self, distinct: Flag) -> PyResult<MoveIterator> {
+        let jumps = if distinct.named("distinct")? { Jumps::distinct } else { Jumps::paths };
+        Ok(MoveIterator::new(Bitboard::EMPTY, jumps(&self.0)))
     }
 
     /// A lazy iterator over the placements, and then the distinct jumps.

@@ -5,7 +5,7 @@ use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::arguments::{Int, Object, Seed};
+use super::arguments::{Flag, Int, Object, Seed};
 use super::arrays::{self, Seen};
 use super::game::PyRules;
 use super::release::released;
@@ -23,12 +23,12 @@ impl PyRows {
     fn new(
         rules: &PyRules,
         batch_size: Int,
-        shuffle: bool,
-        mirror: bool,
+        shuffle: Flag,
+        mirror: Flag,
         seed: Seed,
     ) -> PyResult<Self> {
         Ok(Self {
-            rows: Rows::new(rules.0, shuffle, mirror, seed.0),
+            rows: Rows::new(rules.0, shuffle.named("shuffle")?, mirror.named("mirror")?, seed.0),
             batch_size: batch_size.within("batch_size", 1..=1 << 20)?,
         })
     }
