@@ -220,12 +220,13 @@ def test_vector_wrappers():
     assert envs.metadata["autoreset_mode"] != other.metadata["autoreset_mode"]
     wrapped = wrappers.FlattenObservation(wrappers.DtypeObservation(envs, np.float32))
     wrapped = wrappers.NormalizeReward(wrappers.RecordEpisodeStatistics(wrapped))
-    wrapped = wrappers.DictInfoToList(wrapped)
     wrapped.reset(seed=0)
     returns = set()
     for _ in range(60):
         observations, *_, infos = wrapped.step(envs.sample_actions())
-        returns |= {info["episode"]["r"] for info in infos if "episode" in info}
+        if "episode" in infos:
+            returns.update(infos["episode"]["r"][infos["_episode"]])
+    assert [info["ball_row"] for info in wrappers.DictInfoToList(other).reset()[1]] == [10] * 4
     assert (observations.shape, observations.dtype) == ((4, 75), np.float32)
     assert {-1} <= returns <= {-1, 1}
 

@@ -35,7 +35,13 @@ pub enum Int {
 
 impl Int {
     pub fn of(value: &Object) -> Self {
-        match value.extract::<i64>().map(i128::from).or_else(|_| value.extract()) {
+        // A plain `int` first, since reading 128 bits shifts it, which numpy's integers may refuse.
+        let index = || value.call_method0("__index__");
+        match value
+            .extract::<i64>()
+            .map(i128::from)
+            .or_else(|_| index().and_then(|int| int.extract()))
+        {
             Ok(number) if !value.is_instance_of::<PyBool>() => Self::Value(number),
             Err(error) if error.is_instance_of::<PyOverflowError>(value.py()) => Self::Huge,
             _ => Self::Other(type_name(value)),
