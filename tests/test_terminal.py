@@ -71,6 +71,12 @@ def test_leaving_saves_the_game_and_it_resumes(play, tmp_path, leave):
     assert "red plays" in say(play("--resume", "phutball-game-2.txt"), "p7")
 
 
+def test_a_resumed_game_may_change_sides(play, tmp_path):
+    (tmp_path / "game.txt").write_text('[Blue "level:2"]\nh11 g9')
+    say(play("--resume", "game.txt", "--side", "blue"), "save")
+    assert pb.Game.load(tmp_path / "game.txt").tags == {"Red": "level:2"}
+
+
 def test_pipes_get_no_colour(tmp_path):
     result = subprocess.run(COMMAND, input=b"h11\n\xff\x1b[2J\n", capture_output=True, cwd=tmp_path)
     assert (result.returncode, result.stderr, b"\x1b" in result.stdout) == (0, b"", False)

@@ -64,7 +64,7 @@ def play(
         raise click.UsageError("a resumed game keeps its own rules and start")
     else:
         game = Game.load(resume)
-        saved_opponent, saved_side = _seats(game)
+        saved_opponent, saved_side = _vacate(game)
         match = Match(
             game, _rival(opponent) if opponent else saved_opponent, side or saved_side, seed
         )
@@ -75,12 +75,12 @@ def _rival(text: str) -> str | None:
     return None if text.lower() in ("none", "human") else text
 
 
-def _seats(game: Game) -> tuple[str | None, str]:
-    """The opponent and the person's side, from a saved game's tags."""
+def _vacate(game: Game) -> tuple[str | None, str]:
+    """A saved game's opponent and the person's side. The tag goes, since either may now change."""
     for theirs, mine in (("Blue", "red"), ("Red", "blue")):
         with contextlib.suppress(KeyError, ValueError):
             players.parse(game.tags[theirs])
-            return game.tags[theirs], mine
+            return game.tags.pop(theirs), mine
     return None, game.position.turn
 
 
