@@ -53,7 +53,6 @@ class PlayWidget(_Board):
         self._match = Match.new(opponent, **options)
         # The jump under way: the position after each hop, and before the first. Empty if none is.
         self._hops: list[Position] = []
-        self._hint: tuple[str, ...] = ()
         super().__init__()
         self._match.game._on_change = self._changed
         self.on_msg(lambda _widget, message, _buffers: self._receive(message))
@@ -65,9 +64,14 @@ class PlayWidget(_Board):
         """The game on the board. Playing or undoing a move on it changes the board too."""
         return self._match.game
 
+    @property
+    def _position(self) -> Position:
+        """What the board shows, with the hops of a jump under way."""
+        return self._hops[-1] if self._hops else self.game.position
+
     def _changed(self) -> None:
         position = self.game.position
-        self._hops, self._hint = [position] if position.is_jumping else [], ()
+        self._hops = [position] if position.is_jumping else []
         self._show()
 
     def _receive(self, message: dict[str, str]) -> None:
@@ -77,7 +81,6 @@ class PlayWidget(_Board):
             "undo": self._undo,
             "hint": self._suggest,
         }
-        self._hint = ()
         try:
             if "point" in message and self._match.opponent_to_move:
                 pass  # A move made from Python has left the opponent to reply.
@@ -90,7 +93,7 @@ class PlayWidget(_Board):
             self._show(printable(str(error)).capitalize())
 
     def _click(self, point: str) -> None:
-        position = self._hops[-1] if self._hops else self.game.position
+        position = self._position
         landings = position._landings()
         if point == position.ball and position.is_jumping:
             self._stop()
@@ -123,23 +126,21 @@ class PlayWidget(_Board):
         self._match.undo()
 
     def _suggest(self) -> None:
-        move = self._match.hint(self._hops[-1] if self._hops else self.game.position)
-        self._hint = move.points
-        self._show(f"Hint: {move}")
+        move = self._match.hint(self._position)
+        self._show(f"Hint: {move}", hint=move.points)
 
     def _let_opponent_move(self) -> None:
         if self._match.opponent_to_move:
             self._show("Thinking...")
             self._match.reply()
 
-    def _show(self, message: str = "") -> None:
-        game, hops = self.game, self._hops
-        position = hops[-1] if hops else game.position
+    def _show(self, message: str = "", *, hint: tuple[str, ...] = ()) -> None:
+        game, hops, position = self.game, self._hops, self._position
         if hops:
             scene = draw(hops[0], position, self._path() if hops[1:] else (), caption=caption(game))
         else:
             scene = of_game(game)._scene
-        scene.marks(self._hint or (position._landings() if hops else ()))
+        scene.marks(hint or (position._landings() if hops else ()))
         scene.targets()
         if position.winner:
             usual = f"{status(position)}."
