@@ -7,7 +7,7 @@ import phutball as pb
 from phutball import players
 from timing import report, target
 
-LEVELS = [f"level:{level}" for level in range(1, len(players._LADDER) + 1)]
+LEVELS = [f"level:{level}" for level in players._LADDER]
 
 
 def match(player: str, other: str, games: int) -> tuple[float, pb.Dataset]:

@@ -49,3 +49,19 @@ def test_a_released_folder_can_be_extended(sample, extend, tmp_path):
     assert pq.read_table(folder).to_pylist() == expected.to_pylist()
     found = duckdb.sql(f"select game, actions from '{folder}/*.parquet' order by game").fetchall()
     assert found == [(row["game"], row["actions"]) for row in expected.to_pylist()]
+
+
+def test_a_new_play_version_stops_only_that_players_folders(tmp_path, monkeypatch):
+    searched = {"player": "mcts:simulations=2", "rules": "5x5"}
+    pb.selfplay(tmp_path / "mcts", games=1, **searched)
+    folder = shutil.copytree(HERE / "samples" / "dataset-1-tournament", tmp_path / "yardsticks")
+    monkeypatch.setattr(pb.players.Mcts, "_play_version", 99)
+    assert len(extend_tournament(folder)) == 36
+    with pytest.raises(ValueError, match=r"mcts played differently \(play version \d, not 99"):
+        pb.selfplay(tmp_path / "mcts", games=2, **searched)
+    for games in (1, 2):
+        assert len(pb.selfplay(tmp_path / "new", games=games, **searched)) == games
+
+
+def test_level_17_has_20000_nodes():
+    assert pb.players.parse("level:17").analyse("h10").nodes == 20_000

@@ -10,7 +10,7 @@ Wherever a player is taken, its text is taken too.
 import abc
 import dataclasses
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,10 +32,17 @@ __all__ = [
     "parse",
 ]
 
+_LEVEL_17_NODES = 20_000
+"""The budget of level 17, which is what an `AlphaBeta` with no limit plays as. It never changes."""
+
 
 @dataclasses.dataclass(frozen=True)
 class Player(Versioned, abc.ABC):
     """The type of every player. Players are immutable, and `str` gives their text."""
+
+    # Raised for one kind whenever a seed comes to give it other games, so that no folder mixes
+    # the old games with the new. Random, Greedy and AlphaBeta stay at 1.
+    _play_version: ClassVar[int] = 1
 
     def __post_init__(self) -> None:
         self._core()  # Refuses bad options now rather than at the first move.
@@ -50,8 +57,11 @@ class Player(Versioned, abc.ABC):
     def __str__(self) -> str:
         changed = (f for f in dataclasses.fields(self) if getattr(self, f.name) != f.default)
         options = ",".join(f"{f.name}={_option_text(getattr(self, f.name))}" for f in changed)
-        name = type(self).__name__.lower()
-        return f"{name}:{options}" if options else name
+        return f"{self._kind}:{options}" if options else self._kind
+
+    @property
+    def _kind(self) -> str:
+        return type(self).__name__.lower()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -111,7 +121,9 @@ class AlphaBeta(Player):
         return Analysis(line[0], score, tuple(line), depth, nodes)
 
     def _core(self) -> _native.Player:
-        return _native.Player.alpha_beta(self.depth, self.nodes, self.seconds, self.noise)
+        unlimited = self.depth is None and self.nodes is None and self.seconds is None
+        nodes = _LEVEL_17_NODES if unlimited else self.nodes
+        return _native.Player.alpha_beta(self.depth, nodes, self.seconds, self.noise)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -179,13 +191,27 @@ _KINDS: dict[str, type[Player]] = {
     "mcts": Mcts,
 }
 
-_LADDER: list[Player] = [
-    *(Greedy(noise=noise) for noise in (0.99, 0.96, 0.9, 0.81, 0.69, 0.55, 0.4, 0.25, 0.11, 0)),
-    AlphaBeta(nodes=300, noise=0.19),
-    AlphaBeta(nodes=300, noise=0.07),
-    *(AlphaBeta(nodes=nodes) for nodes in (300, 900, 2200, 6500)),
-    AlphaBeta(),
-]
+# These never change. Each gives its own budget and noise, so that no default can move it.
+_LADDER: dict[int, Player] = {
+    1: Greedy(noise=0.99),
+    2: Greedy(noise=0.96),
+    3: Greedy(noise=0.9),
+    4: Greedy(noise=0.81),
+    5: Greedy(noise=0.69),
+    6: Greedy(noise=0.55),
+    7: Greedy(noise=0.4),
+    8: Greedy(noise=0.25),
+    9: Greedy(noise=0.11),
+    10: Greedy(noise=0),
+    11: AlphaBeta(nodes=300, noise=0.19),
+    12: AlphaBeta(nodes=300, noise=0.07),
+    13: AlphaBeta(nodes=300, noise=0.0),
+    14: AlphaBeta(nodes=900, noise=0.0),
+    15: AlphaBeta(nodes=2200, noise=0.0),
+    16: AlphaBeta(nodes=6500, noise=0.0),
+    # Its budget is _LEVEL_17_NODES. Stored folders call it "alphabeta", so it takes no option.
+    17: AlphaBeta(noise=0.0),
+}
 
 
 def parse(text: Player | str) -> Player:
@@ -200,9 +226,9 @@ def parse(text: Player | str) -> Player:
     name, _, rest = (part.strip() for part in text.lower().partition(":"))
     try:
         if name == "level":
-            if not (rest.isdecimal() and 1 <= int(rest) <= len(_LADDER)):
+            if not (rest.isdecimal() and int(rest) in _LADDER):
                 raise ValueError("there is no such level")
-            return _LADDER[int(rest) - 1]
+            return _LADDER[int(rest)]
         if name not in _KINDS:
             raise ValueError("there is no such player")
         return _KINDS[name](**_read_options(rest, _option_names(_KINDS[name])))

@@ -19,9 +19,6 @@ use crate::rules::Position;
 use crate::search::alpha_beta::{self, Limits, MAX_DEPTH};
 use crate::search::mcts::Mcts;
 
-/// The budget of an engine that was given none.
-const DEFAULT_NODES: u64 = 20_000;
-
 #[pyclass(name = "Player", module = "phutball._native", frozen)]
 pub struct PyPlayer(pub Player);
 
@@ -63,7 +60,7 @@ impl PyPlayer {
         seconds: Option<&Object>,
         noise: &Object,
     ) -> PyResult<Self> {
-        let mut limits = Limits {
+        let limits = Limits {
             depth: depth.map(|depth| depth.within("depth", 1..=MAX_DEPTH)).transpose()?,
             nodes: nodes.map(|nodes| nodes.within("nodes", 1..=u64::MAX)).transpose()?,
             time: seconds
@@ -71,9 +68,6 @@ impl PyPlayer {
                 .transpose()?
                 .map(Duration::from_secs_f64),
         };
-        if (limits.depth, limits.nodes, limits.time) == (None, None, None) {
-            limits.nodes = Some(DEFAULT_NODES);
-        }
         Ok(Self(Player::AlphaBeta { limits, noise: number("noise", noise, 0.0..=1.0)? }))
     }
 

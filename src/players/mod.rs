@@ -41,7 +41,10 @@ impl Player {
         match self {
             Self::Random => 3e-8,
             Self::Greedy { .. } => 2e-7,
-            Self::AlphaBeta { limits, .. } => limits.expected_seconds(),
+            Self::AlphaBeta { limits, .. } => {
+                let by_nodes = (alpha_beta::planned_nodes(limits) as f64 + 30.0) / 1.5e6;
+                limits.time.map_or(by_nodes, |time| by_nodes.min(time.as_secs_f64()))
+            }
             Self::Mcts(search) => 2e-5 + 4e-6 * search.simulations as f64,
             Self::Policy(_) => 1e-5,
         }

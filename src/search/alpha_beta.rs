@@ -30,8 +30,6 @@ const SAFE_LEAD: (i32, i32) = (3, 48);
 const HISTORY: (i32, i32) = (1024, 295);
 /// What the turn does to a key.
 const TURN: u64 = mix(u64::MAX);
-/// A guess, to size tables and tasks.
-const NODES_PER_SECOND: f64 = 1.5e6;
 
 /// The search ends at whichever limit comes first.
 #[derive(Clone, Copy, Debug)]
@@ -41,18 +39,12 @@ pub struct Limits {
     pub time: Option<Duration>,
 }
 
-impl Limits {
-    /// About how many nodes one search takes.
-    fn expected_nodes(&self) -> u64 {
-        let by_depth = self.depth.map(|depth| 30.0 * 3_f64.powi(depth.into()));
-        let by_time = self.time.map(|time| time.as_secs_f64() * NODES_PER_SECOND);
-        let guesses = [by_depth, by_time].into_iter().flatten().map(|nodes| nodes as u64);
-        guesses.chain(self.nodes).min().unwrap_or(u64::MAX)
-    }
-
-    pub fn expected_seconds(&self) -> f64 {
-        (self.expected_nodes() as f64 + 30.0) / NODES_PER_SECOND
-    }
+/// The nodes that a search makes room for. They size its table and the exact solver's share, and so
+/// decide its play: these numbers are part of the engine, and no estimate to keep up to date.
+pub fn planned_nodes(limits: &Limits) -> u64 {
+    let by_depth = limits.depth.map(|depth| 3_u64.saturating_pow(depth.into()).saturating_mul(30));
+    let by_time = limits.time.map(|time| (time.as_secs_f64() * 1.5e6) as u64);
+    [by_depth, by_time, limits.nodes].into_iter().flatten().min().unwrap_or(u64::MAX)
 }
 
 #[derive(Clone, Debug)]
@@ -90,11 +82,11 @@ pub fn analyse(
     let meter = Meter::new(limits.nodes.unwrap_or(u64::MAX), deadline, crew);
     // Taken out rather than borrowed, since a signal handler may search in the middle of a search.
     let mut space = WORKSPACE.take();
-    space.table.begin(limits.expected_nodes());
+    space.table.begin(planned_nodes(limits));
     space.surveys.resize_with(MAX_PLY + 1, || Survey::new(position));
     space.history.clear();
     space.history.resize(2 * Point::COUNT, 0);
-    let exact_nodes = (limits.expected_nodes() / 4).min(1 << 20);
+    let exact_nodes = (planned_nodes(limits) / 4).min(1 << 20);
     let mut search = Search { space, meter, exact_nodes, last_ply: 0 };
     let analysis = search.deepen(position, limits.depth.unwrap_or(MAX_DEPTH), rng);
     WORKSPACE.set(search.space);

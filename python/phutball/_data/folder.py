@@ -94,14 +94,27 @@ def claim(folder: Path, settings: dict[str, Any]) -> Iterator[list[Shard]]:
             sync_folder(folder.parent)
             stack.enter_context(locked(folder))
         shards = scan(folder)
-        if shards and shards[0].settings != settings:
-            raise ValueError(
-                f"{folder} holds games with other settings: there, "
-                f"{differences(shards[0].settings, settings)}. Use those, or another folder."
-            )
+        if shards:
+            _require_same_job(folder, shards[0].settings, settings)
         for leftover in folder.glob(PARTIAL):
             leftover.unlink()
         yield shards
+
+
+def _require_same_job(folder: Path, found: dict[str, Any], settings: dict[str, Any]) -> None:
+    theirs, ours = found.get("player_versions", {}), settings.get("player_versions", {})
+    changed = [kind for kind in {**theirs, **ours} if theirs.get(kind) != ours.get(kind)]
+    if changed and found["players"] == settings["players"]:
+        raise ValueError(
+            f"{folder} holds games of a release in which {changed[0]} played differently (play "
+            f"version {theirs.get(changed[0], 1)}, not {ours.get(changed[0], 1)}). They can be "
+            "read as ever, but new games need another folder."
+        )
+    if found != settings:
+        raise ValueError(
+            f"{folder} holds games with other settings: there, {differences(found, settings)}. "
+            "Use those, or another folder."
+        )
 
 
 @contextlib.contextmanager

@@ -14,7 +14,7 @@ from phutball._data.columns import Columns, to_table
 from phutball.players import Player, parse
 
 PLAY_VERSION = 1
-"""Raised whenever a seed comes to give other games, so that no folder mixes the two kinds."""
+"""The version of what all players share: seeding and openings. Each kind has its own too."""
 
 MAX_GAMES = 10**12
 _SHARD_GAMES = 10_000
@@ -91,6 +91,8 @@ class Job:
         if len(self.starts) > 4:
             digest = hashlib.sha256(starts.encode()).hexdigest()
             starts = f"{len(self.starts)} positions with SHA-256 {digest}"
+        # Version 1 goes unsaid, as in the folders that were written before kinds had versions.
+        raised = {p._kind: p._play_version for p in self.players if p._play_version > 1}
         return {
             "kind": "selfplay" if self.games_per_opening == 1 else "tournament",
             "names": self.names,
@@ -101,6 +103,7 @@ class Job:
             "max_turns": self.max_turns,
             "seed": operator.index(self.seed),
             "play_version": PLAY_VERSION,
+            **({"player_versions": raised} if raised else {}),
         }
 
     @property
