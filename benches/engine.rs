@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use phutball::batch::Setup;
 use phutball::crew::Crew;
+use phutball::engine::Limits;
 use phutball::players::Player;
 use phutball::random::{self, Rng};
 use phutball::rules::{Jumps, Position, Rules, Side};
-use phutball::search::alpha_beta::Limits;
 
 const GAMES: u64 = 200;
 

@@ -4,6 +4,7 @@
 
 pub mod crew;
 pub mod error;
+pub mod meter;
 pub mod random;
 
 pub mod rules;
@@ -12,7 +13,11 @@ pub mod notation;
 
 pub mod agent;
 
-pub mod search;
+pub mod tactics;
+
+pub mod engine;
+
+pub mod mcts;
 
 pub mod players;
 

@@ -1,9 +1,10 @@
 //! The exact solver against a plain search, on boards where its later stages do the work.
 
 use phutball::crew::Crew;
+use phutball::meter::Meter;
 use phutball::random;
 use phutball::rules::{Jumps, Move, Point, Position, Rules, Side};
-use phutball::search::{Meter, win};
+use phutball::tactics::win;
 
 /// Whether a jump wins, and how many were seen before that was known. None if too many were.
 fn by_listing(position: &Position) -> Option<(bool, usize)> {

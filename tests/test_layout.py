@@ -7,7 +7,18 @@ import phutball as pb
 import pytest
 from helpers import HERE
 
-RUST = ["rules", "notation", "agent", "search", "players", "batch", "arena", "bindings"]
+RUST = [
+    "rules",
+    "notation",
+    "agent",
+    "tactics",
+    "engine",
+    "mcts",
+    "players",
+    "batch",
+    "arena",
+    "bindings",
+]
 PYTHON = ["envs", "_data", "display", "_cli"]
 PACKAGE = HERE.parent / "python" / "phutball"
 

@@ -6,9 +6,9 @@ use pyo3::types::{PyList, PyTuple};
 use super::arguments::{Object, wrong_type};
 use super::arrays::{self, Seen};
 use crate::error::{Result, refuse};
+use crate::mcts::Evaluator;
 use crate::players::Policy;
 use crate::rules::Position;
-use crate::search::mcts::Evaluator;
 
 /// The games that wait for a policy or an evaluator, each in its mover's frame.
 #[pyclass(module = "phutball.players", frozen, get_all)]

@@ -13,11 +13,11 @@ use super::arguments::{self, Flag, Int, Object, Seed, wrong_type};
 use super::callbacks::Callback;
 use super::game::PyMove;
 use super::release::{released, thread_count};
+use crate::engine::{Limits, classic};
+use crate::mcts::Mcts;
 use crate::players::Player;
 use crate::random;
 use crate::rules::Position;
-use crate::search::alpha_beta::{self, Limits, MAX_DEPTH};
-use crate::search::mcts::Mcts;
 
 #[pyclass(name = "Player", module = "phutball._native", frozen)]
 pub struct PyPlayer(pub Player);
@@ -61,7 +61,7 @@ impl PyPlayer {
         noise: &Object,
     ) -> PyResult<Self> {
         let limits = Limits {
-            depth: depth.map(|depth| depth.within("depth", 1..=MAX_DEPTH)).transpose()?,
+            depth: depth.map(|depth| depth.within("depth", 1..=classic::MAX_DEPTH)).transpose()?,
             nodes: nodes.map(|nodes| nodes.within("nodes", 1..=u64::MAX)).transpose()?,
             time: seconds
                 .map(|seconds| number("seconds", seconds, 1e-4..=1e6))
@@ -104,7 +104,7 @@ impl PyPlayer {
             return Err(PyTypeError::new_err("only AlphaBeta analyses"));
         };
         let (position, mut rng) = (arguments::position(position, None)?, random::stream(seed.0, 0));
-        let found = released(py, 1, |crew| alpha_beta::analyse(&position, limits, &mut rng, crew))?;
+        let found = released(py, 1, |crew| classic::analyse(&position, limits, &mut rng, crew))?;
         Ok((found.line.into_iter().map(PyMove).collect(), found.score, found.depth, found.nodes))
     }
 

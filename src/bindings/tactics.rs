@@ -6,9 +6,10 @@ use super::arguments::{self, Int, Object, Seed, choice};
 use super::game::PyMove;
 use super::position::PyPosition;
 use super::release::released;
+use crate::meter::Meter;
 use crate::rules::{Move, Position, Rules};
-use crate::search::puzzles::{self, Kind};
-use crate::search::{Meter, tactics, win};
+use crate::tactics::puzzles::{self, Kind};
+use crate::tactics::{self, win};
 
 fn solve<T: Send>(
     py: Python,

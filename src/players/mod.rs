@@ -11,11 +11,11 @@ pub use playout::{Log, Playout};
 pub use policy::Policy;
 
 use crate::crew::Crew;
+use crate::engine::{Limits, classic};
 use crate::error::{Error, Result};
+use crate::mcts::Mcts;
 use crate::random::Rng;
 use crate::rules::{Move, Position};
-use crate::search::alpha_beta::{self, Limits};
-use crate::search::mcts::Mcts;
 
 /// A way of playing. It holds settings alone: all that varies is in the [`Playout`], so a game
 /// is the same whichever thread plays it, and whatever was played before.
@@ -42,7 +42,7 @@ impl Player {
             Self::Random => 3e-8,
             Self::Greedy { .. } => 2e-7,
             Self::AlphaBeta { limits, .. } => {
-                let by_nodes = (alpha_beta::planned_nodes(limits) as f64 + 30.0) / 1.5e6;
+                let by_nodes = (classic::planned_nodes(limits) as f64 + 30.0) / 1.5e6;
                 limits.time.map_or(by_nodes, |time| by_nodes.min(time.as_secs_f64()))
             }
             Self::Mcts(search) => 2e-5 + 4e-6 * search.simulations as f64,
@@ -75,7 +75,7 @@ impl Player {
             Self::Greedy { .. } => greedy::play_turn(game),
             Self::AlphaBeta { limits, .. } => {
                 let position = game.position;
-                let analysis = alpha_beta::analyse(&position, limits, &mut game.rng, crew)?;
+                let analysis = classic::analyse(&position, limits, &mut game.rng, crew)?;
                 for action in position.actions(&analysis.line[0])? {
                     game.apply(position.meaning(action));
                 }

@@ -4,7 +4,7 @@ use super::{Log, Playout};
 use crate::agent::Action;
 use crate::crew::Crew;
 use crate::error::Result;
-use crate::search::mcts::Mcts;
+use crate::mcts::Mcts;
 
 /// A stored policy keeps at most this many of its largest weights, and none below the least.
 const MOST_ENTRIES: usize = 32;

@@ -12,8 +12,8 @@ use rustc_hash::FxHashSet;
 use super::Win;
 use super::flood::Distances;
 use crate::error::{Result, refuse};
+use crate::meter::Meter;
 use crate::rules::{Direction, Hop, Point, Position};
-use crate::search::Meter;
 
 /// The most states in one search, in about 100 MB.
 const MAX_STATES: usize = 1_500_000;

@@ -1,18 +1,20 @@
-//! The engine: iterative deepening over whole turns, with a principal variation search.
+//! Iterative deepening over whole turns, with a principal variation search.
 //!
 //! It is selective. It tries the moves that a [`Survey`] lists, searches late ones less deeply,
 //! and answers a threat without using up depth.
 
 use std::cell::RefCell;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::survey::{ROW, SIGHT, Survey};
-use super::table::{Bound, Entry, Table};
-use super::{Meter, tactics, win};
 use crate::crew::Crew;
+use crate::engine::Limits;
+use crate::engine::table::{Bound, Entry, Table};
 use crate::error::{Error, Result};
+use crate::meter::Meter;
 use crate::random::{self, Rng, mix};
 use crate::rules::{Move, Point, Position};
+use crate::tactics::{self, win};
 
 /// The deepest iteration.
 pub const MAX_DEPTH: u8 = 60;
@@ -30,14 +32,6 @@ const SAFE_LEAD: (i32, i32) = (3, 48);
 const HISTORY: (i32, i32) = (1024, 295);
 /// What the turn does to a key.
 const TURN: u64 = mix(u64::MAX);
-
-/// The search ends at whichever limit comes first.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub depth: Option<u8>,
-    pub nodes: Option<u64>,
-    pub time: Option<Duration>,
-}
 
 /// The nodes that a search makes room for. They size its table and the exact solver's share, and so
 /// decide its play: these numbers are part of the engine, and no estimate to keep up to date.

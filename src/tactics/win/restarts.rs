@@ -8,10 +8,10 @@ use rustc_hash::FxHashSet;
 use super::Win;
 use super::flood::{self, Distances};
 use crate::error::Result;
+use crate::meter::Meter;
 use crate::random::{self, Rng};
 use crate::rules::zobrist::{self, Key};
 use crate::rules::{Bitboard, Hop, Point, Position};
-use crate::search::Meter;
 
 /// The most hopeless boards that are remembered, in about 35 MB.
 const MAX_HOPELESS: usize = 1_500_000;

@@ -1,8 +1,8 @@
 //! The engine's judgement in the form of a network's, for a tree search that has none.
 
 use crate::agent::Meaning;
+use crate::engine::classic::survey::{ROW, SIGHT, Survey};
 use crate::rules::Position;
-use crate::search::survey::{ROW, SIGHT, Survey};
 
 /// How much promise makes one unit of logit.
 const TEMPERATURE: f32 = 40.0;

@@ -1,8 +1,8 @@
-//! Exact answers one and two turns deep.
+//! Threats to win: finding one, stopping one, and making one that cannot be stopped.
 
-use super::Meter;
 use super::win::{self, Win};
 use crate::error::Result;
+use crate::meter::Meter;
 use crate::rules::{Jumps, Move, Point, Position};
 
 /// The moves after which the opponent has not won and has no winning jump: the placements,

@@ -5,9 +5,10 @@ use super::{Decision, Mcts};
 use crate::agent::{Action, Meaning};
 use crate::crew::Crew;
 use crate::error::Result;
+use crate::meter::Meter;
 use crate::random::{self, Rng};
 use crate::rules::{Position, Rules};
-use crate::search::{Meter, win};
+use crate::tactics::win;
 
 /// How many actions of the root are sampled, before halving.
 const CONSIDERED: usize = 16;

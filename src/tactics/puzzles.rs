@@ -1,8 +1,9 @@
 //! Positions with exact solutions, grown from chains of hops among stray men.
 
-use super::{Meter, tactics, win};
+use super::{threats, win};
 use crate::crew::Crew;
 use crate::error::{Error, Result, refuse};
+use crate::meter::Meter;
 use crate::random::{self, Rng};
 use crate::rules::{Bitboard, Direction, Jumps, Move, Point, Position, Rules, Side};
 
@@ -146,7 +147,7 @@ fn defending(mut position: Position, rng: &mut Rng, meter: &mut Meter) -> Result
     if win::winning_jump(&position, meter)?.is_some() {
         return Ok(None);
     }
-    let solutions = tactics::defences(&position, meter)?;
+    let solutions = threats::defences(&position, meter)?;
     let beside =
         |point: Point| Direction::ALL.into_iter().any(|dir| position.ball().step(dir) == point);
     let obvious = solutions.iter().any(|mv| matches!(mv, Move::Place(point) if beside(*point)));
@@ -172,7 +173,7 @@ fn forcing(
         return Ok(None);
     }
     let defences = |men, most, meter: &mut Meter| {
-        tactics::first_defences(&Position::new_unchecked(rules, ball, men, !attacker), most, meter)
+        threats::first_defences(&Position::new_unchecked(rules, ball, men, !attacker), most, meter)
     };
     let mut men = *attacking.men();
     let mut left = defences(men, usize::MAX, meter)?;
@@ -201,7 +202,7 @@ fn forcing(
     }
     let position = unplaced(men);
     let mut threats = Vec::new();
-    for point in tactics::winning_placements(&position, meter)? {
+    for point in threats::winning_placements(&position, meter)? {
         let mut built = position;
         built.add_man_unchecked(point);
         threats.push((shortest(&built, meter)?.unwrap_or(usize::MAX), point));

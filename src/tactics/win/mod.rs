@@ -17,8 +17,8 @@ use flood::Distances;
 use refine::Refinement;
 use restarts::Restarts;
 
-use super::Meter;
 use crate::error::Result;
+use crate::meter::Meter;
 use crate::rules::{Hop, Position, Walk};
 
 /// The hops of a winning jump; in mid-jump on the goal line, none.

@@ -1,0 +1,7 @@
+//! Engines, which search whole turns to find a good move, and the parts that they share.
+
+pub mod classic;
+mod limits;
+mod table;
+
+pub use limits::Limits;

@@ -1,0 +1,7 @@
+//! Exact answers a turn or two deep, and puzzles that are made from them.
+
+pub mod puzzles;
+mod threats;
+pub mod win;
+
+pub use threats::{defences, threat, winning_placements};
