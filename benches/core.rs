@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use phutball::agent::{Kernel, Views};
+use phutball::agent::{Buffers, Kernel};
 use phutball::random::{self, Rng};
 use phutball::rules::{Jumps, Position, Rules, Side};
 
@@ -88,7 +88,7 @@ fn kernels(rng: &mut Rng) {
     let boards: Vec<_> = (0..1024).map(|_| board(rng, 0.3)).collect();
     let run = |kernel, (observations, masks): &mut (Vec<u8>, Vec<u8>)| {
         for _ in 0..500 {
-            Views { rules: RULES, observations, masks }
+            Buffers { rules: RULES, observations, masks }
                 .fill_with(kernel, black_box(&boards).iter());
         }
     };

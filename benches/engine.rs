@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use phutball::batch::Setup;
-use phutball::crew::Crew;
 use phutball::engine::Limits;
 use phutball::players::Player;
 use phutball::random::{self, Rng};
 use phutball::rules::{Jumps, Position, Rules, Side};
+use phutball::workers::Workers;
 
 const GAMES: u64 = 200;
 
@@ -63,7 +63,7 @@ fn main() {
             position = match position.turn() == side {
                 _ if position.is_over() => break,
                 true => position
-                    .play(&engine.choose(&position, rng.fork(), &Crew::alone()).unwrap())
+                    .play(&engine.choose(&position, rng.fork(), &Workers::alone()).unwrap())
                     .unwrap(),
                 false => two_ply(&position, &mut rng),
             };

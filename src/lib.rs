@@ -2,10 +2,10 @@
 //!
 //! Each module below uses only those listed before it.
 
-pub mod crew;
+pub mod budget;
 pub mod error;
-pub mod meter;
 pub mod random;
+pub mod workers;
 
 pub mod rules;
 

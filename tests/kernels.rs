@@ -1,6 +1,6 @@
 //! The vector kernel, its portable twin and the plain definition must agree on every board.
 
-use phutball::agent::{Kernel, Views};
+use phutball::agent::{Buffers, Kernel};
 use phutball::random;
 use phutball::rules::{Position, Rules};
 
@@ -33,7 +33,7 @@ fn by_definition(positions: &[Position]) -> (Vec<u8>, Vec<u8>) {
         let mut mask = vec![0; rules.num_actions()];
         position.for_each_action(|action| mask[usize::from(action)] = 1);
         for (action, &legal) in (0..).zip(&mask) {
-            assert_eq!(position.allows(position.meaning(action)), legal == 1, "{position}");
+            assert_eq!(position.allows(position.decode(action)), legal == 1, "{position}");
         }
         let legal = (0..).zip(&mask).filter(|&(_, &legal)| legal == 1).map(|(action, _)| action);
         assert!((0..).map_while(|index| position.nth_action(index)).eq(legal));
@@ -50,8 +50,8 @@ fn both_kernels_write_every_byte_rightly_on_every_board() {
         let expected = by_definition(&positions);
         for kernel in [Kernel::Fastest, Kernel::Portable] {
             let mut dirty = (vec![0xAA; expected.0.len()], vec![0xAA; expected.1.len()]);
-            let mut views = Views { rules, observations: &mut dirty.0, masks: &mut dirty.1 };
-            views.fill_with(kernel, positions.iter());
+            let mut buffers = Buffers { rules, observations: &mut dirty.0, masks: &mut dirty.1 };
+            buffers.fill_with(kernel, positions.iter());
             assert!(dirty == expected, "{kernel:?} differs on {rules}");
         }
     }

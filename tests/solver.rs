@@ -1,10 +1,10 @@
 //! The exact solver against a plain search, on boards where its later stages do the work.
 
-use phutball::crew::Crew;
-use phutball::meter::Meter;
+use phutball::budget::Budget;
 use phutball::random;
 use phutball::rules::{Jumps, Move, Point, Position, Rules, Side};
 use phutball::tactics::win;
+use phutball::workers::Workers;
 
 /// Whether a jump wins, and how many were seen before that was known. None if too many were.
 fn by_listing(position: &Position) -> Option<(bool, usize)> {
@@ -23,7 +23,7 @@ fn by_listing(position: &Position) -> Option<(bool, usize)> {
 
 #[test]
 fn the_solver_agrees_with_listing_every_outcome() {
-    let (mut rng, crew) = (random::stream(5, 0), Crew::alone());
+    let (mut rng, workers) = (random::stream(5, 0), Workers::alone());
     let mut hard = [[0; 2]; 2];
     for _ in 0..20_000 {
         let rules = Rules::new(rng.u8(12..20).into(), rng.u8(6..12).into(), rng.bool()).unwrap();
@@ -36,7 +36,8 @@ fn the_solver_agrees_with_listing_every_outcome() {
             position.hop_toward_unchecked(dir);
         }
         let Some((wins, seen)) = by_listing(&position) else { continue };
-        let found = win::winning_jump(&position, &mut Meter::new(20_000_000, None, &crew)).unwrap();
+        let found =
+            win::winning_jump(&position, &mut Budget::new(20_000_000, None, &workers)).unwrap();
         assert_eq!(found.is_some(), wins, "{position}");
         if let Some(hops) = found {
             assert_eq!(

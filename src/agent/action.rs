@@ -9,7 +9,7 @@ pub type Action = u16;
 
 /// What an action does, on the board as it lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meaning {
+pub enum BoardAction {
     Place(Point),
     Hop(Direction),
     Stop,
@@ -40,10 +40,10 @@ impl Rules {
 
     /// The action that does the same with left and right exchanged.
     pub fn mirror_action(self, action: Action) -> Action {
-        let mirrored = match self.read(action) {
-            Meaning::Place(point) => self.placement(point.row(), self.cols() - 1 - point.col()),
-            Meaning::Hop(dir) => self.area() + dir.mirrored() as usize,
-            Meaning::Stop => action.into(),
+        let mirrored = match self.decode_for_red(action) {
+            BoardAction::Place(point) => self.placement(point.row(), self.cols() - 1 - point.col()),
+            BoardAction::Hop(dir) => self.area() + dir.mirrored() as usize,
+            BoardAction::Stop => action.into(),
         };
         mirrored as Action
     }
@@ -54,17 +54,17 @@ impl Rules {
     }
 
     #[inline]
-    fn meaning(self, action: Action, side: Side) -> Meaning {
-        match self.read(action) {
-            Meaning::Place(point) => Meaning::Place(self.seen_by(point, side)),
-            Meaning::Hop(dir) => Meaning::Hop(dir.seen_by(side)),
-            Meaning::Stop => Meaning::Stop,
+    fn decode(self, action: Action, side: Side) -> BoardAction {
+        match self.decode_for_red(action) {
+            BoardAction::Place(point) => BoardAction::Place(self.seen_by(point, side)),
+            BoardAction::Hop(dir) => BoardAction::Hop(dir.seen_by(side)),
+            BoardAction::Stop => BoardAction::Stop,
         }
     }
 
     /// What an action means for Red.
     #[inline]
-    fn read(self, action: Action) -> Meaning {
+    fn decode_for_red(self, action: Action) -> BoardAction {
         // A multiplication in place of a division; exact for every action of every board.
         const RECIPROCALS: [usize; 32] = {
             let mut table = [0; 32];
@@ -78,86 +78,88 @@ impl Rules {
         let action = usize::from(action);
         if action < self.area() {
             let row = (action * RECIPROCALS[self.cols() % 32]) >> 16;
-            return Meaning::Place(Point::new(row + 1, action - row * self.cols()));
+            return BoardAction::Place(Point::new(row + 1, action - row * self.cols()));
         }
-        Direction::ALL.get(action - self.area()).map_or(Meaning::Stop, |&dir| Meaning::Hop(dir))
+        Direction::ALL
+            .get(action - self.area())
+            .map_or(BoardAction::Stop, |&dir| BoardAction::Hop(dir))
     }
 }
 
 /// What each action means for each side, looked up in half the time that working it out takes.
 #[derive(Clone)]
-pub struct Meanings(Box<[[Meaning; 1024]; 2]>);
+pub struct ActionTable(Box<[[BoardAction; 1024]; 2]>);
 
-impl Meanings {
+impl ActionTable {
     pub fn new(rules: Rules) -> Self {
-        let table = |side| std::array::from_fn(|action| rules.meaning(action as Action, side));
+        let table = |side| std::array::from_fn(|action| rules.decode(action as Action, side));
         Self(Box::new(Side::BOTH.map(table)))
     }
 
     #[inline]
-    pub fn get(&self, action: Action, side: Side) -> Meaning {
+    pub fn get(&self, action: Action, side: Side) -> BoardAction {
         self.0[side as usize][usize::from(action) % 1024]
     }
 }
 
 impl Position {
     #[inline]
-    pub fn meaning(&self, action: Action) -> Meaning {
-        self.rules().meaning(action, self.turn())
+    pub fn decode(&self, action: Action) -> BoardAction {
+        self.rules().decode(action, self.turn())
     }
 
     #[inline]
-    pub fn action_for(&self, meaning: Meaning) -> Action {
+    pub fn encode(&self, decoded: BoardAction) -> Action {
         let rules = self.rules();
-        let action = match meaning {
-            Meaning::Place(point) => {
+        let action = match decoded {
+            BoardAction::Place(point) => {
                 rules.placement(rules.progress(point, self.turn()), point.col())
             }
-            Meaning::Hop(dir) => rules.area() + dir.seen_by(self.turn()) as usize,
-            Meaning::Stop => rules.stop_action().into(),
+            BoardAction::Hop(dir) => rules.area() + dir.seen_by(self.turn()) as usize,
+            BoardAction::Stop => rules.stop_action().into(),
         };
         action as Action
     }
 
     #[inline]
-    pub fn allows(&self, meaning: Meaning) -> bool {
-        match meaning {
-            Meaning::Place(point) => {
+    pub fn allows(&self, decoded: BoardAction) -> bool {
+        match decoded {
+            BoardAction::Place(point) => {
                 self.may_place() & !self.men().contains(point) & (point != self.ball())
             }
-            Meaning::Hop(dir) => self.hops().contains(dir),
-            Meaning::Stop => self.may_stop(),
+            BoardAction::Hop(dir) => self.hops().contains(dir),
+            BoardAction::Stop => self.may_stop(),
         }
     }
 
     /// Does something that [`Position::allows`].
     #[inline(always)]
-    pub fn apply_unchecked(&mut self, meaning: Meaning) {
-        match meaning {
-            Meaning::Place(point) => self.place_unchecked(point),
-            Meaning::Hop(dir) => self.hop_toward_unchecked(dir),
-            Meaning::Stop => self.end_turn_unchecked(),
+    pub fn apply_unchecked(&mut self, decoded: BoardAction) {
+        match decoded {
+            BoardAction::Place(point) => self.place_unchecked(point),
+            BoardAction::Hop(dir) => self.hop_toward_unchecked(dir),
+            BoardAction::Stop => self.end_turn_unchecked(),
         }
     }
 
     /// What an action of this board means, or why it is illegal.
     #[inline]
-    pub fn check_action(&self, action: Action) -> Result<Meaning> {
-        let meaning = self.meaning(action);
-        if !self.allows(meaning) {
-            self.explain(meaning)
+    pub fn check_action(&self, action: Action) -> Result<BoardAction> {
+        let decoded = self.decode(action);
+        if !self.allows(decoded) {
+            self.explain(decoded)
                 .map_err(|why| why.at(format_args!("action {action} is illegal")))?;
         }
-        Ok(meaning)
+        Ok(decoded)
     }
 
     #[cold]
-    fn explain(&self, meaning: Meaning) -> Result<()> {
+    fn explain(&self, decoded: BoardAction) -> Result<()> {
         self.require_ongoing()?;
-        match meaning {
-            Meaning::Place(point) => self.check_placement(point),
-            Meaning::Stop => self.check_stop(),
-            Meaning::Hop(dir) => {
+        match decoded {
+            BoardAction::Place(point) => self.check_placement(point),
+            BoardAction::Stop => self.check_stop(),
+            BoardAction::Hop(dir) => {
                 let blocked = self.men().contains(self.ball().step(dir));
                 let why = if blocked {
                     "the line of men reaches the sideline"
@@ -240,7 +242,7 @@ impl Position {
         let first = if self.is_jumping() { self.rules().area() } else { 0 };
         loop {
             let action = (first + random::index(rng, self.rules().num_actions() - first)) as Action;
-            if self.allows(self.meaning(action)) {
+            if self.allows(self.decode(action)) {
                 return action;
             }
         }
@@ -250,11 +252,11 @@ impl Position {
     pub fn actions(&self, mv: &Move) -> Result<Vec<Action>> {
         let (mut actions, mut during) = (Vec::new(), *self);
         self.follow(mv, |hop| {
-            actions.push(self.action_for(Meaning::Hop(hop.dir)));
+            actions.push(self.encode(BoardAction::Hop(hop.dir)));
             during.hop_unchecked(hop);
         })?;
         if let Move::Place(point) = mv {
-            actions.push(self.action_for(Meaning::Place(*point)));
+            actions.push(self.encode(BoardAction::Place(*point)));
         } else if during.is_jumping() {
             actions.push(self.rules().stop_action());
         }
@@ -265,12 +267,12 @@ impl Position {
     pub fn moves_from(&self, actions: &[Action]) -> Result<Vec<Move>> {
         let (mut position, mut moves, mut hops) = (*self, Vec::new(), Vec::<Hop>::new());
         for &action in actions {
-            let meaning = position.check_action(self.rules().action(action)?)?;
-            if let Meaning::Hop(dir) = meaning {
+            let decoded = position.check_action(self.rules().action(action)?)?;
+            if let BoardAction::Hop(dir) = decoded {
                 hops.extend(position.hop(dir));
             }
-            position.apply_unchecked(meaning);
-            if let Meaning::Place(point) = meaning {
+            position.apply_unchecked(decoded);
+            if let BoardAction::Place(point) = decoded {
                 moves.push(Move::Place(point));
             } else if !position.is_jumping() {
                 moves.push(Move::from_hops(&hops));

@@ -1,8 +1,8 @@
 //! The positions that one turn can reach.
 
-use crate::crew::Crew;
 use crate::error::Result;
 use crate::rules::{Jumps, Move, Position};
+use crate::workers::Workers;
 
 /// Every placement, then distinct jumps up to a cap, each with the position after it.
 pub struct Afterstates {
@@ -13,7 +13,7 @@ pub struct Afterstates {
 }
 
 impl Afterstates {
-    pub fn of(position: &Position, max_jumps: usize, crew: &Crew) -> Result<Self> {
+    pub fn of(position: &Position, max_jumps: usize, workers: &Workers) -> Result<Self> {
         let mut found = Self { moves: Vec::new(), positions: Vec::new(), complete: true };
         for point in position.placements().iter() {
             let mut after = *position;
@@ -28,7 +28,7 @@ impl Afterstates {
                 found.complete = false;
                 break;
             }
-            crew.check()?;
+            workers.check()?;
             found.moves.push(Move::from_hops(walk.path()));
             found.positions.push(walk.outcome());
         }

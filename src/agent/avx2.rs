@@ -14,16 +14,16 @@ use std::hint::select_unpredictable;
 use bytemuck::{bytes_of, cast};
 
 use super::encode::LANE;
-use super::{Kernel, Views};
+use super::{Buffers, Kernel};
 use crate::rules::{Position, Rules, Side};
 
 #[inline]
-pub(super) fn fill<'p>(views: &mut Views, positions: impl Iterator<Item = &'p Position>) {
+pub(super) fn fill<'p>(buffers: &mut Buffers, positions: impl Iterator<Item = &'p Position>) {
     if is_x86_feature_detected!("avx2") {
         // SAFETY: `expand` is safe code whose one requirement is AVX2, just checked.
-        unsafe { expand(views, positions) }
+        unsafe { expand(buffers, positions) }
     } else {
-        views.fill_with(Kernel::Portable, positions);
+        buffers.fill_with(Kernel::Portable, positions);
     }
 }
 
@@ -49,9 +49,9 @@ fn selectors(size: Rules, side: Side) -> [__m256i; 2] {
 }
 
 #[target_feature(enable = "avx2")]
-fn expand<'p>(views: &mut Views, positions: impl Iterator<Item = &'p Position>) {
-    let selectors = Side::BOTH.map(|side| selectors(views.rules, side));
-    views.expand(
+fn expand<'p>(buffers: &mut Buffers, positions: impl Iterator<Item = &'p Position>) {
+    let selectors = Side::BOTH.map(|side| selectors(buffers.rules, side));
+    buffers.expand(
         positions,
         #[inline(always)]
         |size, position, men, placements| {

@@ -27,13 +27,13 @@ pub enum Kernel {
 
 /// Room for the observations `(N, 3, rows, cols)` and masks `(N, actions)` of N positions.
 /// Every byte is written, so the memory need not be cleared first.
-pub struct Views<'a> {
+pub struct Buffers<'a> {
     pub rules: Rules,
     pub observations: &'a mut [u8],
     pub masks: &'a mut [u8],
 }
 
-impl Views<'_> {
+impl Buffers<'_> {
     #[inline]
     pub fn fill<'p>(&mut self, positions: impl Iterator<Item = &'p Position>) {
         self.fill_with(Kernel::Fastest, positions);
@@ -49,18 +49,18 @@ impl Views<'_> {
     }
 
     /// The same memory in parts of `games` positions.
-    pub fn chunks(&mut self, games: usize) -> impl ExactSizeIterator<Item = Views<'_>> + Send {
+    pub fn chunks(&mut self, games: usize) -> impl ExactSizeIterator<Item = Buffers<'_>> + Send {
         let rules = self.rules;
         let observations = self.observations.chunks_mut(games * rules.observation_len());
         let masks = self.masks.chunks_mut(games * rules.num_actions());
-        observations.zip(masks).map(move |(observations, masks)| Views {
+        observations.zip(masks).map(move |(observations, masks)| Buffers {
             rules,
             observations,
             masks,
         })
     }
 
-    /// Fills the views, with a kernel's own version of [`spread`].
+    /// Fills the buffers, with a kernel's own version of [`spread`].
     #[inline(always)]
     pub(super) fn expand<'p>(
         &mut self,

@@ -10,6 +10,6 @@ mod afterstates;
 mod avx2;
 mod encode;
 
-pub use action::{Action, Meaning, Meanings};
+pub use action::{Action, ActionTable, BoardAction};
 pub use afterstates::Afterstates;
-pub use encode::{Kernel, Views};
+pub use encode::{Buffers, Kernel};

@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Columns;
 use crate::batch::Setup;
-use crate::crew::Crew;
 use crate::error::Result;
 use crate::players::{Player, Playout};
 use crate::random::{self, mix};
 use crate::rules::{Position, Side};
+use crate::workers::Workers;
 
 /// An endless series of games, each of which depends only on these settings and its number.
 pub struct Job {
@@ -37,12 +37,12 @@ impl Job {
         games: Range<u64>,
         batch_size: usize,
         done: &AtomicU64,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Columns> {
         let parts = if self.players.iter().any(Player::is_batched) {
-            self.play_together(games, batch_size, done, crew)?
+            self.play_together(games, batch_size, done, workers)?
         } else {
-            self.play_apart(games, done, crew)?
+            self.play_apart(games, done, workers)?
         };
         Columns::join(parts)
     }
@@ -66,12 +66,17 @@ impl Job {
     }
 
     /// Each game from start to end on one thread.
-    fn play_apart(&self, games: Range<u64>, done: &AtomicU64, crew: &Crew) -> Result<Vec<Columns>> {
+    fn play_apart(
+        &self,
+        games: Range<u64>,
+        done: &AtomicU64,
+        workers: &Workers,
+    ) -> Result<Vec<Columns>> {
         const TASK_SECONDS: f64 = 3e-4;
         let per_task = ((TASK_SECONDS / self.seconds_per_game()) as u64).max(1);
         let mut parts =
             vec![Columns::default(); (games.end - games.start).div_ceil(per_task) as usize];
-        crew.for_each(parts.iter_mut().enumerate(), |(task, part)| {
+        workers.for_each(parts.iter_mut().enumerate(), |(task, part)| {
             let first = games.start + task as u64 * per_task;
             let mut spare_log = None;
             for number in first..games.end.min(first + per_task) {
@@ -79,9 +84,9 @@ impl Job {
                 game.log = spare_log.or(game.log);
                 let players = self.pairing(number).map(|player| &self.players[player]);
                 while !self.setup.has_ended(&game) {
-                    players[game.position.turn() as usize].play_turn(&mut game, crew)?;
+                    players[game.position.turn() as usize].play_turn(&mut game, workers)?;
                     if game.turns.is_multiple_of(1024) {
-                        crew.check()?;
+                        workers.check()?;
                     }
                 }
                 part.push(&start, &mut game)?;
@@ -99,7 +104,7 @@ impl Job {
         games: Range<u64>,
         batch_size: usize,
         done: &AtomicU64,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Vec<Columns>> {
         let mut parts = vec![Columns::default(); (games.end - games.start) as usize];
         let (mut unplayed, mut seats) = (games.clone(), Vec::<Seat>::new());
@@ -107,7 +112,7 @@ impl Job {
         let mut order: Vec<usize> = (0..self.players.len()).collect();
         order.sort_by_key(|&player| self.players[player].is_batched());
         for player in order.into_iter().cycle() {
-            crew.check()?;
+            workers.check()?;
             seats.extend(
                 unplayed.by_ref().take(batch_size - seats.len()).map(|number| self.seat(number)),
             );
@@ -120,7 +125,7 @@ impl Job {
                 .filter(|seat| self.pairing(seat.number)[mover(seat) as usize] == player);
             let mut waiting: Vec<&mut Playout> = waiting.map(|seat| &mut seat.game).collect();
             if !waiting.is_empty() {
-                self.players[player].advance(&mut waiting, crew)?;
+                self.players[player].advance(&mut waiting, workers)?;
             }
             for mut seat in seats.extract_if(.., |seat| self.setup.has_ended(&seat.game)) {
                 parts[(seat.number - games.start) as usize].push(&seat.start, &mut seat.game)?;

@@ -2,11 +2,11 @@
 
 use super::Columns;
 use crate::agent::Action;
-use crate::crew::Crew;
 use crate::error::{Error, Result, refuse};
 use crate::notation::parse_position;
 use crate::random::{self, Rng};
 use crate::rules::{Position, Rules};
+use crate::workers::Workers;
 
 /// A shuffled stream draws its games from this many shards at once...
 const OPEN_SHARDS: usize = 4;
@@ -105,13 +105,13 @@ impl Rows {
         &mut self,
         count: usize,
         supply: &mut dyn FnMut() -> Result<Option<Source>>,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Examples> {
         let mut batch = Examples::default();
         batch.positions.reserve(count.min(POOL_ROWS));
         while batch.positions.len() < count {
             if self.order.is_empty() {
-                self.refill(supply, crew)?;
+                self.refill(supply, workers)?;
             }
             let wanted = count - batch.positions.len();
             let picks = self.order.split_off(self.order.len().saturating_sub(wanted));
@@ -153,9 +153,9 @@ impl Rows {
     fn refill(
         &mut self,
         supply: &mut dyn FnMut() -> Result<Option<Source>>,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<()> {
-        crew.check()?;
+        workers.check()?;
         self.pool.clear();
         self.policies.clear();
         // Unshuffled, a small pool stays in the cache.
@@ -230,12 +230,12 @@ fn replay(
     let (winner, mut policy_start) = (games.winner[game], policies.len() as u32);
     policies.extend(choices.iter().copied().zip(weights.iter().copied()));
     for (index, &action) in actions.iter().enumerate() {
-        let meaning = position.check_action(rules.action(action)?)?;
+        let decoded = position.check_action(rules.action(action)?)?;
         let value = i8::from(winner >= 0) * (2 * i8::from(winner == position.turn() as i8) - 1);
         let policy_len = sizes.get(index).map_or(0, |&size| size);
         pool.push(Row { position, action, value, policy_len, policy_start });
         policy_start += u32::from(policy_len);
-        position.apply_unchecked(meaning);
+        position.apply_unchecked(decoded);
     }
     if position.winner().map_or(-1, |side| side as i8) != winner {
         refuse!(Invalid, "its actions do not lead to the stored winner");

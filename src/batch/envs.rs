@@ -1,11 +1,11 @@
 //! A batch of environments.
 
 use super::{Phase, Setup, Slot};
-use crate::agent::{Action, Meanings, Views};
-use crate::crew::Crew;
+use crate::agent::{Action, ActionTable, Buffers};
 use crate::error::{Error, Result, refuse};
 use crate::players::{Player, Playout};
 use crate::rules::{Position, Rules, Side};
+use crate::workers::Workers;
 
 /// The agent's place against an opponent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +62,7 @@ pub struct Report {
 pub struct Envs {
     pub config: Config,
     pub slots: Vec<Slot>,
-    meanings: Meanings,
+    table: ActionTable,
 }
 
 /// Fewer games than this are encoded before another thread has woken up.
@@ -72,7 +72,7 @@ impl Envs {
     /// One environment for each seed.
     pub fn new(config: Config, seeds: impl Iterator<Item = u64>) -> Self {
         let slots = seeds.map(|seed| Slot::new(config.setup.starts()[0], seed)).collect();
-        Self { meanings: Meanings::new(config.setup.rules()), config, slots }
+        Self { table: ActionTable::new(config.setup.rules()), config, slots }
     }
 
     pub fn rules(&self) -> Rules {
@@ -84,7 +84,7 @@ impl Envs {
         &mut self,
         which: &[(usize, Option<u64>)],
         starts: Option<Vec<Position>>,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<()> {
         let special = starts.map(|starts| self.config.setup.with_starts(starts)).transpose()?;
         let Self { config, slots, .. } = self;
@@ -95,42 +95,53 @@ impl Envs {
                 }
                 config.begin(&mut slots[index], special.as_ref().unwrap_or(&config.setup));
             }
-            config.open(slots, crew)
+            config.open(slots, workers)
         })
     }
 
-    /// Plays one action in every environment, and the opponent's replies, and fills `views`.
-    pub fn step(&mut self, actions: &[i64], views: &mut Views, crew: &Crew) -> Result<Report> {
+    /// Plays one action in every environment, and the opponent's replies, and fills `buffers`.
+    pub fn step(
+        &mut self,
+        actions: &[i64],
+        buffers: &mut Buffers,
+        workers: &Workers,
+    ) -> Result<Report> {
         self.check(actions)?;
         let restarts = self.config.autoreset == Autoreset::SameStep;
-        let Self { config, slots, meanings } = self;
+        let Self { config, slots, table } = self;
         if config.opponent.is_none() {
-            return config.sweep(slots, views, crew.threads(), |first, block, ended| {
-                for (index, (slot, &action)) in block.iter_mut().zip(&actions[first..]).enumerate()
-                {
-                    config.act(slot, action as Action, meanings);
-                    if config.settle(slot) {
-                        config.retire(first + index, slot, restarts, ended);
-                        slot.hand_over();
+            return config.update_and_encode(
+                slots,
+                buffers,
+                workers.threads(),
+                |first, block, ended| {
+                    for (index, (slot, &action)) in
+                        block.iter_mut().zip(&actions[first..]).enumerate()
+                    {
+                        config.act(slot, action as Action, table);
+                        if config.check_end(slot) {
+                            config.end_episode(first + index, slot, restarts, ended);
+                            slot.hand_over();
+                        }
                     }
-                }
-            });
+                },
+            );
         }
         all_or_nothing(slots, |slots| {
             for (slot, &action) in slots.iter_mut().zip(actions) {
-                config.act(slot, action as Action, meanings);
+                config.act(slot, action as Action, table);
             }
-            config.reply(slots, crew)?;
+            config.reply(slots, workers)?;
             let mut ended = Vec::new();
             for (index, slot) in slots.iter_mut().enumerate() {
-                if config.settle(slot) {
-                    config.retire(index, slot, restarts, &mut ended);
+                if config.check_end(slot) {
+                    config.end_episode(index, slot, restarts, &mut ended);
                 }
             }
             if restarts && !ended.is_empty() {
-                config.open(slots, crew)?;
+                config.open(slots, workers)?;
             }
-            Ok(Report { ended, ..config.observe(slots, views, crew.threads())? })
+            Ok(Report { ended, ..config.observe(slots, buffers, workers.threads())? })
         })
     }
 
@@ -190,36 +201,41 @@ impl Config {
         slot.phase == Phase::Truncated || slot.steps >= self.max_steps
     }
 
-    /// Fills `views` with what `slots` show.
-    pub fn observe(&self, slots: &mut [Slot], views: &mut Views, threads: usize) -> Result<Report> {
-        self.sweep(slots, views, threads, |_, _, _| {})
+    /// Fills `buffers` with what `slots` show.
+    pub fn observe(
+        &self,
+        slots: &mut [Slot],
+        buffers: &mut Buffers,
+        threads: usize,
+    ) -> Result<Report> {
+        self.update_and_encode(slots, buffers, threads, |_, _, _| {})
     }
 
     /// On each thread, makes a `change` to a block of slots, given the index of its first, and
     /// encodes it. Ctrl-C waits: this is brief, and cannot be undone.
     #[inline]
-    fn sweep(
+    fn update_and_encode(
         &self,
         slots: &mut [Slot],
-        views: &mut Views,
+        buffers: &mut Buffers,
         threads: usize,
         change: impl Fn(usize, &mut [Slot], &mut Vec<(usize, Slot)>) + Sync,
     ) -> Result<Report> {
-        let actions = views.rules.num_actions();
+        let actions = buffers.rules.num_actions();
         let per_task = slots.len().div_ceil(threads).max(GAMES_PER_TASK);
         let mut infos = vec![Info { to_move: Side::Red, ball_row: 0, illegal: false }; slots.len()];
         let mut ended = vec![Vec::new(); slots.len().div_ceil(per_task)];
-        let tasks = views.chunks(per_task).zip(slots.chunks_mut(per_task));
+        let tasks = buffers.chunks(per_task).zip(slots.chunks_mut(per_task));
         let tasks = tasks.zip(infos.chunks_mut(per_task)).zip(&mut ended).enumerate();
-        Crew::new(threads, &|| Ok(())).for_each(
+        Workers::new(threads, &|| Ok(())).for_each(
             tasks,
-            |(task, (((mut views, slots), infos), ended))| {
+            |(task, (((mut buffers, slots), infos), ended))| {
                 change(task * per_task, slots, ended);
-                views.fill(slots.iter().map(|slot| &slot.game.position));
+                buffers.fill(slots.iter().map(|slot| &slot.game.position));
                 for (index, (slot, info)) in slots.iter().zip(infos).enumerate() {
                     *info = self.info(slot);
                     if slot.offers_only_stop() {
-                        let mask = &mut views.masks[index * actions..][..actions];
+                        let mask = &mut buffers.masks[index * actions..][..actions];
                         mask.fill(0);
                         mask[actions - 1] = 1;
                     }
@@ -269,14 +285,14 @@ impl Config {
     }
 
     /// Lets the opponent open the fresh games, and hands them to the agent.
-    fn open(&self, slots: &mut [Slot], crew: &Crew) -> Result<()> {
-        self.reply(slots, crew)?;
+    fn open(&self, slots: &mut [Slot], workers: &Workers) -> Result<()> {
+        self.reply(slots, workers)?;
         slots.iter_mut().for_each(Slot::hand_over);
         Ok(())
     }
 
     #[inline(always)]
-    fn act(&self, slot: &mut Slot, action: Action, meanings: &Meanings) {
+    fn act(&self, slot: &mut Slot, action: Action, table: &ActionTable) {
         if slot.phase != Phase::Playing {
             return self.begin(slot, &self.setup);
         }
@@ -287,16 +303,16 @@ impl Config {
             return;
         }
         let position = &slot.game.position;
-        let meaning = meanings.get(action, position.turn());
+        let decoded = table.get(action, position.turn());
         slot.agent = position.turn();
-        if position.allows(meaning) {
-            slot.game.apply(meaning);
+        if position.allows(decoded) {
+            slot.game.apply(decoded);
         } else {
             slot.phase = Phase::Forfeited;
         }
     }
 
-    fn reply(&self, slots: &mut [Slot], crew: &Crew) -> Result<()> {
+    fn reply(&self, slots: &mut [Slot], workers: &Workers) -> Result<()> {
         let Some(opponent) = &self.opponent else { return Ok(()) };
         let waiting = slots.iter_mut().filter(|slot| {
             !slot.is_done()
@@ -304,12 +320,12 @@ impl Config {
                 && !self.setup.has_ended(&slot.game)
         });
         opponent
-            .finish_turns(waiting.map(|slot| -> &mut Playout { &mut slot.game }).collect(), crew)
+            .finish_turns(waiting.map(|slot| -> &mut Playout { &mut slot.game }).collect(), workers)
     }
 
     /// Reads the result of a step, and says whether it ended the episode.
     #[inline(always)]
-    fn settle(&self, slot: &mut Slot) -> bool {
+    fn check_end(&self, slot: &mut Slot) -> bool {
         let scored = slot.game.position.is_over();
         let cut_off = (slot.game.turns >= self.setup.max_turns()) | (slot.steps >= self.max_steps);
         // One branch for the usual case, since this runs for every game at every step.
@@ -326,7 +342,13 @@ impl Config {
     }
 
     #[cold]
-    fn retire(&self, index: usize, slot: &mut Slot, restart: bool, ended: &mut Vec<(usize, Slot)>) {
+    fn end_episode(
+        &self,
+        index: usize,
+        slot: &mut Slot,
+        restart: bool,
+        ended: &mut Vec<(usize, Slot)>,
+    ) {
         ended.push((index, slot.clone()));
         if restart {
             self.begin(slot, &self.setup);

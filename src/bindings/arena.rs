@@ -8,10 +8,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::arguments::{self, Int, Object, Seed};
-use super::game::PyRules;
+use super::gil::without_gil_ticking;
 use super::players::PyPlayer;
 use super::position::PyPosition;
-use super::release::released_with;
+use super::values::PyRules;
 use crate::arena::{Columns, Job, List};
 use crate::batch::Setup;
 use crate::rules::{Position, Rules};
@@ -101,8 +101,8 @@ impl PyJob {
             None => Ok(()),
         };
         let games = first..first + u64::from(count);
-        let columns = released_with(py, threads, report, |crew| {
-            self.0.play(games, batch_size.get(), &done, crew)
+        let columns = without_gil_ticking(py, threads, report, |workers| {
+            self.0.play(games, batch_size.get(), &done, workers)
         })?;
         report(py)?;
         arrays(py, columns)

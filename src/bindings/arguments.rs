@@ -8,8 +8,8 @@ use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyString};
 
-use super::game::{PyMove, PyRules};
 use super::position::PyPosition;
+use super::values::{PyMove, PyRules};
 use crate::Error;
 use crate::notation::parse_position;
 use crate::random::mix;

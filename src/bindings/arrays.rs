@@ -11,7 +11,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
 
 use super::arguments::{Int, Object};
-use crate::agent::Views;
+use crate::agent::Buffers;
 use crate::rules::{Position, Rules};
 
 pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
@@ -38,23 +38,23 @@ fn keep_freed_memory() {
 }
 
 /// Fresh observations and masks, both `int8`.
-pub struct Seen<'py> {
+pub struct Encoded<'py> {
     pub observations: Array<'py, i8>,
     pub masks: Array<'py, i8>,
 }
 
-impl<'py> Seen<'py> {
+impl<'py> Encoded<'py> {
     /// Arrays for `count` positions, or with no leading axis for one, which `fill` must fill.
     pub fn filled<T>(
         py: Python<'py>,
         rules: Rules,
         count: Option<usize>,
-        fill: impl FnOnce(&mut Views) -> PyResult<T>,
+        fill: impl FnOnce(&mut Buffers) -> PyResult<T>,
     ) -> PyResult<(Self, T)> {
         let (games, axes) = (count.unwrap_or(1), usize::from(count.is_none())..);
         let observations = empty::<i8>(py, &[games, 3, rules.rows(), rules.cols()][axes.clone()])?;
         let masks = empty::<i8>(py, &[games, rules.num_actions()][axes])?;
-        let result = fill(&mut Views {
+        let result = fill(&mut Buffers {
             rules,
             observations: bytemuck::cast_slice_mut(observations.readwrite().as_slice_mut()?),
             masks: bytemuck::cast_slice_mut(masks.readwrite().as_slice_mut()?),
@@ -76,8 +76,8 @@ impl<'py> Seen<'py> {
         count: Option<usize>,
         positions: &[Position],
     ) -> PyResult<Self> {
-        let fill = |views: &mut Views| {
-            views.fill(positions.iter());
+        let fill = |buffers: &mut Buffers| {
+            buffers.fill(positions.iter());
             Ok(())
         };
         Ok(Self::filled(py, rules, count, fill)?.0)

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 
 use super::arguments::{Object, wrong_type};
-use super::arrays::{self, Seen};
+use super::arrays::{self, Encoded};
 use crate::error::{Result, refuse};
 use crate::mcts::Evaluator;
 use crate::players::Policy;
@@ -32,11 +32,13 @@ pub struct Callback(pub Py<PyAny>);
 
 impl Callback {
     fn call<'py>(&self, py: Python<'py>, positions: &[Position]) -> PyResult<Object<'py>> {
-        let seen = Seen::of_all(py, positions[0].rules(), positions)?;
-        let action_masks = seen.bool_masks()?.unbind();
+        let encoded = Encoded::of_all(py, positions[0].rules(), positions)?;
+        let action_masks = encoded.bool_masks()?.unbind();
         self.0
             .bind(py)
-            .call1((Batch { observations: seen.observations.into_any().unbind(), action_masks },))
+            .call1(
+                (Batch { observations: encoded.observations.into_any().unbind(), action_masks },),
+            )
     }
 }
 

@@ -8,10 +8,10 @@ use pyo3::types::{PyDict, PyTuple};
 
 use super::arena::PySetup;
 use super::arguments::{self, Int, Object, Seed, choice};
-use super::arrays::{self, Seen};
+use super::arrays::{self, Encoded};
+use super::gil::{thread_count, without_gil};
 use super::players::PyPlayer;
 use super::position::PyPosition;
-use super::release::{released, thread_count};
 use crate::batch::{Autoreset, Config, Envs, Info, OnIllegal, Phase, Plays, Report, Slot};
 use crate::players::Playout;
 use crate::random::{Rng, mix};
@@ -92,7 +92,7 @@ impl PyEnvs {
             .transpose()?;
         let seeds: Vec<_> =
             seeds.into_iter().map(|(index, seed)| (index, seed.map(|seed| seed.0))).collect();
-        released(py, self.threads, |crew| self.envs.reset(&seeds, starts, crew))
+        without_gil(py, self.threads, |workers| self.envs.reset(&seeds, starts, workers))
     }
 
     fn step<'py>(
@@ -103,7 +103,7 @@ impl PyEnvs {
         let (actions, shape) = arrays::integers("actions", actions)?;
         let count = self.envs.slots.len();
         arrays::require_shape("actions", &shape, &[count])?;
-        let (seen, report) = self.play(py, &actions, Some(count))?;
+        let (encoded, report) = self.play(py, &actions, Some(count))?;
         let (mut rewards, mut terminated, mut truncated) =
             (vec![0.0; count], vec![false; count], vec![false; count]);
         for (index, slot) in &report.ended {
@@ -113,13 +113,19 @@ impl PyEnvs {
         let mut last = None;
         if self.envs.config.autoreset == Autoreset::SameStep && !report.ended.is_empty() {
             let (indices, mut slots): (Vec<_>, Vec<_>) = report.ended.into_iter().unzip();
-            let (seen, report) = look(py, &self.envs.config, &mut slots, 1, Some(indices.len()))?;
+            let (encoded, report) =
+                look(py, &self.envs.config, &mut slots, 1, Some(indices.len()))?;
             let agents: Vec<_> = slots.iter().map(|slot| slot.agent as i64).collect();
-            last = Some((indices, agents, seen.observations.clone(), infos(&seen, &report.infos)?));
+            last = Some((
+                indices,
+                agents,
+                encoded.observations.clone(),
+                infos(&encoded, &report.infos)?,
+            ));
         }
-        let infos = infos(&seen, &report.infos)?;
+        let infos = infos(&encoded, &report.infos)?;
         (
-            seen.observations,
+            encoded.observations,
             rewards.into_pyarray(py),
             terminated.into_pyarray(py),
             truncated.into_pyarray(py),
@@ -131,10 +137,10 @@ impl PyEnvs {
 
     fn step_one<'py>(&mut self, py: Python<'py>, action: Int) -> PyResult<Bound<'py, PyTuple>> {
         let action = action.within("action", 0..=self.envs.rules().stop_action().into())?;
-        let (seen, report) = self.play(py, &[action], None)?;
-        let (slot, info) = (&self.envs.slots[0], info(&seen, report.infos[0])?);
+        let (encoded, report) = self.play(py, &[action], None)?;
+        let (slot, info) = (&self.envs.slots[0], info(&encoded, report.infos[0])?);
         (
-            seen.observations,
+            encoded.observations,
             slot.reward(),
             slot.terminated(),
             self.envs.config.truncated(slot),
@@ -145,14 +151,14 @@ impl PyEnvs {
 
     fn observe<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let count = Some(self.envs.slots.len());
-        let (seen, report) =
+        let (encoded, report) =
             look(py, &self.envs.config, &mut self.envs.slots, self.threads, count)?;
-        (&seen.observations, infos(&seen, &report.infos)?).into_pyobject(py)
+        (&encoded.observations, infos(&encoded, &report.infos)?).into_pyobject(py)
     }
 
     fn observe_one<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let (seen, report) = look(py, &self.envs.config, &mut self.envs.slots[..1], 1, None)?;
-        (&seen.observations, info(&seen, report.infos[0])?).into_pyobject(py)
+        let (encoded, report) = look(py, &self.envs.config, &mut self.envs.slots[..1], 1, None)?;
+        (&encoded.observations, info(&encoded, report.infos[0])?).into_pyobject(py)
     }
 
     fn sample_actions<'py>(&mut self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
@@ -204,9 +210,9 @@ impl PyEnvs {
         py: Python<'py>,
         actions: &[i64],
         count: Option<usize>,
-    ) -> PyResult<(Seen<'py>, Report)> {
-        Seen::filled(py, self.envs.rules(), count, |views| {
-            released(py, self.threads, |crew| self.envs.step(actions, views, crew))
+    ) -> PyResult<(Encoded<'py>, Report)> {
+        Encoded::filled(py, self.envs.rules(), count, |buffers| {
+            without_gil(py, self.threads, |workers| self.envs.step(actions, buffers, workers))
         })
     }
 }
@@ -217,17 +223,17 @@ fn look<'py>(
     slots: &mut [Slot],
     threads: usize,
     count: Option<usize>,
-) -> PyResult<(Seen<'py>, Report)> {
-    Seen::filled(py, config.setup.rules(), count, |views| {
-        Ok(py.detach(|| config.observe(slots, views, threads))?)
+) -> PyResult<(Encoded<'py>, Report)> {
+    Encoded::filled(py, config.setup.rules(), count, |buffers| {
+        Ok(py.detach(|| config.observe(slots, buffers, threads))?)
     })
 }
 
 /// One environment's `info`.
-fn info<'py>(seen: &Seen<'py>, info: Info) -> PyResult<Bound<'py, PyDict>> {
-    let py = seen.masks.py();
+fn info<'py>(encoded: &Encoded<'py>, info: Info) -> PyResult<Bound<'py, PyDict>> {
+    let py = encoded.masks.py();
     let dict = PyDict::new(py);
-    dict.set_item(intern!(py, "action_mask"), &seen.masks)?;
+    dict.set_item(intern!(py, "action_mask"), &encoded.masks)?;
     dict.set_item(intern!(py, "to_move"), info.to_move as i64)?;
     dict.set_item(intern!(py, "ball_row"), info.ball_row)?;
     dict.set_item(intern!(py, "illegal"), info.illegal)?;
@@ -235,10 +241,10 @@ fn info<'py>(seen: &Seen<'py>, info: Info) -> PyResult<Bound<'py, PyDict>> {
 }
 
 /// A vector `info`, with the dtypes and the `_key` masks that Gymnasium would give it.
-fn infos<'py>(seen: &Seen<'py>, infos: &[Info]) -> PyResult<Bound<'py, PyDict>> {
-    let (py, each) = (seen.masks.py(), || infos.iter());
+fn infos<'py>(encoded: &Encoded<'py>, infos: &[Info]) -> PyResult<Bound<'py, PyDict>> {
+    let (py, each) = (encoded.masks.py(), || infos.iter());
     let dict = PyDict::new(py);
-    dict.set_item(intern!(py, "action_mask"), &seen.masks)?;
+    dict.set_item(intern!(py, "action_mask"), &encoded.masks)?;
     dict.set_item(
         intern!(py, "to_move"),
         PyArray1::from_iter(py, each().map(|info| info.to_move as i64)),

@@ -4,9 +4,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::arguments::{self, Int, Object};
-use super::arrays::Seen;
-use super::game::PyMove;
-use super::release::released;
+use super::arrays::Encoded;
+use super::gil::without_gil;
+use super::values::PyMove;
 use crate::agent::Afterstates;
 use crate::rules::{self, Bitboard, Jumps, Move, Point, Position};
 
@@ -50,9 +50,9 @@ pub struct PyAfterstates {
 impl PyAfterstates {
     pub fn new(py: Python, position: &Position, max_jumps: Int) -> PyResult<Self> {
         let max_jumps = max_jumps.within("max_jumps", 0..=1_000_000)?;
-        let found = released(py, 1, |crew| Afterstates::of(position, max_jumps, crew))?;
+        let found = without_gil(py, 1, |workers| Afterstates::of(position, max_jumps, workers))?;
         Ok(Self {
-            observations: Seen::of_all(py, position.rules(), &found.positions)?
+            observations: Encoded::of_all(py, position.rules(), &found.positions)?
                 .observations
                 .into_any()
                 .unbind(),
@@ -75,5 +75,5 @@ impl PyAfterstates {
 #[pyfunction]
 pub fn perft(py: Python, position: &Object, depth: Int) -> PyResult<u64> {
     let (position, depth) = (arguments::position(position, None)?, depth.within("depth", 0..=64)?);
-    released(py, 1, |crew| rules::perft(&position, depth, crew))
+    without_gil(py, 1, |workers| rules::perft(&position, depth, workers))
 }

@@ -8,14 +8,14 @@ mod arrays;
 mod callbacks;
 mod envs;
 mod errors;
-mod game;
+mod gil;
 mod listing;
 mod players;
 mod position;
 mod records;
-mod release;
 mod tactics;
 mod training;
+mod values;
 
 use pyo3::prelude::*;
 
@@ -32,7 +32,7 @@ mod _native {
     #[pymodule_export]
     use super::errors::{BudgetError, IllegalMoveError, NotationError};
     #[pymodule_export]
-    use super::game::{PyMove, PyRules, unpickle};
+    use super::gil::thread_count;
     #[pymodule_export]
     use super::listing::{PyAfterstates, perft};
     #[pymodule_export]
@@ -42,11 +42,11 @@ mod _native {
     #[pymodule_export]
     use super::records::{is_position, locate, point_name, read_record, write_record};
     #[pymodule_export]
-    use super::release::thread_count;
-    #[pymodule_export]
     use super::tactics::{defences, make_puzzles, threat, winning_jump, winning_placements};
     #[pymodule_export]
     use super::training::PyRows;
+    #[pymodule_export]
+    use super::values::{PyMove, PyRules, unpickle};
 
     #[pymodule_export]
     const MAX_RECORD_BYTES: usize = crate::notation::record::MAX_BYTES;

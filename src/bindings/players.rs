@@ -11,8 +11,8 @@ use pyo3::types::PyTuple;
 
 use super::arguments::{self, Flag, Int, Object, Seed, wrong_type};
 use super::callbacks::Callback;
-use super::game::PyMove;
-use super::release::{released, thread_count};
+use super::gil::{thread_count, without_gil};
+use super::values::PyMove;
 use crate::engine::{Limits, classic};
 use crate::mcts::Mcts;
 use crate::players::Player;
@@ -104,7 +104,8 @@ impl PyPlayer {
             return Err(PyTypeError::new_err("only AlphaBeta analyses"));
         };
         let (position, mut rng) = (arguments::position(position, None)?, random::stream(seed.0, 0));
-        let found = released(py, 1, |crew| classic::analyse(&position, limits, &mut rng, crew))?;
+        let found =
+            without_gil(py, 1, |workers| classic::analyse(&position, limits, &mut rng, workers))?;
         Ok((found.line.into_iter().map(PyMove).collect(), found.score, found.depth, found.nodes))
     }
 
@@ -125,7 +126,8 @@ impl PyPlayer {
         let mut rngs: Vec<_> =
             (0..positions.len() as u64).map(|index| random::stream(seed.0, index)).collect();
         let mut games: Vec<_> = positions.into_iter().zip(&mut rngs).collect();
-        let found = released(py, thread_count(threads)?, |crew| search.search(&mut games, crew))?;
+        let found =
+            without_gil(py, thread_count(threads)?, |workers| search.search(&mut games, workers))?;
         let mut policy = Array2::zeros((found.len(), rules.num_actions()));
         for (row, decision) in found.iter().enumerate() {
             decision
@@ -146,7 +148,7 @@ impl PyPlayer {
 
     fn choose(&self, py: Python, position: &Object, seed: Seed) -> PyResult<PyMove> {
         let position = arguments::position(position, None)?;
-        released(py, 1, |crew| self.0.choose(&position, random::stream(seed.0, 0), crew))
+        without_gil(py, 1, |workers| self.0.choose(&position, random::stream(seed.0, 0), workers))
             .map(PyMove)
     }
 }

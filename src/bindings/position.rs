@@ -10,10 +10,10 @@ use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
 
 use super::arguments::{self, Flag, Int, Object, parsed, wrong_type};
-use super::arrays::{self, Array, Seen};
-use super::game::{PyMove, PyRules, Reduced, point_names, reduce};
+use super::arrays::{self, Array, Encoded};
 use super::listing::{MoveIterator, PyAfterstates};
-use crate::agent::{Action, Meaning};
+use super::values::{PyMove, PyRules, Reduced, point_names, reduce};
+use crate::agent::{Action, BoardAction};
 use crate::notation::{Diagram, parse_position};
 use crate::rules::{Bitboard, Jumps, Point, Position, Rules, Side};
 
@@ -193,12 +193,12 @@ impl PyPosition {
 
     /// `int8 (3, rows, cols)` in the mover's frame: the men; the ball; all ones in mid-jump.
     fn observation<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
-        Ok(Seen::of_one(py, &self.0)?.observations)
+        Ok(Encoded::of_one(py, &self.0)?.observations)
     }
 
     /// `bool (num_actions,)`: true for each legal action, so all false in a finished game.
     fn action_mask<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        Seen::of_one(py, &self.0)?.bool_masks()
+        Encoded::of_one(py, &self.0)?.bool_masks()
     }
 
     /// The position after one action, which need not end the turn.
@@ -223,15 +223,15 @@ impl PyPosition {
     /// Where each legal hop lands, and its action.
     fn _landings(&self) -> BTreeMap<String, Action> {
         let hops = self.0.hops().iter().filter_map(|dir| self.0.hop(dir));
-        hops.map(|hop| (hop.to.to_string(), self.0.action_for(Meaning::Hop(hop.dir)))).collect()
+        hops.map(|hop| (hop.to.to_string(), self.0.encode(BoardAction::Hop(hop.dir)))).collect()
     }
 
     /// On the board as it lies: a placement's point, a hop's step up and right, or None for stop.
-    fn _meaning<'py>(&self, py: Python<'py>, action: Action) -> PyResult<Object<'py>> {
-        match self.0.meaning(action) {
-            Meaning::Place(point) => point.to_string().into_bound_py_any(py),
-            Meaning::Hop(dir) => dir.offset().into_bound_py_any(py),
-            Meaning::Stop => Ok(py.None().into_bound(py)),
+    fn _decode<'py>(&self, py: Python<'py>, action: Action) -> PyResult<Object<'py>> {
+        match self.0.decode(action) {
+            BoardAction::Place(point) => point.to_string().into_bound_py_any(py),
+            BoardAction::Hop(dir) => dir.offset().into_bound_py_any(py),
+            BoardAction::Stop => Ok(py.None().into_bound(py)),
         }
     }
 

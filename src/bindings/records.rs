@@ -3,8 +3,8 @@
 use pyo3::prelude::*;
 
 use super::arguments::{self, Object};
-use super::game::PyMove;
 use super::position::PyPosition;
+use super::values::PyMove;
 use crate::notation::{looks_like_position, record};
 use crate::rules::{Point, Rules};
 

@@ -3,10 +3,10 @@
 use pyo3::prelude::*;
 
 use super::arguments::{self, Int, Object, Seed, choice};
-use super::game::PyMove;
+use super::gil::without_gil;
 use super::position::PyPosition;
-use super::release::released;
-use crate::meter::Meter;
+use super::values::PyMove;
+use crate::budget::Budget;
 use crate::rules::{Move, Position, Rules};
 use crate::tactics::puzzles::{self, Kind};
 use crate::tactics::{self, win};
@@ -15,11 +15,11 @@ fn solve<T: Send>(
     py: Python,
     position: &Object,
     max_nodes: Int,
-    solver: fn(&Position, &mut Meter) -> crate::Result<T>,
+    solver: fn(&Position, &mut Budget) -> crate::Result<T>,
 ) -> PyResult<T> {
     let position = arguments::position(position, None)?;
     let max_nodes = max_nodes.within("max_nodes", 1..=u64::MAX)?;
-    released(py, 1, |crew| solver(&position, &mut Meter::new(max_nodes, None, crew)))
+    without_gil(py, 1, |workers| solver(&position, &mut Budget::new(max_nodes, None, workers)))
 }
 
 #[pyfunction]
@@ -63,7 +63,8 @@ pub fn make_puzzles(
         count.within("count", 0..=1_000_000)?,
         hops.map(|hops| hops.within("hops", 1..=16)).transpose()?,
     );
-    let found = released(py, 1, |crew| puzzles::generate(kind, rules, hops, count, seed.0, crew))?;
+    let found =
+        without_gil(py, 1, |workers| puzzles::generate(kind, rules, hops, count, seed.0, workers))?;
     Ok(found
         .into_iter()
         .map(|puzzle| {

@@ -6,9 +6,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::arguments::{Flag, Int, Object, Seed};
-use super::arrays::{self, Seen};
-use super::game::PyRules;
-use super::release::released;
+use super::arrays::{self, Encoded};
+use super::gil::without_gil;
+use super::values::PyRules;
 use crate::arena::{Columns, List, Rows, Source};
 
 #[pyclass(name = "Rows", module = "phutball._native")]
@@ -43,25 +43,26 @@ impl PyRows {
         supply: Py<PyAny>,
     ) -> PyResult<Option<Bound<'py, PyTuple>>> {
         let mut supply = || Ok(Python::attach(|py| source(&supply.bind(py).call0()?))?);
-        let batch = released(py, 1, |crew| self.rows.take(self.batch_size, &mut supply, crew))?;
+        let batch =
+            without_gil(py, 1, |workers| self.rows.take(self.batch_size, &mut supply, workers))?;
         let (rules, count) = (self.rows.rules(), batch.positions.len());
         if count == 0 {
             return Ok(None);
         }
         let policy = arrays::empty::<f32>(py, &[count, rules.num_actions()])?;
-        let (seen, ()) = Seen::filled(py, rules, Some(count), |views| {
+        let (encoded, ()) = Encoded::filled(py, rules, Some(count), |buffers| {
             let mut dense = policy.readwrite();
             let dense = dense.as_slice_mut()?;
             py.detach(|| {
-                views.fill(batch.positions.iter());
+                buffers.fill(batch.positions.iter());
                 batch.write_policies(dense);
             });
             Ok(())
         })?;
         let truncated = PyArray1::from_iter(py, batch.values.iter().map(|&value| value == 0.0));
         let arrays = (
-            &seen.observations,
-            seen.bool_masks()?,
+            &encoded.observations,
+            encoded.bool_masks()?,
             batch.actions.into_pyarray(py),
             policy,
             batch.values.into_pyarray(py),

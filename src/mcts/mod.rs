@@ -3,7 +3,7 @@
 //!
 //! An edge is one action, not a whole turn, so a value changes sign only where the mover changes.
 
-mod intuition;
+mod heuristic;
 mod node;
 mod tree;
 
@@ -12,10 +12,10 @@ use std::sync::Arc;
 use tree::Tree;
 
 use crate::agent::Action;
-use crate::crew::Crew;
 use crate::error::Result;
 use crate::random::Rng;
 use crate::rules::Position;
+use crate::workers::Workers;
 
 /// The most memory that the trees of one batch take. More games are searched in several batches.
 const MAX_BYTES: usize = 512 << 20;
@@ -56,33 +56,47 @@ pub struct Decision {
 
 impl Mcts {
     /// Searches games that are not over. Each result depends only on its own game and generator.
-    pub fn search(&self, games: &mut [(Position, &mut Rng)], crew: &Crew) -> Result<Vec<Decision>> {
+    pub fn search(
+        &self,
+        games: &mut [(Position, &mut Rng)],
+        workers: &Workers,
+    ) -> Result<Vec<Decision>> {
         games.iter().try_for_each(|(position, _)| position.require_ongoing())?;
         let mut decisions = vec![Decision::default(); games.len()];
         let Some(rules) = games.first().map(|(position, _)| position.rules()) else {
             return Ok(decisions);
         };
         let Some(evaluator) = &self.evaluator else {
-            crew.for_each(games.iter_mut().zip(&mut decisions), |((position, rng), decision)| {
-                *decision = self.search_alone(position, rng, crew)?;
-                Ok(())
-            })?;
+            workers.for_each(
+                games.iter_mut().zip(&mut decisions),
+                |((position, rng), decision)| {
+                    *decision = self.search_alone(position, rng, workers)?;
+                    Ok(())
+                },
+            )?;
             return Ok(decisions);
         };
         let width = (MAX_BYTES / Tree::bytes(rules, self.simulations)).clamp(1, 1 << 14);
         for (games, decisions) in games.chunks_mut(width).zip(decisions.chunks_mut(width)) {
-            self.search_together(&**evaluator, games, decisions, crew)?;
+            self.search_together(&**evaluator, games, decisions, workers)?;
         }
         Ok(decisions)
     }
 
-    fn search_alone(&self, position: &Position, rng: &mut Rng, crew: &Crew) -> Result<Decision> {
-        let (mut tree, mut intuition) =
-            (Tree::new(self, position, rng.fork(), crew)?, intuition::Intuition::new(position));
+    fn search_alone(
+        &self,
+        position: &Position,
+        rng: &mut Rng,
+        workers: &Workers,
+    ) -> Result<Decision> {
+        let (mut tree, mut evaluator) = (
+            Tree::new(self, position, rng.fork(), workers)?,
+            heuristic::HeuristicEvaluator::new(position),
+        );
         while let Some(leaf) = tree.leaf() {
-            let (logits, value) = intuition.evaluate(leaf);
+            let (logits, value) = evaluator.evaluate(leaf);
             tree.expand(logits, value);
-            while tree.leaf().is_none() && tree.descend(crew)? {}
+            while tree.leaf().is_none() && tree.descend(workers)? {}
         }
         Ok(tree.decision())
     }
@@ -94,11 +108,11 @@ impl Mcts {
         evaluator: &dyn Evaluator,
         games: &mut [(Position, &mut Rng)],
         decisions: &mut [Decision],
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<()> {
         let mut trees: Vec<Tree> = games
             .iter_mut()
-            .map(|(position, rng)| Tree::new(self, position, rng.fork(), crew))
+            .map(|(position, rng)| Tree::new(self, position, rng.fork(), workers))
             .collect::<Result<_>>()?;
         let actions = games[0].0.rules().num_actions();
         let (mut logits, mut values) = (vec![0.0; trees.len() * actions], vec![0.0; trees.len()]);
@@ -109,20 +123,20 @@ impl Mcts {
             evaluator.evaluate(&positions, &mut logits, &mut values)?;
             let answers =
                 logits.chunks(TREES_PER_TASK * actions).zip(values.chunks(TREES_PER_TASK));
-            crew.for_each(
+            workers.for_each(
                 trees.chunks_mut(TREES_PER_TASK).zip(answers),
                 |(trees, (logits, values))| {
                     for ((tree, logits), &value) in
                         trees.iter_mut().zip(logits.chunks(actions)).zip(values)
                     {
                         tree.expand(logits, value);
-                        while tree.leaf().is_none() && tree.descend(crew)? {}
+                        while tree.leaf().is_none() && tree.descend(workers)? {}
                     }
                     Ok(())
                 },
             )?;
         }
-        crew.for_each(trees.into_iter().zip(decisions), |(mut tree, decision)| {
+        workers.for_each(trees.into_iter().zip(decisions), |(mut tree, decision)| {
             *decision = tree.decision();
             Ok(())
         })

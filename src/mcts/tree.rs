@@ -2,13 +2,13 @@
 
 use super::node::{Completion, Node};
 use super::{Decision, Mcts};
-use crate::agent::{Action, Meaning};
-use crate::crew::Crew;
+use crate::agent::{Action, BoardAction};
+use crate::budget::Budget;
 use crate::error::Result;
-use crate::meter::Meter;
 use crate::random::{self, Rng};
 use crate::rules::{Position, Rules};
 use crate::tactics::win;
+use crate::workers::Workers;
 
 /// How many actions of the root are sampled, before halving.
 const CONSIDERED: usize = 16;
@@ -51,8 +51,9 @@ impl Tree {
         (simulations + 4) * 4 * rules.num_actions() + nodes * (size_of::<Node>() + 16)
     }
 
-    pub fn new(settings: &Mcts, root: &Position, rng: Rng, crew: &Crew) -> Result<Self> {
-        let win = if settings.exact { first_action_of_win(root, ROOT_NODES, crew)? } else { None };
+    pub fn new(settings: &Mcts, root: &Position, rng: Rng, workers: &Workers) -> Result<Self> {
+        let win =
+            if settings.exact { first_action_of_win(root, ROOT_NODES, workers)? } else { None };
         let room = if win.is_some() { 1 } else { settings.simulations + 1 };
         let mut nodes = Vec::with_capacity(room);
         nodes.push(Node::new(*root, 0, 0));
@@ -91,13 +92,13 @@ impl Tree {
 
     /// Runs a simulation down to a leaf, or to its end if the rules give its value.
     /// Returns false if none is left to run.
-    pub fn descend(&mut self, crew: &Crew) -> Result<bool> {
+    pub fn descend(&mut self, workers: &Workers) -> Result<bool> {
         if self.simulations_left == 0 {
             return Ok(false);
         } else if self.simulations_left.is_multiple_of(64) {
-            crew.check()?;
+            workers.check()?;
         }
-        let (mut at, mut edge) = (0, self.choose_at_root(crew)?);
+        let (mut at, mut edge) = (0, self.choose_at_root(workers)?);
         self.simulations_left -= 1;
         while let Some(child) = self.child(at, edge) {
             if self.nodes[child].solved {
@@ -107,19 +108,20 @@ impl Tree {
             (at, edge) = (child, self.choose_below_root(child));
         }
 
-        let node = self.judge(at, edge, crew)?;
+        let node = self.judge(at, edge, workers)?;
         self.leaf = self.attach(node);
         Ok(true)
     }
 
     /// The node that `edge` leads to, with its value if the rules or the exact check give it.
-    fn judge(&self, parent: usize, edge: usize, crew: &Crew) -> Result<Node> {
+    fn judge(&self, parent: usize, edge: usize, workers: &Workers) -> Result<Node> {
         let mut node = Node::new(self.nodes[parent].position, parent, edge);
-        node.position.apply_unchecked(node.position.meaning(self.action(parent, edge)));
+        node.position.apply_unchecked(node.position.decode(self.action(parent, edge)));
         if let Some(winner) = node.position.winner() {
             (node.solved, node.value) =
                 (true, if winner == node.position.turn() { 1.0 } else { -1.0 });
-        } else if self.exact && first_action_of_win(&node.position, LEAF_NODES, crew)?.is_some() {
+        } else if self.exact && first_action_of_win(&node.position, LEAF_NODES, workers)?.is_some()
+        {
             (node.solved, node.value) = (true, 1.0);
         }
         Ok(node)
@@ -206,10 +208,10 @@ impl Tree {
     }
 
     /// Sequential halving: the contenders are visited in turn, and then the worse half drops out.
-    fn choose_at_root(&mut self, crew: &Crew) -> Result<usize> {
+    fn choose_at_root(&mut self, workers: &Workers) -> Result<usize> {
         if self.visits_left == 0 {
             if self.contenders.is_empty() {
-                self.sample_contenders(crew)?;
+                self.sample_contenders(workers)?;
             } else {
                 self.rank_contenders();
                 self.contenders.truncate((self.contenders.len() / 2).max(2));
@@ -226,7 +228,7 @@ impl Tree {
     ///
     /// With the exact check, an action that loses at once takes no place in the sample. Otherwise
     /// a network that has never seen the one defence to a threat would never be shown it.
-    fn sample_contenders(&mut self, crew: &Crew) -> Result<()> {
+    fn sample_contenders(&mut self, workers: &Workers) -> Result<()> {
         self.normalise(0);
         // Even with no exploration a trace of noise stays, to break ties fairly.
         let scale = f64::from(self.exploration.max(1e-6));
@@ -242,7 +244,7 @@ impl Tree {
             let rest = waiting.len().saturating_sub(wanted - self.contenders.len());
             waiting.select_nth_unstable_by(rest, |a, b| a.draw.total_cmp(&b.draw));
             for contender in waiting.split_off(rest) {
-                let node = self.judge(0, contender.edge, crew)?;
+                let node = self.judge(0, contender.edge, workers)?;
                 if self.exact && node.loses_for(&self.nodes[0]) {
                     self.attach(node);
                     lost.push(contender);
@@ -346,13 +348,17 @@ fn highest(logits: &[f32]) -> f32 {
 }
 
 /// None if there is no winning jump, or if none was found within `nodes`.
-fn first_action_of_win(position: &Position, nodes: u64, crew: &Crew) -> Result<Option<Action>> {
+fn first_action_of_win(
+    position: &Position,
+    nodes: u64,
+    workers: &Workers,
+) -> Result<Option<Action>> {
     if position.hops().is_empty() {
         return Ok(None);
     }
-    let win = Meter::new(u64::MAX, None, crew)
-        .attempt(nodes, |meter| win::winning_jump(position, meter))?;
+    let win = Budget::new(u64::MAX, None, workers)
+        .attempt(nodes, |budget| win::winning_jump(position, budget))?;
     Ok(win.flatten().map(|hops| {
-        position.action_for(hops.first().map_or(Meaning::Stop, |hop| Meaning::Hop(hop.dir)))
+        position.encode(hops.first().map_or(BoardAction::Stop, |hop| BoardAction::Hop(hop.dir)))
     }))
 }

@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 
 use super::Playout;
-use crate::agent::Meaning;
+use crate::agent::BoardAction;
 use crate::random::{self, Rng};
 use crate::rules::{Direction, Hop, Point, Position, Rules, Walk};
 
 /// How many jumps it looks at in one position.
-const SIGHT: usize = 256;
+const MAX_JUMPS: usize = 256;
 
 thread_local! {
     /// Kept between turns, because allocating them took a fifth of the time.
@@ -21,15 +21,15 @@ pub fn play_turn(game: &mut Playout) {
         let reach = farthest_jump(position, &mut game.rng, walk, jump);
         let gains = reach > Some(position.rules().progress(position.ball(), position.turn()));
         if !gains && let Some(point) = placement(position, &mut game.rng) {
-            game.apply(Meaning::Place(point));
+            game.apply(BoardAction::Place(point));
         } else {
             game.jump(jump);
         }
     });
 }
 
-/// Puts in `jump` the one in sight that ends farthest up the board, and says how far that is.
-/// No hops is a stop.
+/// Puts in `jump` the one, of those that it looks at, that ends farthest up the board, and says
+/// how far that is. No hops is a stop.
 fn farthest_jump(
     position: &Position,
     rng: &mut Rng,
@@ -37,19 +37,19 @@ fn farthest_jump(
     jump: &mut Vec<Hop>,
 ) -> Option<usize> {
     let rules = position.rules();
-    let height = |ball| Some(rules.progress(ball, position.turn()).min(rules.rows()));
+    let progress = |ball| Some(rules.progress(ball, position.turn()).min(rules.rows()));
     let (mut reach, mut ties, mut seen) = (None, 0, 0);
     jump.clear();
     if position.may_stop() {
-        (reach, ties) = (height(position.ball()), 1);
+        (reach, ties) = (progress(position.ball()), 1);
     }
     walk.restart(position);
-    while seen < SIGHT && reach < Some(rules.rows()) && walk.advance() {
+    while seen < MAX_JUMPS && reach < Some(rules.rows()) && walk.advance() {
         if !walk.may_stop() {
             continue;
         }
         seen += 1;
-        let end = height(walk.ball());
+        let end = progress(walk.ball());
         if end >= reach {
             ties = if end > reach { 1 } else { ties + 1 };
             reach = end;

@@ -10,12 +10,12 @@ use std::sync::Arc;
 pub use playout::{Log, Playout};
 pub use policy::Policy;
 
-use crate::crew::Crew;
 use crate::engine::{Limits, classic};
 use crate::error::{Error, Result};
 use crate::mcts::Mcts;
 use crate::random::Rng;
 use crate::rules::{Move, Position};
+use crate::workers::Workers;
 
 /// A way of playing. It holds settings alone: all that varies is in the [`Playout`], so a game
 /// is the same whichever thread plays it, and whatever was played before.
@@ -56,17 +56,17 @@ impl Player {
     }
 
     /// Its move in `position`.
-    pub fn choose(&self, position: &Position, rng: Rng, crew: &Crew) -> Result<Move> {
+    pub fn choose(&self, position: &Position, rng: Rng, workers: &Workers) -> Result<Move> {
         position.require_ongoing()?;
         let mut game = Playout::logged(*position, rng);
-        self.play_turn(&mut game, crew)?;
+        self.play_turn(&mut game, workers)?;
         let actions = game.log.map(|log| log.actions).unwrap_or_default();
         position.moves_from(&actions)?.pop().ok_or(Error::Stopped)
     }
 
     /// Plays to the end of the turn in one game, which is not over.
     #[inline]
-    pub fn play_turn(&self, game: &mut Playout, crew: &Crew) -> Result<()> {
+    pub fn play_turn(&self, game: &mut Playout, workers: &Workers) -> Result<()> {
         match self {
             Self::Random => game.play_random_turn(),
             Self::Greedy { noise } | Self::AlphaBeta { noise, .. } if game.chance(*noise) => {
@@ -75,33 +75,33 @@ impl Player {
             Self::Greedy { .. } => greedy::play_turn(game),
             Self::AlphaBeta { limits, .. } => {
                 let position = game.position;
-                let analysis = classic::analyse(&position, limits, &mut game.rng, crew)?;
+                let analysis = classic::analyse(&position, limits, &mut game.rng, workers)?;
                 for action in position.actions(&analysis.line[0])? {
-                    game.apply(position.meaning(action));
+                    game.apply(position.decode(action));
                 }
             }
-            Self::Mcts(_) | Self::Policy(_) => self.finish_turns(vec![game], crew)?,
+            Self::Mcts(_) | Self::Policy(_) => self.finish_turns(vec![game], workers)?,
         }
         Ok(())
     }
 
     /// Plays at least one action in each game, and at most the rest of the turn.
-    pub fn advance(&self, games: &mut [&mut Playout], crew: &Crew) -> Result<()> {
+    pub fn advance(&self, games: &mut [&mut Playout], workers: &Workers) -> Result<()> {
         match self {
             Self::Policy(policy) => return policy::advance(&**policy, games),
-            Self::Mcts(search) => return tree_search::advance(search, games, crew),
+            Self::Mcts(search) => return tree_search::advance(search, games, workers),
             _ => {}
         }
         let per_task = ((TASK_SECONDS / self.seconds_per_turn()) as usize).max(1);
-        crew.for_each(games.chunks_mut(per_task), |games| {
-            games.iter_mut().try_for_each(|game| self.play_turn(game, crew))
+        workers.for_each(games.chunks_mut(per_task), |games| {
+            games.iter_mut().try_for_each(|game| self.play_turn(game, workers))
         })
     }
 
     /// Plays to the end of the turn in each game.
-    pub fn finish_turns(&self, mut games: Vec<&mut Playout>, crew: &Crew) -> Result<()> {
+    pub fn finish_turns(&self, mut games: Vec<&mut Playout>, workers: &Workers) -> Result<()> {
         while !games.is_empty() {
-            self.advance(&mut games, crew)?;
+            self.advance(&mut games, workers)?;
             games.retain(|game| game.position.is_jumping());
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! A game in progress.
 
-use crate::agent::{Action, Meaning};
+use crate::agent::{Action, BoardAction};
 use crate::random::Rng;
 use crate::rules::{Hop, Position};
 
@@ -37,19 +37,19 @@ impl Playout {
 
     /// Plays a legal action.
     #[inline(always)]
-    pub fn apply(&mut self, meaning: Meaning) {
+    pub fn apply(&mut self, decoded: BoardAction) {
         if let Some(log) = &mut self.log {
-            log.actions.push(self.position.action_for(meaning));
+            log.actions.push(self.position.encode(decoded));
         }
-        self.position.apply_unchecked(meaning);
+        self.position.apply_unchecked(decoded);
         self.turns += u32::from(!self.position.is_jumping());
     }
 
     /// Plays a legal jump to the end of the turn.
     pub fn jump(&mut self, hops: &[Hop]) {
-        hops.iter().for_each(|hop| self.apply(Meaning::Hop(hop.dir)));
+        hops.iter().for_each(|hop| self.apply(BoardAction::Hop(hop.dir)));
         if self.position.is_jumping() {
-            self.apply(Meaning::Stop);
+            self.apply(BoardAction::Stop);
         }
     }
 
@@ -57,7 +57,7 @@ impl Playout {
     pub fn play_random_turn(&mut self) {
         loop {
             let action = self.position.random_action(&mut self.rng);
-            self.apply(self.position.meaning(action));
+            self.apply(self.position.decode(action));
             if !self.position.is_jumping() {
                 return;
             }

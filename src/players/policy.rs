@@ -1,7 +1,7 @@
 //! A user's function as a player.
 
 use super::Playout;
-use crate::agent::Meaning;
+use crate::agent::BoardAction;
 use crate::error::Result;
 use crate::rules::Position;
 
@@ -20,9 +20,9 @@ pub fn advance(policy: &dyn Policy, games: &mut [&mut Playout]) -> Result<()> {
         let positions: Vec<Position> = games.iter().map(|game| game.position).collect();
         for (row, (game, number)) in games.iter_mut().zip(policy.act(&positions)?).enumerate() {
             let position = &game.position;
-            let meaning: Result<Meaning> =
+            let decoded: Result<BoardAction> =
                 position.rules().action(number).and_then(|action| position.check_action(action));
-            game.apply(meaning.map_err(|why| {
+            game.apply(decoded.map_err(|why| {
                 why.at(format_args!("the policy's answer for row {row} of its batch"))
             })?);
         }

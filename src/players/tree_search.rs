@@ -2,9 +2,9 @@
 
 use super::{Log, Playout};
 use crate::agent::Action;
-use crate::crew::Crew;
 use crate::error::Result;
 use crate::mcts::Mcts;
+use crate::workers::Workers;
 
 /// A stored policy keeps at most this many of its largest weights, and none below the least.
 const MOST_ENTRIES: usize = 32;
@@ -13,16 +13,16 @@ const LEAST_WEIGHT: f32 = 1e-3;
 const MAX_BATCH: usize = 16_384;
 
 /// Plays one action in each game, and logs the search's policy with it.
-pub fn advance(search: &Mcts, games: &mut [&mut Playout], crew: &Crew) -> Result<()> {
+pub fn advance(search: &Mcts, games: &mut [&mut Playout], workers: &Workers) -> Result<()> {
     for games in games.chunks_mut(MAX_BATCH) {
         let mut roots: Vec<_> =
             games.iter_mut().map(|game| (game.position, &mut game.rng)).collect();
-        let decisions = search.search(&mut roots, crew)?;
+        let decisions = search.search(&mut roots, workers)?;
         for (game, decision) in games.iter_mut().zip(decisions) {
             if let Some(log) = &mut game.log {
                 store(log, decision.policy);
             }
-            game.apply(game.position.meaning(decision.action));
+            game.apply(game.position.decode(decision.action));
         }
     }
     Ok(())

@@ -10,12 +10,12 @@ use crate::error::{Result, refuse};
 pub struct Jumps {
     walk: Walk,
     stop_comes_next: bool,
-    seen: Option<Seen>,
+    visited: Option<VisitedBoards>,
 }
 
 /// The boards met so far, keyed by how they differ from the first.
 #[derive(Default)]
-struct Seen {
+struct VisitedBoards {
     boards: FxHashSet<Key>,
     along_path: Vec<Key>,
 }
@@ -26,12 +26,12 @@ impl Jumps {
 
     /// Every path.
     pub fn paths(position: &Position) -> Self {
-        Self { walk: Walk::new(position), stop_comes_next: position.may_stop(), seen: None }
+        Self { walk: Walk::new(position), stop_comes_next: position.may_stop(), visited: None }
     }
 
     /// One path for each outcome.
     pub fn distinct(position: &Position) -> Self {
-        Self { seen: Some(Seen::default()), ..Self::paths(position) }
+        Self { visited: Some(VisitedBoards::default()), ..Self::paths(position) }
     }
 
     /// Moves to the next jump and lends the walk that stands on it.
@@ -41,7 +41,8 @@ impl Jumps {
             return Ok(Some(&self.walk));
         }
         loop {
-            if self.seen.as_ref().is_some_and(|seen| seen.boards.len() > Self::MAX_BOARDS) {
+            if self.visited.as_ref().is_some_and(|visited| visited.boards.len() > Self::MAX_BOARDS)
+            {
                 refuse!(
                     Budget,
                     "the jumps of this position pass through more than {} boards, which is too \
@@ -52,7 +53,7 @@ impl Jumps {
             if !self.walk.advance() {
                 return Ok(None);
             }
-            if self.seen.as_mut().is_some_and(|seen| !seen.is_new(&self.walk)) {
+            if self.visited.as_mut().is_some_and(|visited| !visited.is_new(&self.walk)) {
                 self.walk.prune();
             } else if self.walk.may_stop() {
                 return Ok(Some(&self.walk));
@@ -61,7 +62,7 @@ impl Jumps {
     }
 }
 
-impl Seen {
+impl VisitedBoards {
     fn is_new(&mut self, walk: &Walk) -> bool {
         let depth = walk.path().len() - 1;
         self.along_path.truncate(depth);

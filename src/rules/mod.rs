@@ -14,8 +14,8 @@ mod geometry;
 mod jumps;
 mod moves;
 mod perft;
-mod pitch;
 mod position;
+mod ruleset;
 mod walk;
 pub mod zobrist;
 
@@ -24,6 +24,6 @@ pub use geometry::{COLUMN_LETTERS, Direction, Directions, Point, Side};
 pub use jumps::Jumps;
 pub use moves::Move;
 pub use perft::perft;
-pub use pitch::{Hop, Rules};
 pub use position::Position;
+pub use ruleset::{Hop, Rules};
 pub use walk::Walk;

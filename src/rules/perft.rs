@@ -1,16 +1,16 @@
 //! Counting the game tree, to compare move generators.
 
 use super::{Jumps, Position};
-use crate::crew::Crew;
 use crate::error::Result;
+use crate::workers::Workers;
 
 /// The number of sequences of `depth` turns, counting placements and distinct outcomes.
-pub fn perft(position: &Position, depth: u32, crew: &Crew) -> Result<u64> {
-    Counter { crew, visited: 0 }.count(position, depth)
+pub fn perft(position: &Position, depth: u32, workers: &Workers) -> Result<u64> {
+    Counter { workers, visited: 0 }.count(position, depth)
 }
 
 struct Counter<'a> {
-    crew: &'a Crew<'a>,
+    workers: &'a Workers<'a>,
     visited: u64,
 }
 
@@ -18,7 +18,7 @@ impl Counter<'_> {
     fn count(&mut self, position: &Position, depth: u32) -> Result<u64> {
         self.visited += 1;
         if self.visited.is_multiple_of(4096) {
-            self.crew.check()?;
+            self.workers.check()?;
         }
         if depth == 0 {
             return Ok(1);

@@ -51,7 +51,7 @@ impl Walk {
                     self.alternatives.push(self.untried);
                     hop.over().for_each(|man| self.men.toggle(man));
                     self.ball = hop.to;
-                    self.untried = self.rules.openings(&self.men, self.ball);
+                    self.untried = self.rules.adjacent_men(&self.men, self.ball);
                     return true;
                 }
             }

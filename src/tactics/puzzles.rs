@@ -1,11 +1,11 @@
 //! Positions with exact solutions, grown from chains of hops among stray men.
 
 use super::{threats, win};
-use crate::crew::Crew;
+use crate::budget::Budget;
 use crate::error::{Error, Result, refuse};
-use crate::meter::Meter;
 use crate::random::{self, Rng};
 use crate::rules::{Bitboard, Direction, Jumps, Move, Point, Position, Rules, Side};
+use crate::workers::Workers;
 
 use rustc_hash::FxHashSet;
 
@@ -40,7 +40,7 @@ pub fn generate(
     hops: Option<usize>,
     count: usize,
     seed: u64,
-    crew: &Crew,
+    workers: &Workers,
 ) -> Result<Vec<Puzzle>> {
     let (mut puzzles, mut seen) = (Vec::new(), FxHashSet::default());
     let rng = &mut random::stream(seed, kind as u64);
@@ -52,14 +52,14 @@ pub fn generate(
             length = hops.unwrap_or_else(|| 1 + random::index(rng, longest));
             length_lasts = wasted + NODES;
         }
-        crew.check()?;
-        let mut meter = Meter::new(NODES, None, crew);
-        match attempt(kind, rules, length, rng, &mut meter) {
+        workers.check()?;
+        let mut budget = Budget::new(NODES, None, workers);
+        match attempt(kind, rules, length, rng, &mut budget) {
             Ok(Some(puzzle)) if seen.insert(puzzle.position) => {
                 puzzles.push(puzzle);
                 (wasted, length_lasts) = (0, 0);
             }
-            Ok(_) | Err(Error::Budget(_)) => wasted += meter.used() + 200,
+            Ok(_) | Err(Error::Budget(_)) => wasted += budget.used() + 200,
             Err(error) => return Err(error),
         }
         if wasted > PATIENCE {
@@ -79,39 +79,39 @@ fn attempt(
     rules: Rules,
     hops: usize,
     rng: &mut Rng,
-    meter: &mut Meter,
+    budget: &mut Budget,
 ) -> Result<Option<Puzzle>> {
     let attacker = if rng.bool() { Side::Red } else { Side::Blue };
     let Some((ball, men, chain)) = grow(rules, attacker, hops, rng) else { return Ok(None) };
     let attacking = Position::new_unchecked(rules, ball, men, attacker);
-    if shortest(&attacking, meter)? != Some(hops) {
+    if shortest(&attacking, budget)? != Some(hops) {
         return Ok(None);
     }
     let found = match kind {
-        Kind::Win => winning(attacking, hops, rng, meter)?,
-        Kind::Defend => defending(attacking, rng, meter)?,
-        Kind::Force => forcing(attacking, &chain, hops, rng, meter)?,
+        Kind::Win => winning(attacking, hops, rng, budget)?,
+        Kind::Defend => defending(attacking, rng, budget)?,
+        Kind::Force => forcing(attacking, &chain, hops, rng, budget)?,
     };
     Ok(found.map(|(position, solutions)| Puzzle { position, solutions, hops }))
 }
 
-fn shortest(position: &Position, meter: &mut Meter) -> Result<Option<usize>> {
-    Ok(win::shortest_win(position, meter)?.map(|win| win.len()))
+fn shortest(position: &Position, budget: &mut Budget) -> Result<Option<usize>> {
+    Ok(win::shortest_win(position, budget)?.map(|win| win.len()))
 }
 
 type Solved = Option<(Position, Vec<Move>)>;
 
-fn winning(position: Position, hops: usize, rng: &mut Rng, meter: &mut Meter) -> Result<Solved> {
+fn winning(position: Position, hops: usize, rng: &mut Rng, budget: &mut Budget) -> Result<Solved> {
     // A few obvious ones stay, so that a learner does not conclude that they never work.
-    if hops >= 4 && forward_hops_win(&position, meter)? && random::index(rng, 32) > 0 {
+    if hops >= 4 && forward_hops_win(&position, budget)? && random::index(rng, 32) > 0 {
         return Ok(None);
     }
     let (mut jumps, mut solutions) = (Jumps::distinct(&position), Vec::new());
     // The shortest path first, because another path of its outcome may be the one listed.
-    let shortest = Move::from_hops(&win::shortest_win(&position, meter)?.unwrap_or_default());
+    let shortest = Move::from_hops(&win::shortest_win(&position, budget)?.unwrap_or_default());
     let shortest_outcome = position.play(&shortest)?;
     while let Some(walk) = jumps.advance()? {
-        meter.spend(16)?;
+        budget.spend(16)?;
         if position.rules().scorer(walk.ball()) == Some(position.turn())
             && walk.outcome() != shortest_outcome
         {
@@ -124,8 +124,8 @@ fn winning(position: Position, hops: usize, rng: &mut Rng, meter: &mut Meter) ->
 }
 
 /// Whether some jump wins that hops forward whenever it can, and otherwise gives up least ground.
-fn forward_hops_win(position: &Position, meter: &mut Meter) -> Result<bool> {
-    meter.spend(1)?;
+fn forward_hops_win(position: &Position, budget: &mut Budget) -> Result<bool> {
+    budget.spend(1)?;
     let (rules, mover) = (position.rules(), position.turn());
     let hops = || rules.hops(position.men(), position.ball());
     let farthest = hops().map(|hop| rules.progress(hop.to, mover)).max().unwrap_or(0);
@@ -134,7 +134,7 @@ fn forward_hops_win(position: &Position, meter: &mut Meter) -> Result<bool> {
         let mut after = *position;
         after.hop_unchecked(hop);
         if rules.scorer(hop.to) == Some(mover)
-            || after.is_jumping() && forward_hops_win(&after, meter)?
+            || after.is_jumping() && forward_hops_win(&after, budget)?
         {
             return Ok(true);
         }
@@ -142,12 +142,12 @@ fn forward_hops_win(position: &Position, meter: &mut Meter) -> Result<bool> {
     Ok(false)
 }
 
-fn defending(mut position: Position, rng: &mut Rng, meter: &mut Meter) -> Result<Solved> {
+fn defending(mut position: Position, rng: &mut Rng, budget: &mut Budget) -> Result<Solved> {
     position.end_turn_unchecked();
-    if win::winning_jump(&position, meter)?.is_some() {
+    if win::winning_jump(&position, budget)?.is_some() {
         return Ok(None);
     }
-    let solutions = threats::defences(&position, meter)?;
+    let solutions = threats::defences(&position, budget)?;
     let beside =
         |point: Point| Direction::ALL.into_iter().any(|dir| position.ball().step(dir) == point);
     let obvious = solutions.iter().any(|mv| matches!(mv, Move::Place(point) if beside(*point)));
@@ -162,21 +162,21 @@ fn forcing(
     chain: &[Point],
     hops: usize,
     rng: &mut Rng,
-    meter: &mut Meter,
+    budget: &mut Budget,
 ) -> Result<Solved> {
     let (rules, ball, attacker) = (attacking.rules(), attacking.ball(), attacking.turn());
     let key = chain[random::index(rng, chain.len())];
     let unplaced = |men: Bitboard| {
         Position::new_unchecked(rules, ball, men - Bitboard::from_iter([key]), attacker)
     };
-    if win::winning_jump(&unplaced(*attacking.men()), meter)?.is_some() {
+    if win::winning_jump(&unplaced(*attacking.men()), budget)?.is_some() {
         return Ok(None);
     }
-    let defences = |men, most, meter: &mut Meter| {
-        threats::first_defences(&Position::new_unchecked(rules, ball, men, !attacker), most, meter)
+    let defences = |men, most, budget: &mut Budget| {
+        threats::first_defences(&Position::new_unchecked(rules, ball, men, !attacker), most, budget)
     };
     let mut men = *attacking.men();
-    let mut left = defences(men, usize::MAX, meter)?;
+    let mut left = defences(men, usize::MAX, budget)?;
     for _ in 0..100 * hops {
         let Some(defence) = left.get(random::index(rng, left.len().max(1))) else { break };
         let mut changed = men;
@@ -189,9 +189,9 @@ fn forcing(
                 changed.toggle(point);
             }
         }
-        if shortest(&Position::new_unchecked(rules, ball, changed, attacker), meter)? == Some(hops)
-            && win::winning_jump(&unplaced(changed), meter)?.is_none()
-            && let now = defences(changed, left.len() + 1, meter)?
+        if shortest(&Position::new_unchecked(rules, ball, changed, attacker), budget)? == Some(hops)
+            && win::winning_jump(&unplaced(changed), budget)?.is_none()
+            && let now = defences(changed, left.len() + 1, budget)?
             && now.len() <= left.len()
         {
             (men, left) = (changed, now);
@@ -202,10 +202,10 @@ fn forcing(
     }
     let position = unplaced(men);
     let mut threats = Vec::new();
-    for point in threats::winning_placements(&position, meter)? {
+    for point in threats::winning_placements(&position, budget)? {
         let mut built = position;
         built.add_man_unchecked(point);
-        threats.push((shortest(&built, meter)?.unwrap_or(usize::MAX), point));
+        threats.push((shortest(&built, budget)?.unwrap_or(usize::MAX), point));
     }
     threats.sort();
     let fits = threats.first().is_some_and(|&(shortest, _)| shortest == hops);

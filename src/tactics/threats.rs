@@ -1,25 +1,25 @@
 //! Threats to win: finding one, stopping one, and making one that cannot be stopped.
 
 use super::win::{self, Win};
+use crate::budget::Budget;
 use crate::error::Result;
-use crate::meter::Meter;
 use crate::rules::{Jumps, Move, Point, Position};
 
 /// The moves after which the opponent has not won and has no winning jump: the placements,
 /// then one path for each outcome.
-pub fn defences(position: &Position, meter: &mut Meter) -> Result<Vec<Move>> {
-    first_defences(position, usize::MAX, meter)
+pub fn defences(position: &Position, budget: &mut Budget) -> Result<Vec<Move>> {
+    first_defences(position, usize::MAX, budget)
 }
 
 /// The placements after which every reply loses, at once or to a winning jump.
-pub fn winning_placements(position: &Position, meter: &mut Meter) -> Result<Vec<Point>> {
+pub fn winning_placements(position: &Position, budget: &mut Budget) -> Result<Vec<Point>> {
     let mut found = Vec::new();
     for point in position.placements().iter() {
         let mut after = *position;
         after.place_unchecked(point);
         // A win is the defence that listing every jump could take longest to come to.
-        if win::winning_jump(&after, meter)?.is_none()
-            && first_defences(&after, 1, meter)?.is_empty()
+        if win::winning_jump(&after, budget)?.is_none()
+            && first_defences(&after, 1, budget)?.is_empty()
         {
             found.push(point);
         }
@@ -28,33 +28,33 @@ pub fn winning_placements(position: &Position, meter: &mut Meter) -> Result<Vec<
 }
 
 /// The opponent's winning jump if it were their turn, between turns of a game that is not over.
-pub fn threat(position: &Position, meter: &mut Meter) -> Result<Option<Win>> {
+pub fn threat(position: &Position, budget: &mut Budget) -> Result<Option<Win>> {
     if !position.may_place() {
         return Ok(None);
     }
     let mut passed = *position;
     passed.end_turn_unchecked();
-    win::winning_jump(&passed, meter)
+    win::winning_jump(&passed, budget)
 }
 
 /// Up to `most` of the [`defences`].
-pub fn first_defences(position: &Position, most: usize, meter: &mut Meter) -> Result<Vec<Move>> {
+pub fn first_defences(position: &Position, most: usize, budget: &mut Budget) -> Result<Vec<Move>> {
     // Most moves lose to the same jump as the one before, which is quick to try.
     let mut last_win = Win::new();
-    let mut is_safe = |after: &Position, meter: &mut Meter| -> Result<bool> {
-        meter.spend(1)?;
+    let mut is_safe = |after: &Position, budget: &mut Budget| -> Result<bool> {
+        budget.spend(1)?;
         if let Some(winner) = after.winner() {
             return Ok(winner == position.turn());
         } else if win::still_wins(after, &last_win) {
             return Ok(false);
         }
-        Ok(win::winning_jump(after, meter)?.map(|win| last_win = win).is_none())
+        Ok(win::winning_jump(after, budget)?.map(|win| last_win = win).is_none())
     };
     let mut found = Vec::new();
     for point in position.placements().iter() {
         let mut after = *position;
         after.place_unchecked(point);
-        if is_safe(&after, meter)? {
+        if is_safe(&after, budget)? {
             found.push(Move::Place(point));
         }
         if found.len() == most {
@@ -66,8 +66,8 @@ pub fn first_defences(position: &Position, most: usize, meter: &mut Meter) -> Re
         && let Some(walk) = jumps.advance()?
     {
         // Each defence is kept as a list of points, so its length is charged to bound the memory.
-        meter.spend(walk.path().len() as u64)?;
-        if is_safe(&walk.outcome(), meter)? {
+        budget.spend(walk.path().len() as u64)?;
+        if is_safe(&walk.outcome(), budget)? {
             found.push(Move::from_hops(walk.path()));
         }
     }

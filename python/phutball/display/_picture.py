@@ -117,12 +117,12 @@ def _split(
         )
     scaled = (weights.astype(float) / (weights.max() or 1)).tolist()
     shown = [
-        (position._meaning(action), weight)
+        (position._decode(action), weight)
         for action, weight in enumerate(scaled)
         if weight > 0.003
     ]
     return (
-        {meaning: weight for meaning, weight in shown if isinstance(meaning, str)},
-        {meaning: weight for meaning, weight in shown if isinstance(meaning, tuple)},
-        sum(weight for meaning, weight in shown if meaning is None),
+        {target: weight for target, weight in shown if isinstance(target, str)},
+        {target: weight for target, weight in shown if isinstance(target, tuple)},
+        sum(weight for target, weight in shown if target is None),
     )

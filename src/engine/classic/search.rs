@@ -6,15 +6,15 @@
 use std::cell::RefCell;
 use std::time::Instant;
 
-use super::survey::{ROW, SIGHT, Survey};
-use crate::crew::Crew;
+use super::survey::{MAX_JUMPS, ROW, Survey};
+use crate::budget::Budget;
 use crate::engine::Limits;
 use crate::engine::table::{Bound, Entry, Table};
 use crate::error::{Error, Result};
-use crate::meter::Meter;
 use crate::random::{self, Rng, mix};
 use crate::rules::{Move, Point, Position};
 use crate::tactics::{self, win};
+use crate::workers::Workers;
 
 /// The deepest iteration.
 pub const MAX_DEPTH: u8 = 60;
@@ -24,12 +24,15 @@ const MAX_PLY: usize = 100;
 const WIN: i32 = 30_000;
 const DECIDED: i32 = WIN - 2 * MAX_PLY as i32;
 /// How many jumps are looked at in the root.
-const ROOT_SIGHT: usize = 512;
-/// Within this depth of the leaves, a position that leads by this much for each turn of depth is
-/// not searched.
-const SAFE_LEAD: (i32, i32) = (3, 48);
-/// A point's history lies within this either way, and adds up to this much to its promise.
-const HISTORY: (i32, i32) = (1024, 295);
+const MAX_ROOT_JUMPS: usize = 512;
+/// Reverse futility pruning: within this depth of the leaves, a position that leads by the margin
+/// for each turn of depth is not searched.
+const FUTILITY_DEPTH: i32 = 3;
+const FUTILITY_MARGIN: i32 = 48;
+/// The history heuristic: a point's count lies within this, either way...
+const MAX_HISTORY: i32 = 1024;
+/// ...and at its highest adds this much to the priority of a placement there.
+const MAX_HISTORY_BONUS: i32 = 295;
 /// What the turn does to a key.
 const TURN: u64 = mix(u64::MAX);
 
@@ -69,11 +72,11 @@ pub fn analyse(
     position: &Position,
     limits: &Limits,
     rng: &mut Rng,
-    crew: &Crew,
+    workers: &Workers,
 ) -> Result<Analysis> {
     position.require_ongoing()?;
     let deadline = limits.time.map(|time| Instant::now() + time);
-    let meter = Meter::new(limits.nodes.unwrap_or(u64::MAX), deadline, crew);
+    let budget = Budget::new(limits.nodes.unwrap_or(u64::MAX), deadline, workers);
     // Taken out rather than borrowed, since a signal handler may search in the middle of a search.
     let mut space = WORKSPACE.take();
     space.table.begin(planned_nodes(limits));
@@ -81,7 +84,7 @@ pub fn analyse(
     space.history.clear();
     space.history.resize(2 * Point::COUNT, 0);
     let exact_nodes = (planned_nodes(limits) / 4).min(1 << 20);
-    let mut search = Search { space, meter, exact_nodes, last_ply: 0 };
+    let mut search = Search { space, budget, exact_nodes, last_ply: 0 };
     let analysis = search.deepen(position, limits.depth.unwrap_or(MAX_DEPTH), rng);
     WORKSPACE.set(search.space);
     analysis
@@ -89,7 +92,7 @@ pub fn analyse(
 
 struct Search<'a> {
     space: Workspace,
-    meter: Meter<'a>,
+    budget: Budget<'a>,
     /// What the exact solver may spend at the root of a crowded board.
     exact_nodes: u64,
     /// Where even threats are no longer followed, in this iteration.
@@ -111,13 +114,13 @@ impl Search<'_> {
                 line: vec![win],
                 score: rows(WIN - 1),
                 depth: 1,
-                nodes: self.meter.used().max(1),
+                nodes: self.budget.used().max(1),
             });
         }
         let root = &mut self.space.surveys[0];
-        root.list(ROOT_SIGHT, true);
+        root.list(MAX_ROOT_JUMPS, true);
         random::shuffle(rng, &mut root.candidates);
-        root.candidates.sort_by_key(|candidate| -candidate.promise);
+        root.candidates.sort_by_key(|candidate| -candidate.priority);
         let (mut score, mut depth) = (root.score(), 0);
         while depth < max_depth && WIN - score.abs() > i32::from(depth) {
             if unless_spent(self.search_root(i32::from(depth) + 1, &mut score))?.is_none() {
@@ -125,20 +128,21 @@ impl Search<'_> {
             }
             depth += 1;
         }
-        Ok(Analysis { line: self.line(), score: rows(score), depth, nodes: self.meter.used() })
+        Ok(Analysis { line: self.line(), score: rows(score), depth, nodes: self.budget.used() })
     }
 
     /// Surveys the root, with the exact solver where that is not enough, and gives any win.
     fn look_at_root(&mut self, position: &Position) -> Result<Option<Move>> {
-        let (root, meter, nodes) = (&mut self.space.surveys[0], &mut self.meter, self.exact_nodes);
-        root.look(position, ROOT_SIGHT);
+        let (root, budget, nodes) =
+            (&mut self.space.surveys[0], &mut self.budget, self.exact_nodes);
+        root.look(position, MAX_ROOT_JUMPS);
         if let Some(hops) = root.win() {
             return Ok(Some(Move::from_hops(hops)));
         } else if root.is_complete() {
             return Ok(None);
         }
-        let mut solve = |solver: fn(&Position, &mut Meter) -> Result<Option<win::Win>>| {
-            unless_spent(meter.attempt(nodes, |meter| solver(position, meter)))
+        let mut solve = |solver: fn(&Position, &mut Budget) -> Result<Option<win::Win>>| {
+            unless_spent(budget.attempt(nodes, |budget| solver(position, budget)))
                 .map(|win| win.flatten().flatten())
         };
         if let Some(hops) = solve(win::winning_jump)? {
@@ -207,7 +211,7 @@ impl Search<'_> {
         mut alpha: i32,
         beta: i32,
     ) -> Result<i32> {
-        self.meter.spend(1)?;
+        self.budget.spend(1)?;
         let win_now = WIN - ply as i32 - 1;
         if let Some(winner) = position.winner() {
             return Ok(if winner == position.turn() { win_now + 1 } else { -win_now - 1 });
@@ -229,25 +233,26 @@ impl Search<'_> {
             return Ok(win_now);
         }
         let survey = &mut self.space.surveys[ply];
-        let (threatened, standing) = (survey.is_threatened(), survey.score());
-        let is_scout = beta - alpha == 1 && beta.abs() < DECIDED;
-        let leads_safely =
-            is_scout && depth <= SAFE_LEAD.0 && standing - SAFE_LEAD.1 * depth >= beta;
+        let (threatened, static_score) = (survey.is_threatened(), survey.score());
+        let is_null_window = beta - alpha == 1 && beta.abs() < DECIDED;
+        let leads_safely = is_null_window
+            && depth <= FUTILITY_DEPTH
+            && static_score - FUTILITY_MARGIN * depth >= beta;
         if ply >= self.last_ply || !threatened && (depth == 0 || leads_safely) {
-            return Ok(standing);
+            return Ok(static_score);
         }
 
-        survey.list(SIGHT, false);
+        survey.list(MAX_JUMPS, false);
         let history = position.turn() as usize * Point::COUNT;
         for candidate in &mut survey.candidates {
             if known.is_some_and(|entry| entry.best == candidate.id) {
-                candidate.promise = i32::MAX;
+                candidate.priority = i32::MAX;
             } else if let Some(point) = candidate.placement() {
-                candidate.promise +=
-                    self.space.history[history + point.index()] * HISTORY.1 / HISTORY.0;
+                candidate.priority +=
+                    self.space.history[history + point.index()] * MAX_HISTORY_BONUS / MAX_HISTORY;
             }
         }
-        survey.candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.promise));
+        survey.candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.priority));
 
         let count = survey.candidates.len();
         let (mut best, mut best_index, first_alpha) = (-WIN, 0, alpha);
@@ -280,24 +285,24 @@ impl Search<'_> {
     /// Surveys a position below the root, and says whether its mover wins at once.
     fn look(&mut self, position: &Position, ply: usize) -> Result<bool> {
         let survey = &mut self.space.surveys[ply];
-        survey.look(position, SIGHT);
+        survey.look(position, MAX_JUMPS);
         if survey.win().is_some() || survey.is_complete() || ply > 1 {
             return Ok(survey.win().is_some());
         }
         // A win overlooked here would be the opponent's very next move.
         let win = self
-            .meter
-            .attempt(self.exact_nodes / 16, |meter| win::winning_jump(position, meter))?;
+            .budget
+            .attempt(self.exact_nodes / 16, |budget| win::winning_jump(position, budget))?;
         Ok(win.flatten().is_some())
     }
 
     /// Moves the history of the refutation up, and of the placements tried before it down.
     fn remember_refutation(&mut self, history: usize, ply: usize, index: usize, depth: i32) {
-        let step = (27 * depth * depth).min(HISTORY.0 / 2);
+        let step = (27 * depth * depth).min(MAX_HISTORY / 2);
         for (tried, candidate) in self.space.surveys[ply].candidates[..=index].iter().enumerate() {
             if let Some(point) = candidate.placement() {
                 let count = &mut self.space.history[history + point.index()];
-                *count += if tried == index { step } else { -step } - *count * step / HISTORY.0;
+                *count += if tried == index { step } else { -step } - *count * step / MAX_HISTORY;
             }
         }
     }
@@ -313,11 +318,11 @@ impl Search<'_> {
             if position.is_over() || line.len() >= self.last_ply {
                 break;
             }
-            survey.look(&position, SIGHT);
+            survey.look(&position, MAX_JUMPS);
             if let Some(hops) = survey.win() {
                 line.push(Move::from_hops(hops));
             } else if let Some(entry) = self.space.table.get(key) {
-                survey.list(SIGHT, false);
+                survey.list(MAX_JUMPS, false);
                 next =
                     survey.candidates.iter().find(|candidate| candidate.id == entry.best).copied();
             }

@@ -8,10 +8,10 @@ use crate::rules::{Bitboard, Direction, Hop, Move, Point, Position, Walk, zobris
 /// What a row of advantage is worth in a score.
 pub const ROW: i32 = 100;
 /// How many jumps of a position are looked at, except at the root of a search.
-pub const SIGHT: usize = 48;
+pub const MAX_JUMPS: usize = 48;
 
-/// The terms of a score. They and the promises below were tuned by matches: see docs/players.md.
-mod worth {
+/// The terms of a score. They and the priorities below were tuned by matches.
+mod weight {
     /// Each row that the mover's best jump gains, and that the opponent's does.
     pub const GAIN: i32 = 92;
     pub const LOSS: i32 = -63;
@@ -23,7 +23,7 @@ mod worth {
 }
 
 /// How early each kind of move is tried.
-mod promise {
+mod priority {
     pub const LENGTHEN: i32 = 160;
     pub const JUMP: i32 = 103;
     pub const SPOIL: i32 = 95;
@@ -44,7 +44,7 @@ pub struct Candidate {
     /// Names it among the moves of its position: a placement's point, or a jump's number.
     pub id: u16,
     /// Higher for moves that are more often best.
-    pub promise: i32,
+    pub priority: i32,
     /// What it does to the position's key.
     pub change: u64,
     /// A jump's hops, as a range of [`Survey::hops`].
@@ -54,8 +54,13 @@ pub struct Candidate {
 impl Candidate {
     const FIRST_JUMP: u16 = Point::COUNT as u16;
 
-    fn place(point: Point, promise: i32) -> Self {
-        Self { id: point.index() as u16, promise, change: zobrist::man(point) as u64, hops: (0, 0) }
+    fn place(point: Point, priority: i32) -> Self {
+        Self {
+            id: point.index() as u16,
+            priority,
+            change: zobrist::man(point) as u64,
+            hops: (0, 0),
+        }
     }
 
     pub fn placement(&self) -> Option<Point> {
@@ -97,12 +102,12 @@ impl Survey {
         }
     }
 
-    /// Looks at up to `sight` jumps of a game that is not over.
+    /// Looks at up to `max_jumps` jumps of a game that is not over.
     #[inline]
-    pub fn look(&mut self, position: &Position, sight: usize) {
+    pub fn look(&mut self, position: &Position, max_jumps: usize) {
         self.position = *position;
         let (rules, mover) = (position.rules(), position.turn());
-        let (goal, ball) = (rules.rows() as i32, self.height(position.ball()));
+        let (goal, ball) = (rules.rows() as i32, self.progress(position.ball()));
         let stays = position.may_place() || position.may_stop();
         for (reach, row) in self.reach.iter_mut().zip([ball, goal + 1 - ball]) {
             reach.row = if stays { row } else { 0 };
@@ -110,7 +115,7 @@ impl Survey {
         }
         self.walk.restart(position);
         let mut seen = 0;
-        while seen < sight && self.reach[0].row < goal && self.walk.advance() {
+        while seen < max_jumps && self.reach[0].row < goal && self.walk.advance() {
             if !self.walk.may_stop() {
                 continue;
             }
@@ -123,7 +128,7 @@ impl Survey {
                 }
             }
         }
-        self.complete = seen < sight;
+        self.complete = seen < max_jumps;
     }
 
     /// Whether [`Survey::look`] saw every jump that it needed to.
@@ -141,7 +146,7 @@ impl Survey {
         self.position.may_place() && self.reach[1].row >= self.position.rules().rows() as i32
     }
 
-    /// Tells the survey of a threat that lay beyond its sight.
+    /// Tells the survey of a threat that lay beyond the jumps that it saw.
     pub fn note_threat(&mut self, hops: Vec<Hop>) {
         self.reach[1] = Reach { row: self.position.rules().rows() as i32, hops };
     }
@@ -150,7 +155,7 @@ impl Survey {
     #[inline]
     pub fn score(&self) -> i32 {
         let (rules, mover) = (self.position.rules(), self.position.turn());
-        let (rows, ball) = (rules.rows() as i32, self.height(self.position.ball()));
+        let (rows, ball) = (rules.rows() as i32, self.progress(self.position.ball()));
         let [mine, theirs] = &self.reach;
         let men_ahead = |reach: &Reach, side| -> i32 {
             let row = |far: i32| rules.row_seen_by((reach.row + far).min(rows + 1) as usize, side);
@@ -161,19 +166,19 @@ impl Survey {
             (two_rows(1).count_ones() + two_rows(3).count_ones()) as i32
         };
         ROW * (2 * ball - rows - 1) / 2
-            + worth::GAIN * (mine.row - ball)
-            + worth::LOSS * (theirs.row - (rows + 1 - ball))
-            + worth::HOP_AGAINST * theirs.hops.len() as i32
-            + worth::MAN_AHEAD * (men_ahead(mine, mover) - men_ahead(theirs, !mover))
-            + worth::TURN
+            + weight::GAIN * (mine.row - ball)
+            + weight::LOSS * (theirs.row - (rows + 1 - ball))
+            + weight::HOP_AGAINST * theirs.hops.len() as i32
+            + weight::MAN_AHEAD * (men_ahead(mine, mover) - men_ahead(theirs, !mover))
+            + weight::TURN
     }
 
     /// Lists the candidates: never none, and an own goal only if there is nothing else.
     /// `wide` adds every placement that touches any jump.
-    pub fn list(&mut self, sight: usize, wide: bool) {
+    pub fn list(&mut self, max_jumps: usize, wide: bool) {
         self.candidates.clear();
         self.hops.clear();
-        self.list_jumps(sight);
+        self.list_jumps(max_jumps);
         if self.position.may_place() {
             self.list_placements(wide);
         }
@@ -208,37 +213,37 @@ impl Survey {
         Position::new_unchecked(position.rules(), ball, men, !position.turn())
     }
 
-    fn height(&self, point: Point) -> i32 {
+    fn progress(&self, point: Point) -> i32 {
         self.position.rules().progress(point, self.position.turn()) as i32
     }
 
-    fn list_jumps(&mut self, sight: usize) {
-        let ball = self.height(self.position.ball());
+    fn list_jumps(&mut self, max_jumps: usize) {
+        let ball = self.progress(self.position.ball());
         self.landings = Bitboard::from_iter([self.position.ball()]);
         self.walk.restart(&self.position);
         if self.position.may_stop() && ball > 1 {
-            self.add_jump(self.jump_promise(ball));
+            self.add_jump(self.jump_priority(ball));
         }
         let mut seen = 0;
-        while seen < sight && self.walk.advance() {
+        while seen < max_jumps && self.walk.advance() {
             self.landings.insert(self.walk.ball());
             if self.walk.may_stop() {
                 seen += 1;
-                let row = self.height(self.walk.ball());
+                let row = self.progress(self.walk.ball());
                 if row > 1 {
-                    self.add_jump(self.jump_promise(row));
+                    self.add_jump(self.jump_priority(row));
                 }
             }
         }
     }
 
-    fn jump_promise(&self, row: i32) -> i32 {
-        let (gained, short) = (row - self.height(self.position.ball()), self.reach[0].row - row);
-        promise::JUMP + promise::ROW_GAINED * gained + promise::ROW_SHORT * short
+    fn jump_priority(&self, row: i32) -> i32 {
+        let (gained, short) = (row - self.progress(self.position.ball()), self.reach[0].row - row);
+        priority::JUMP + priority::ROW_GAINED * gained + priority::ROW_SHORT * short
     }
 
     /// Adds the jump that the walk stands on, unless another has the same outcome.
-    fn add_jump(&mut self, promise: i32) {
+    fn add_jump(&mut self, priority: i32) {
         let change = self.walk.path().iter().fold(0, |key, &hop| key ^ zobrist::change(hop)) as u64;
         if self.candidates.iter().all(|other| other.change != change) {
             let first = self.hops.len() as u32;
@@ -246,7 +251,7 @@ impl Survey {
             let id = Candidate::FIRST_JUMP + self.candidates.len() as u16;
             self.candidates.push(Candidate {
                 id,
-                promise,
+                priority,
                 change,
                 hops: (first, self.hops.len() as u32),
             });
@@ -257,10 +262,10 @@ impl Survey {
         let (position, threatened) = (&self.position, self.is_threatened());
         let (ball, men, mut free) = (position.ball(), position.men(), position.placements());
         let candidates = &mut self.candidates;
-        let mut add = |point: Point, promise: i32| {
+        let mut add = |point: Point, priority: i32| {
             if free.contains(point) {
                 free.toggle(point);
-                candidates.push(Candidate::place(point, promise));
+                candidates.push(Candidate::place(point, priority));
             }
         };
         // Where a man would begin or lengthen a hop from `from`.
@@ -271,26 +276,26 @@ impl Survey {
 
         if threatened {
             // Only a man on one of its landing points changes a jump, or one that forces it on.
-            theirs.hops.iter().for_each(|hop| add(hop.to, promise::BLOCK));
+            theirs.hops.iter().for_each(|hop| add(hop.to, priority::BLOCK));
             if position.rules().must_continue() {
                 Direction::ALL
                     .into_iter()
-                    .for_each(|dir| add(tip(theirs).step(dir), promise::OTHER));
+                    .for_each(|dir| add(tip(theirs).step(dir), priority::OTHER));
             }
         } else {
-            forward.into_iter().for_each(|dir| add(end(tip(mine), dir), promise::LENGTHEN));
-            theirs.hops.iter().for_each(|hop| add(hop.to, promise::SPOIL));
-            forward.into_iter().for_each(|dir| add(end(ball, dir), promise::AHEAD_OF_BALL));
+            forward.into_iter().for_each(|dir| add(end(tip(mine), dir), priority::LENGTHEN));
+            theirs.hops.iter().for_each(|hop| add(hop.to, priority::SPOIL));
+            forward.into_iter().for_each(|dir| add(end(ball, dir), priority::AHEAD_OF_BALL));
             [Direction::E, Direction::W]
                 .into_iter()
-                .for_each(|dir| add(end(tip(mine), dir), promise::SIDEWAYS));
-            Direction::ALL.into_iter().for_each(|dir| add(end(ball, dir), promise::AROUND_BALL));
+                .for_each(|dir| add(end(tip(mine), dir), priority::SIDEWAYS));
+            Direction::ALL.into_iter().for_each(|dir| add(end(ball, dir), priority::AROUND_BALL));
             if wide {
                 for landing in self.landings.iter().filter(|&at| position.rules().contains(at)) {
-                    add(landing, promise::OTHER);
+                    add(landing, priority::OTHER);
                     Direction::ALL
                         .into_iter()
-                        .for_each(|dir| add(landing.step(dir), promise::OTHER));
+                        .for_each(|dir| add(landing.step(dir), priority::OTHER));
                 }
             }
         }
@@ -301,7 +306,7 @@ impl Survey {
         let idle = if threatened { None } else { free.iter().find(is_idle) };
         let last_resort = || free.iter().next().filter(|_| candidates.is_empty());
         if let Some(point) = idle.or_else(last_resort) {
-            candidates.push(Candidate::place(point, promise::WAIT));
+            candidates.push(Candidate::place(point, priority::WAIT));
         }
     }
 }

@@ -17,15 +17,15 @@ use flood::Distances;
 use refine::Refinement;
 use restarts::Restarts;
 
+use crate::budget::Budget;
 use crate::error::Result;
-use crate::meter::Meter;
 use crate::rules::{Hop, Position, Walk};
 
 /// The hops of a winning jump; in mid-jump on the goal line, none.
 pub type Win = Vec<Hop>;
 
 /// A winning jump, or None if there is none. Running out of budget is an error.
-pub fn winning_jump(position: &Position, meter: &mut Meter) -> Result<Option<Win>> {
+pub fn winning_jump(position: &Position, budget: &mut Budget) -> Result<Option<Win>> {
     const PLAIN_HOPS: usize = 96;
     if stop_wins(position) {
         return Ok(Some(Win::new()));
@@ -35,12 +35,12 @@ pub fn winning_jump(position: &Position, meter: &mut Meter) -> Result<Option<Win
         if !walk.advance() {
             return Ok(None);
         }
-        meter.spend(1)?;
+        budget.spend(1)?;
         if scores(position, &walk) {
             return Ok(Some(walk.path().to_vec()));
         }
     }
-    meter.spend(flood::COST)?;
+    budget.spend(flood::COST)?;
     let distances = Distances::to_goal(position);
     if distances.from(position.ball()).is_none() {
         return Ok(None);
@@ -48,14 +48,14 @@ pub fn winning_jump(position: &Position, meter: &mut Meter) -> Result<Option<Win
     let mut restarts = Restarts::new(position, &distances);
     let (mut allowance, mut at_once) = (16 * flood::COST, 0);
     loop {
-        if let Some(answer) = meter.attempt(allowance, |meter| restarts.run(meter))? {
+        if let Some(answer) = budget.attempt(allowance, |budget| restarts.run(budget))? {
             return Ok(answer);
         }
         // An unlucky choice of men can cost a thousand times a lucky one, so this restarts too.
         at_once = at_once % 4 + 1;
         let refinement = Refinement::new(position, &distances);
         if let Some(answer) =
-            meter.attempt(2 * allowance, |meter| refinement.run(at_once, meter))?
+            budget.attempt(2 * allowance, |budget| refinement.run(at_once, budget))?
         {
             return Ok(answer);
         }
@@ -64,13 +64,13 @@ pub fn winning_jump(position: &Position, meter: &mut Meter) -> Result<Option<Win
 }
 
 /// A winning jump of the fewest hops, or None if there is none.
-pub fn shortest_win(position: &Position, meter: &mut Meter) -> Result<Option<Win>> {
-    let Some(mut best) = winning_jump(position, meter)? else { return Ok(None) };
+pub fn shortest_win(position: &Position, budget: &mut Budget) -> Result<Option<Win>> {
+    let Some(mut best) = winning_jump(position, budget)? else { return Ok(None) };
     let (distances, mut walk) = (Distances::to_goal(position), Walk::new(position));
     for most in 1..best.len() {
         walk.restart(position);
         while best.len() > most && walk.advance() {
-            meter.spend(1)?;
+            budget.spend(1)?;
             let hops = walk.path().len();
             if scores(position, &walk) {
                 best = walk.path().to_vec();

@@ -11,8 +11,8 @@ use rustc_hash::FxHashSet;
 
 use super::Win;
 use super::flood::Distances;
+use crate::budget::Budget;
 use crate::error::{Result, refuse};
-use crate::meter::Meter;
 use crate::rules::{Direction, Hop, Point, Position};
 
 /// The most states in one search, in about 100 MB.
@@ -42,11 +42,11 @@ impl<'a> Refinement<'a> {
         Self { position, distances, bits: vec![0; Point::COUNT], tracked: 0 }
     }
 
-    /// Refines until it knows the answer or the meter stops it. Of the men that a path misuses, it
+    /// Refines until it knows the answer or the budget stops it. Of the men that a path misuses, it
     /// takes up to `at_once`, those nearest the goal first.
-    pub fn run(mut self, at_once: u32, meter: &mut Meter) -> Result<Option<Win>> {
+    pub fn run(mut self, at_once: u32, budget: &mut Budget) -> Result<Option<Win>> {
         loop {
-            let Some(path) = self.shortest_path(meter)? else { return Ok(None) };
+            let Some(path) = self.shortest_path(budget)? else { return Ok(None) };
             let misused = self.misused(&path);
             if misused.is_empty() {
                 return Ok(Some(path));
@@ -66,7 +66,7 @@ impl<'a> Refinement<'a> {
     }
 
     /// A* over the ball's point and the tracked men that have gone.
-    fn shortest_path(&self, meter: &mut Meter) -> Result<Option<Win>> {
+    fn shortest_path(&self, budget: &mut Budget) -> Result<Option<Win>> {
         let (rules, mut arrivals) = (self.position.rules(), Vec::<Arrival>::new());
         let mut seen = FxHashSet::default();
         let mut open = BinaryHeap::from([(Reverse(0), 0_u16, None::<u32>)]);
@@ -82,11 +82,11 @@ impl<'a> Refinement<'a> {
                 path.reverse();
                 return Ok(Some(path));
             }
-            meter.spend(2)?;
+            budget.spend(2)?;
             if arrivals.len() > MAX_STATES {
                 refuse!(Budget, "the tracked men have too many states to remember");
             }
-            for dir in rules.openings(self.position.men(), from).iter() {
+            for dir in rules.adjacent_men(self.position.men(), from).iter() {
                 let mut removed = removed;
                 for (len, over) in (1..).zip(from.ray(dir)) {
                     if !self.may_be_there(over, removed) {
@@ -133,7 +133,7 @@ impl<'a> Refinement<'a> {
             self.is_surely_there(ball.step(dir), removed)
                 && end.and_then(|end| rules.landing(end)).is_some()
         };
-        rules.must_continue() && rules.openings(self.position.men(), ball).iter().any(is_legal)
+        rules.must_continue() && rules.adjacent_men(self.position.men(), ball).iter().any(is_legal)
     }
 
     /// Men that `path` jumps after they have gone or lands on before. With none, it is real.

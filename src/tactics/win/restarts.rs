@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::Win;
 use super::flood::{self, Distances};
+use crate::budget::Budget;
 use crate::error::Result;
-use crate::meter::Meter;
 use crate::random::{self, Rng};
 use crate::rules::zobrist::{self, Key};
 use crate::rules::{Bitboard, Hop, Point, Position};
@@ -42,12 +42,12 @@ impl<'a> Restarts<'a> {
         }
     }
 
-    /// Searches in a new order, until it knows the answer or the meter stops it.
-    pub fn run(&mut self, meter: &mut Meter) -> Result<Option<Win>> {
+    /// Searches in a new order, until it knows the answer or the budget stops it.
+    pub fn run(&mut self, budget: &mut Budget) -> Result<Option<Win>> {
         self.jitter = self.jitter % 16 + 4;
         let mut path = Win::new();
         Ok(self
-            .wins_from(self.position.men(), self.position.ball(), &mut path, meter)?
+            .wins_from(self.position.men(), self.position.ball(), &mut path, budget)?
             .then_some(path))
     }
 
@@ -56,9 +56,9 @@ impl<'a> Restarts<'a> {
         men: &Bitboard,
         ball: Point,
         path: &mut Win,
-        meter: &mut Meter,
+        budget: &mut Budget,
     ) -> Result<bool> {
-        meter.spend(flood::COST)?;
+        budget.spend(flood::COST)?;
         let Some(men) = flood::men_in_play(&self.board, &self.goal, men, ball) else {
             return Ok(false);
         };
@@ -80,7 +80,7 @@ impl<'a> Restarts<'a> {
             let rest = men - hop.over().collect();
             path.push(hop);
             let scores = self.goal.contains(hop.to) && rules.may_stop(&rest, hop.to);
-            if scores || self.wins_from(&rest, hop.to, path, meter)? {
+            if scores || self.wins_from(&rest, hop.to, path, budget)? {
                 return Ok(true);
             }
             path.pop();

@@ -3,26 +3,26 @@
 use pyo3::prelude::*;
 
 use super::arguments::Int;
-use crate::crew::Crew;
+use crate::workers::Workers;
 
 /// Does `work` with the GIL released.
-pub fn released<T: Send>(
+pub fn without_gil<T: Send>(
     py: Python,
     threads: usize,
-    work: impl FnOnce(&Crew) -> crate::Result<T> + Send,
+    work: impl FnOnce(&Workers) -> crate::Result<T> + Send,
 ) -> PyResult<T> {
-    released_with(py, threads, |_| Ok(()), work)
+    without_gil_ticking(py, threads, |_| Ok(()), work)
 }
 
-/// As [`released`], and calls `tick` whenever it looks for Ctrl-C.
-pub fn released_with<T: Send>(
+/// As [`without_gil`], and calls `tick` whenever it looks for Ctrl-C.
+pub fn without_gil_ticking<T: Send>(
     py: Python,
     threads: usize,
     tick: impl Fn(Python) -> PyResult<()> + Sync,
-    work: impl FnOnce(&Crew) -> crate::Result<T> + Send,
+    work: impl FnOnce(&Workers) -> crate::Result<T> + Send,
 ) -> PyResult<T> {
     let poll = || Ok(Python::attach(|py| py.check_signals().and_then(|()| tick(py)))?);
-    Ok(py.detach(|| work(&Crew::new(threads, &poll)))?)
+    Ok(py.detach(|| work(&Workers::new(threads, &poll)))?)
 }
 
 #[pyfunction]

@@ -2,24 +2,24 @@
 
 use std::time::Instant;
 
-use crate::crew::Crew;
 use crate::error::{Error, Result, refuse};
+use crate::workers::Workers;
 
 /// Counts nodes, and ends a search when they or the time run out, or the caller interrupts.
-pub struct Meter<'a> {
-    crew: &'a Crew<'a>,
+pub struct Budget<'a> {
+    workers: &'a Workers<'a>,
     used: u64,
     limit: u64,
     deadline: Option<Instant>,
     /// The count at which to look at the limits again.
-    next_look: u64,
+    next_check: u64,
 }
 
-impl<'a> Meter<'a> {
-    const LOOK_EVERY: u64 = 256;
+impl<'a> Budget<'a> {
+    const CHECK_EVERY: u64 = 256;
 
-    pub fn new(limit: u64, deadline: Option<Instant>, crew: &'a Crew<'a>) -> Self {
-        Self { crew, used: 0, limit, deadline, next_look: limit.min(Self::LOOK_EVERY) }
+    pub fn new(limit: u64, deadline: Option<Instant>, workers: &'a Workers<'a>) -> Self {
+        Self { workers, used: 0, limit, deadline, next_check: limit.min(Self::CHECK_EVERY) }
     }
 
     pub fn used(&self) -> u64 {
@@ -29,11 +29,11 @@ impl<'a> Meter<'a> {
     #[inline]
     pub fn spend(&mut self, nodes: u64) -> Result<()> {
         self.used += nodes;
-        if self.used > self.next_look { self.look(nodes) } else { Ok(()) }
+        if self.used > self.next_check { self.check(nodes) } else { Ok(()) }
     }
 
     #[cold]
-    fn look(&mut self, nodes: u64) -> Result<()> {
+    fn check(&mut self, nodes: u64) -> Result<()> {
         if self.is_spent() {
             self.used -= nodes;
             refuse!(
@@ -42,8 +42,8 @@ impl<'a> Meter<'a> {
                 self.limit
             );
         }
-        self.next_look = self.limit.min(self.used + Self::LOOK_EVERY);
-        self.crew.check()
+        self.next_check = self.limit.min(self.used + Self::CHECK_EVERY);
+        self.workers.check()
     }
 
     fn is_spent(&self) -> bool {
@@ -59,7 +59,7 @@ impl<'a> Meter<'a> {
         let whole = self.limit;
         let part = self.used.saturating_add(nodes);
         self.limit = whole.min(part);
-        self.next_look = self.next_look.min(self.limit);
+        self.next_check = self.next_check.min(self.limit);
         let result = work(self);
         self.limit = whole;
         match result {

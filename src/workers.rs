@@ -17,7 +17,7 @@ pub type Poll<'a> = &'a (dyn Fn() -> Result<()> + Sync);
 
 /// The threads of one call. The calling thread is one of them, and the only one that runs
 /// the caller's code: Python delivers Ctrl-C there, and PyTorch's modes are per thread.
-pub struct Crew<'a> {
+pub struct Workers<'a> {
     threads: usize,
     poll: Poll<'a>,
     caller: ThreadId,
@@ -25,7 +25,7 @@ pub struct Crew<'a> {
     stopped: AtomicBool,
 }
 
-impl<'a> Crew<'a> {
+impl<'a> Workers<'a> {
     pub fn new(threads: usize, poll: Poll<'a>) -> Self {
         Self {
             threads: threads.max(1),

@@ -1,20 +1,20 @@
 //! The engine's judgement in the form of a network's, for a tree search that has none.
 
-use crate::agent::Meaning;
-use crate::engine::classic::survey::{ROW, SIGHT, Survey};
+use crate::agent::BoardAction;
+use crate::engine::classic::survey::{MAX_JUMPS, ROW, Survey};
 use crate::rules::Position;
 
-/// How much promise makes one unit of logit.
+/// How much priority makes one unit of logit.
 const TEMPERATURE: f32 = 40.0;
 /// The logit of the actions that the engine would not look at.
 const OVERLOOKED: f32 = -12.0;
 
-pub struct Intuition {
+pub struct HeuristicEvaluator {
     survey: Survey,
     logits: Vec<f32>,
 }
 
-impl Intuition {
+impl HeuristicEvaluator {
     pub fn new(position: &Position) -> Self {
         Self { survey: Survey::new(position), logits: vec![0.0; position.rules().num_actions()] }
     }
@@ -22,18 +22,20 @@ impl Intuition {
     /// The logits and the value of a game that is not over.
     pub fn evaluate(&mut self, position: &Position) -> (&[f32], f32) {
         let survey = &mut self.survey;
-        survey.look(position, SIGHT);
-        survey.list(SIGHT, false);
+        survey.look(position, MAX_JUMPS);
+        survey.list(MAX_JUMPS, false);
         self.logits.fill(OVERLOOKED);
         for candidate in &survey.candidates {
-            let hop =
-                survey.hops(candidate).first().map_or(Meaning::Stop, |hop| Meaning::Hop(hop.dir));
-            let action = position.action_for(candidate.placement().map_or(hop, Meaning::Place));
+            let hop = survey
+                .hops(candidate)
+                .first()
+                .map_or(BoardAction::Stop, |hop| BoardAction::Hop(hop.dir));
+            let action = position.encode(candidate.placement().map_or(hop, BoardAction::Place));
             let logit = &mut self.logits[usize::from(action)];
-            *logit = logit.max(candidate.promise as f32 / TEMPERATURE);
+            *logit = logit.max(candidate.priority as f32 / TEMPERATURE);
         }
         // In mid-jump the turn is all but spent, so it is the position after it that counts.
-        let best = survey.candidates.iter().max_by_key(|candidate| candidate.promise);
+        let best = survey.candidates.iter().max_by_key(|candidate| candidate.priority);
         let value = match best
             .filter(|_| position.is_jumping() && survey.win().is_none())
             .map(|best| survey.after(best))
@@ -47,7 +49,7 @@ impl Intuition {
                 }
             }
             Some(after) => {
-                survey.look(&after, SIGHT);
+                survey.look(&after, MAX_JUMPS);
                 -value(survey, &after)
             }
         };

@@ -136,14 +136,14 @@ impl Rules {
 
     /// The directions that have a man next to the ball: all the legal hops are among them.
     #[inline]
-    pub fn openings(self, men: &Bitboard, ball: Point) -> Directions {
+    pub fn adjacent_men(self, men: &Bitboard, ball: Point) -> Directions {
         if self.is_behind_goal(ball) { Directions::NONE } else { men.around(ball) }
     }
 
     /// The legal hops of a ball on `ball`.
     #[inline]
     pub fn hops(self, men: &Bitboard, ball: Point) -> impl Iterator<Item = Hop> {
-        self.openings(men, ball).iter().filter_map(move |dir| self.hop(men, ball, dir))
+        self.adjacent_men(men, ball).iter().filter_map(move |dir| self.hop(men, ball, dir))
     }
 
     /// Whether a jump that has come to `ball` may end there.
