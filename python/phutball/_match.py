@@ -5,7 +5,7 @@ from typing import Self
 
 from phutball import players
 from phutball._game import Game
-from phutball._native import Move, Position, Rules, as_position, integer, locate, point_name
+from phutball._native import Move, Position, Rules, as_position, integer
 from phutball._side import Side
 from phutball.players import Player
 
@@ -36,15 +36,9 @@ class Match:
         seed: int | None,
     ) -> Self:
         """A new game, with the ball `handicap` rows nearer to where `side` scores."""
-        first, side = as_position(start, rules), Position(turn=side).turn
-        (row, col), rows = locate(first.ball), first.rules.rows
+        first = as_position(start, rules)
         if handicap:
-            ahead, behind = (
-                (rows - 1 - row, row - 2) if side == "red" else (row - 2, rows - 1 - row)
-            )
-            shift = integer(handicap, "handicap", -behind, ahead)
-            ball = point_name(row + (shift if side == "red" else -shift), col)
-            first = Position(ball, first.men, turn=first.turn, rules=first.rules)
+            first = first._with_handicap(side, handicap)
         return cls(Game(first), opponent, side, seed)
 
     @property

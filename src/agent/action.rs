@@ -7,6 +7,9 @@ use crate::rules::{Direction, Hop, Move, Point, Position, Rules, Side};
 /// A placement for each point, row by row, then eight hops, then stop.
 pub type Action = u16;
 
+/// How many actions come after the placements.
+const HOPS_AND_STOP: usize = 9;
+
 /// What an action does, on the board as it lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BoardAction {
@@ -17,12 +20,7 @@ pub enum BoardAction {
 
 impl Rules {
     pub const fn num_actions(self) -> usize {
-        self.area() + 9
-    }
-
-    /// The bytes in one observation.
-    pub const fn observation_len(self) -> usize {
-        3 * self.area()
+        self.area() + HOPS_AND_STOP
     }
 
     pub const fn stop_action(self) -> Action {
@@ -213,7 +211,9 @@ impl Position {
         let (rules, mut kept, mut count) = (self.rules(), [0.0; 1024], 0);
         for (first, mut bits) in self.action_groups() {
             // Each is written and only the count differs, so there is no branch to mispredict.
-            for &value in &values[first..][..if first < rules.area() { rules.cols() } else { 9 }] {
+            for &value in
+                &values[first..][..if first < rules.area() { rules.cols() } else { HOPS_AND_STOP }]
+            {
                 kept[count % 1024] = value;
                 (count, bits) = (count + bits as usize % 2, bits >> 1);
             }

@@ -2,6 +2,20 @@
 
 use crate::rules::{Position, Rules};
 
+/// An observation's planes: the men; the ball; all ones in mid-jump.
+const PLANES: usize = 3;
+
+impl Rules {
+    pub const fn observation_shape(self) -> [usize; 3] {
+        [PLANES, self.rows(), self.cols()]
+    }
+
+    /// The bytes in one observation.
+    pub const fn observation_len(self) -> usize {
+        PLANES * self.area()
+    }
+}
+
 /// The most bytes in one store. Stores overlap, each overwriting the overshoot of the one before.
 pub(super) const LANE: usize = 32;
 
@@ -25,7 +39,7 @@ pub enum Kernel {
     Portable,
 }
 
-/// Room for the observations `(N, 3, rows, cols)` and masks `(N, actions)` of N positions.
+/// Room for the observations `(N, planes, rows, cols)` and masks `(N, actions)` of N positions.
 /// Every byte is written, so the memory need not be cleared first.
 pub struct Buffers<'a> {
     pub rules: Rules,
@@ -67,7 +81,7 @@ impl Buffers<'_> {
         positions: impl Iterator<Item = &'p Position>,
         spread: impl Fn(Rules, &Position, &mut [u8], &mut [u8]),
     ) {
-        const MAX_AREA: usize = Rules::MAX_SIDE * Rules::MAX_SIDE;
+        const LARGEST: Rules = Rules::LARGEST;
         const STANDARD: Rules = Rules::STANDARD;
         let rules = self.rules;
         let (planes, actions) = (rules.observation_len(), rules.num_actions());
@@ -77,7 +91,8 @@ impl Buffers<'_> {
             let mask = &mut self.masks[game * actions..];
             if mask.len() < actions + LANE || observation.len() < planes + LANE {
                 // The last games have no neighbour to overshoot into.
-                let mut roomy = ([0; 3 * MAX_AREA + LANE], [0; MAX_AREA + 9 + LANE]);
+                let mut roomy =
+                    ([0; LARGEST.observation_len() + LANE], [0; LARGEST.num_actions() + LANE]);
                 write(rules, position, &mut roomy.0, &mut roomy.1, &spread);
                 observation[..planes].copy_from_slice(&roomy.0[..planes]);
                 mask[..actions].copy_from_slice(&roomy.1[..actions]);
@@ -118,17 +133,18 @@ fn write(
     spread: &impl Fn(Rules, &Position, &mut [u8], &mut [u8]),
 ) {
     let (area, mover, ball) = (size.area(), position.turn(), position.ball());
-    let (observation, mask) = (&mut observation[..3 * area + LANE], &mut mask[..area + 9 + LANE]);
+    let (observation, mask) =
+        (&mut observation[..size.observation_len() + LANE], &mut mask[..size.num_actions() + LANE]);
     spread(size, position, observation, mask);
 
-    // Two thirds of the observation are zeros, and aligned stores are twice as fast.
-    let planes = &mut observation[area..];
+    // The planes after the men are nearly all zeros, and aligned stores are twice as fast.
+    let (planes, len) = (&mut observation[area..], size.observation_len() - area);
     planes[..LANE].fill(0);
     let aligned = LANE - planes.as_ptr().addr() % LANE;
-    for lane in 0..2 * area / LANE {
+    for lane in 0..len / LANE {
         planes[aligned + lane * LANE..][..LANE].fill(0);
     }
-    planes[(2 * area).saturating_sub(LANE)..][..LANE].fill(0);
+    planes[len.saturating_sub(LANE)..][..LANE].fill(0);
     if position.is_jumping() {
         planes[area..2 * area].fill(1);
     }

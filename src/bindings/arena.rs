@@ -33,7 +33,7 @@ impl PySetup {
             Some(start) => arguments::positions("start", start, rules)?,
             None => vec![Position::start(rules.unwrap_or(Rules::STANDARD))],
         };
-        let opening = opening.within("opening", 0..=Rules::MAX_SIDE * Rules::MAX_SIDE)?;
+        let opening = opening.within("opening", 0..=Rules::LARGEST.area())?;
         Ok(Self(Setup::new(starts, opening, max_turns.within("max_turns", 1..=1_000_000_000)?)?))
     }
 

@@ -52,7 +52,8 @@ impl<'py> Encoded<'py> {
         fill: impl FnOnce(&mut Buffers) -> PyResult<T>,
     ) -> PyResult<(Self, T)> {
         let (games, axes) = (count.unwrap_or(1), usize::from(count.is_none())..);
-        let observations = empty::<i8>(py, &[games, 3, rules.rows(), rules.cols()][axes.clone()])?;
+        let [planes, rows, cols] = rules.observation_shape();
+        let observations = empty::<i8>(py, &[games, planes, rows, cols][axes.clone()])?;
         let masks = empty::<i8>(py, &[games, rules.num_actions()][axes])?;
         let result = fill(&mut Buffers {
             rules,

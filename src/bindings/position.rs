@@ -82,7 +82,8 @@ impl PyPosition {
                 "board must have shape (rows, cols), not {shape}"
             )));
         };
-        let rules = arguments::rules(rules)?.map_or_else(|| Rules::new(rows, cols, false), Ok)?;
+        let rules =
+            arguments::rules(rules)?.map_or_else(|| Rules::STANDARD.with_size(rows, cols), Ok)?;
         arrays::require_shape("board", &shape, &[rules.rows(), rules.cols()])?;
         let (mut balls, mut men) = (Vec::new(), Vec::new());
         for (point, cell) in rules.points().iter().zip(cells) {
@@ -218,6 +219,25 @@ impl PyPosition {
 
     fn _moves_from(&self, actions: Vec<Action>) -> PyResult<Vec<PyMove>> {
         Ok(self.0.moves_from(&actions)?.into_iter().map(PyMove).collect())
+    }
+
+    /// The observation in the frame of `side`, whoever is to move.
+    fn _observation_for<'py>(&self, py: Python<'py>, side: Side) -> PyResult<Array<'py, i8>> {
+        Ok(Encoded::of_one(py, &self.0.with_turn(side))?.observations)
+    }
+
+    /// The ball's row in the frame of `side`.
+    fn _ball_row(&self, side: Side) -> usize {
+        self.0.rules().progress(self.0.ball(), side)
+    }
+
+    fn _with_handicap(&self, side: Side, rows: Int) -> PyResult<Self> {
+        Ok(Self(self.0.with_handicap(side, rows.within("handicap", i64::MIN..=i64::MAX)?)?))
+    }
+
+    #[getter]
+    fn _may_stop(&self) -> bool {
+        self.0.may_stop()
     }
 
     /// Where each legal hop lands, and its action.

@@ -49,6 +49,14 @@ impl<'py> IntoPyObject<'py> for Side {
     }
 }
 
+impl<'a, 'py> FromPyObject<'a, 'py> for Side {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        arguments::parsed("side", "'red' or 'blue'", &value)
+    }
+}
+
 pub fn point_names<'py>(
     py: Python<'py>,
     points: impl Iterator<Item = Point>,
@@ -105,7 +113,7 @@ impl PyRules {
     /// `(3, rows, cols)`.
     #[getter]
     fn observation_shape(&self) -> (usize, usize, usize) {
-        (3, self.0.rows(), self.0.cols())
+        self.0.observation_shape().into()
     }
 
     fn __str__(&self) -> String {

@@ -325,7 +325,7 @@ impl Tree {
     /// Of equal logits the last wins, so that a flat policy tries hops before placements.
     fn likeliest_untried(&self, at: usize) -> Option<usize> {
         let edges = self.nodes[at].edges.clone();
-        let mut untried = [0.0; Rules::MAX_SIDE * Rules::MAX_SIDE + 9];
+        let mut untried = [0.0; Rules::LARGEST.num_actions()];
         let untried = &mut untried[..edges.len()];
         untried.copy_from_slice(&self.logits[edges.clone()]);
         self.nodes[at]

@@ -179,8 +179,8 @@ fn assemble(rows: &[Row], status: Status, default_rules: Option<Rules>) -> Resul
             );
         }
     }
-    let must_continue = status.rules.or(default_rules).is_some_and(Rules::must_continue);
-    let rules = Rules::new(height, cols, must_continue)?;
+    let rules =
+        status.rules.or(default_rules).unwrap_or(Rules::STANDARD).with_size(height, cols)?;
     if let Some(stated) = status.rules.filter(|&stated| stated != rules) {
         refuse!(
             Notation,

@@ -44,7 +44,7 @@ fn farthest_jump(
         (reach, ties) = (progress(position.ball()), 1);
     }
     walk.restart(position);
-    while seen < MAX_JUMPS && reach < Some(rules.rows()) && walk.advance() {
+    while seen < MAX_JUMPS && !reach.is_some_and(|row| rules.is_goal_row(row)) && walk.advance() {
         if !walk.may_stop() {
             continue;
         }

@@ -139,45 +139,15 @@ impl Direction {
         [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)][self as usize]
     }
 
-    /// Turns a direction of the board into `side`'s frame, or back.
-    pub const fn seen_by(self, side: Side) -> Self {
-        match side {
-            Side::Red => self,
-            Side::Blue => Self::ALL[(12 - self as usize) % 8],
-        }
-    }
-
     /// East for west.
     pub const fn mirrored(self) -> Self {
         Self::ALL[(8 - self as usize) % 8]
-    }
-
-    /// The three directions toward the line where `side` scores.
-    pub const fn forward(side: Side) -> [Self; 3] {
-        [Self::N.seen_by(side), Self::NE.seen_by(side), Self::NW.seen_by(side)]
     }
 }
 
 /// A set of directions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Directions(u8);
-
-/// For each side and each set: the set in that side's frame, and its most forward member.
-static BY_SIDE: [[(u8, Option<Direction>); 256]; 2] = {
-    use Direction::{E, N, NE, NW, S, SE, SW, W};
-    let mut table = [[(0, None); 256]; 2];
-    let mut i = 0;
-    while i < 2 * 256 * 8 {
-        let (side, set) = (i / 2048, i / 8 % 256);
-        let seen = [SW, SE, S, W, E, NW, NE, N][i % 8];
-        let dir = seen.seen_by(Side::BOTH[side]);
-        if set >> dir as u8 & 1 == 1 {
-            table[side][set] = (table[side][set].0 | 1 << seen as u8, Some(dir));
-        }
-        i += 1;
-    }
-    table
-};
 
 impl Directions {
     pub const NONE: Self = Self(0);
@@ -201,19 +171,6 @@ impl Directions {
 
     pub fn set(&mut self, dir: Direction, member: bool) {
         self.0 = self.0 & !(1 << dir as u8) | u8::from(member) << dir as u8;
-    }
-
-    #[inline]
-    pub fn seen_by(self, side: Side) -> Self {
-        Self(BY_SIDE[side as usize][self.0 as usize].0)
-    }
-
-    /// Takes out the member that leads most directly to the line where `side` scores.
-    #[inline]
-    pub fn pop_forward(&mut self, side: Side) -> Option<Direction> {
-        let dir = BY_SIDE[side as usize][self.0 as usize].1?;
-        self.0 ^= 1 << dir as u8;
-        Some(dir)
     }
 
     pub fn iter(self) -> impl Iterator<Item = Direction> {

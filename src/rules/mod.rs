@@ -10,7 +10,10 @@
 //! ```
 
 mod bitboard;
+mod frame;
 mod geometry;
+mod goal;
+mod hop;
 mod jumps;
 mod moves;
 mod perft;
@@ -21,9 +24,10 @@ pub mod zobrist;
 
 pub use bitboard::Bitboard;
 pub use geometry::{COLUMN_LETTERS, Direction, Directions, Point, Side};
+pub use hop::Hop;
 pub use jumps::Jumps;
 pub use moves::Move;
 pub use perft::perft;
 pub use position::Position;
-pub use ruleset::{Hop, Rules};
+pub use ruleset::Rules;
 pub use walk::Walk;

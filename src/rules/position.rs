@@ -97,7 +97,7 @@ impl Position {
 
     #[inline]
     pub fn is_over(&self) -> bool {
-        !self.jumping & (self.ball.row().wrapping_sub(2) >= self.rules.rows() - 2)
+        !self.jumping & self.rules.is_goal(self.ball)
     }
 
     /// Whether the mover may place a man, given a free point.
@@ -178,6 +178,24 @@ impl Position {
         if self.is_over() {
             self.hops = Directions::NONE;
         }
+    }
+
+    /// The same pieces with `side` to act, and so in that side's frame.
+    pub fn with_turn(&self, side: Side) -> Self {
+        Self { turn: side, ..*self }
+    }
+
+    /// The same position with the ball `rows` nearer to where `side` scores, or farther if negative.
+    pub fn with_handicap(&self, side: Side, rows: i64) -> Result<Self> {
+        let (rules, now) = (self.rules, self.rules.progress(self.ball, side) as i64);
+        let in_play = (1..=rules.rows()).filter(|&row| !rules.is_goal(Point::new(row, 0)));
+        let shifts: Vec<i64> = in_play.map(|row| row as i64 - now).collect();
+        if !shifts.contains(&rows) {
+            let (least, most) = (shifts[0], shifts[shifts.len() - 1]);
+            refuse!(Invalid, "handicap must be from {least} to {most}, not {rows}");
+        }
+        let ball = rules.seen_by(Point::new((now + rows) as usize, self.ball.col()), side);
+        Self::new(rules, ball, &self.men.iter().collect::<Vec<_>>(), self.turn)
     }
 
     /// The position with left and right exchanged.

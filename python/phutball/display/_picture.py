@@ -117,9 +117,7 @@ def _split(
         )
     scaled = (weights.astype(float) / (weights.max() or 1)).tolist()
     shown = [
-        (position._decode(action), weight)
-        for action, weight in enumerate(scaled)
-        if weight > 0.003
+        (position._decode(action), weight) for action, weight in enumerate(scaled) if weight > 0.003
     ]
     return (
         {target: weight for target, weight in shown if isinstance(target, str)},

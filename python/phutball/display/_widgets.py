@@ -151,7 +151,7 @@ class PlayWidget(_Board):
         else:
             usual = "Click a point to place a man, or the ball to jump."
         buttons = {
-            "stop": position.is_jumping and not position.rules.must_continue,
+            "stop": position._may_stop,
             "back": len(hops) > 1,
             "undo": self._match.can_undo,
             "hint": not position.winner,

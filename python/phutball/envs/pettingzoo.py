@@ -14,6 +14,7 @@ from gymnasium import spaces
 from phutball._extras import needs
 from phutball._native import Position, Rules
 from phutball._pickles import Versioned
+from phutball._side import Side
 from phutball.envs._core import METADATA
 from phutball.envs._single import PhutballEnv
 from phutball.tactics import Starts
@@ -23,7 +24,8 @@ with needs("pettingzoo"):
 
 __all__ = ["env"]
 
-_AGENTS = ("player_0", "player_1")
+_SIDES = {"player_0": Side.RED, "player_1": Side.BLUE}
+_AGENTS = tuple(_SIDES)
 
 
 def env(
@@ -97,7 +99,8 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
         board, info = self._game._envs.observe_one()
         if agent == _AGENTS[info["to_move"]]:
             return {"observation": board, "action_mask": info["action_mask"]}
-        return {"observation": board[:, ::-1].copy(), "action_mask": 0 * info["action_mask"]}
+        board = self.position._observation_for(_SIDES[agent])
+        return {"observation": board, "action_mask": 0 * info["action_mask"]}
 
     def render(self) -> Any:
         return self._game.render()
@@ -108,15 +111,14 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
     def _record(
         self, actor: str, reward: float, terminated: bool, truncated: bool, info: dict[str, Any]
     ) -> None:
-        mover, row = _AGENTS[info["to_move"]], info["ball_row"]
-        self.agent_selection = mover
+        self.agent_selection, position = _AGENTS[info["to_move"]], self.position
         self.rewards = {agent: reward if agent == actor else 0 - reward for agent in _AGENTS}
         self.terminations = dict.fromkeys(_AGENTS, terminated)
         self.truncations = dict.fromkeys(_AGENTS, truncated)
         self.infos = {
             agent: {
                 "to_move": info["to_move"],
-                "ball_row": row if agent == mover else self.position.rules.rows + 1 - row,
+                "ball_row": position._ball_row(_SIDES[agent]),
                 "illegal": info["illegal"] and agent == actor,
             }
             for agent in _AGENTS

@@ -3,7 +3,7 @@
 //!
 //! Men belong to nobody, so one walk over the jumps serves both sides.
 
-use crate::rules::{Bitboard, Direction, Hop, Move, Point, Position, Walk, zobrist};
+use crate::rules::{Bitboard, Direction, Hop, Move, Point, Position, Rules, Walk, zobrist};
 
 /// What a row of advantage is worth in a score.
 pub const ROW: i32 = 100;
@@ -45,7 +45,7 @@ pub struct Candidate {
     pub id: u16,
     /// Higher for moves that are more often best.
     pub priority: i32,
-    /// What it does to the position's key.
+    /// What it does to the position's short key.
     pub change: u64,
     /// A jump's hops, as a range of [`Survey::hops`].
     hops: (u32, u32),
@@ -74,6 +74,12 @@ struct Reach {
     /// The row where it ends, counted from that side's own line. With no jump, the ball's row.
     row: i32,
     hops: Vec<Hop>,
+}
+
+impl Reach {
+    fn scores(&self, rules: Rules) -> bool {
+        rules.is_goal_row(self.row as usize)
+    }
 }
 
 /// Reused from one position to the next, so that looking allocates nothing.
@@ -107,21 +113,20 @@ impl Survey {
     pub fn look(&mut self, position: &Position, max_jumps: usize) {
         self.position = *position;
         let (rules, mover) = (position.rules(), position.turn());
-        let (goal, ball) = (rules.rows() as i32, self.progress(position.ball()));
+        let rows = |ball| [mover, !mover].map(|side| rules.progress(ball, side) as i32);
         let stays = position.may_place() || position.may_stop();
-        for (reach, row) in self.reach.iter_mut().zip([ball, goal + 1 - ball]) {
+        for (reach, row) in self.reach.iter_mut().zip(rows(position.ball())) {
             reach.row = if stays { row } else { 0 };
             reach.hops.clear();
         }
         self.walk.restart(position);
         let mut seen = 0;
-        while seen < max_jumps && self.reach[0].row < goal && self.walk.advance() {
+        while seen < max_jumps && !self.reach[0].scores(rules) && self.walk.advance() {
             if !self.walk.may_stop() {
                 continue;
             }
             seen += 1;
-            let row = rules.progress(self.walk.ball(), mover) as i32;
-            for (reach, row) in self.reach.iter_mut().zip([row, goal + 1 - row]) {
+            for (reach, row) in self.reach.iter_mut().zip(rows(self.walk.ball())) {
                 if row > reach.row {
                     reach.row = row;
                     self.walk.path().clone_into(&mut reach.hops);
@@ -138,12 +143,12 @@ impl Survey {
 
     /// The mover's winning jump, if one was seen.
     pub fn win(&self) -> Option<&[Hop]> {
-        (self.reach[0].row >= self.position.rules().rows() as i32).then_some(&self.reach[0].hops)
+        self.reach[0].scores(self.position.rules()).then_some(&self.reach[0].hops)
     }
 
     /// Whether the opponent was seen to have a winning jump, were it their turn.
     pub fn is_threatened(&self) -> bool {
-        self.position.may_place() && self.reach[1].row >= self.position.rules().rows() as i32
+        self.position.may_place() && self.reach[1].scores(self.position.rules())
     }
 
     /// Tells the survey of a threat that lay beyond the jumps that it saw.
@@ -167,7 +172,7 @@ impl Survey {
         };
         ROW * (2 * ball - rows - 1) / 2
             + weight::GAIN * (mine.row - ball)
-            + weight::LOSS * (theirs.row - (rows + 1 - ball))
+            + weight::LOSS * (theirs.row - rules.progress(self.position.ball(), !mover) as i32)
             + weight::HOP_AGAINST * theirs.hops.len() as i32
             + weight::MAN_AHEAD * (men_ahead(mine, mover) - men_ahead(theirs, !mover))
             + weight::TURN
@@ -217,11 +222,15 @@ impl Survey {
         self.position.rules().progress(point, self.position.turn()) as i32
     }
 
+    fn is_own_goal(&self, point: Point) -> bool {
+        self.position.rules().is_goal_for(point, !self.position.turn())
+    }
+
     fn list_jumps(&mut self, max_jumps: usize) {
         let ball = self.progress(self.position.ball());
         self.landings = Bitboard::from_iter([self.position.ball()]);
         self.walk.restart(&self.position);
-        if self.position.may_stop() && ball > 1 {
+        if self.position.may_stop() && !self.is_own_goal(self.position.ball()) {
             self.add_jump(self.jump_priority(ball));
         }
         let mut seen = 0;
@@ -229,9 +238,8 @@ impl Survey {
             self.landings.insert(self.walk.ball());
             if self.walk.may_stop() {
                 seen += 1;
-                let row = self.progress(self.walk.ball());
-                if row > 1 {
-                    self.add_jump(self.jump_priority(row));
+                if !self.is_own_goal(self.walk.ball()) {
+                    self.add_jump(self.jump_priority(self.progress(self.walk.ball())));
                 }
             }
         }

@@ -2,18 +2,10 @@
 //!
 //! Every real jump is such a jump too, so what these fills cannot reach, no jump can.
 
-use crate::rules::{Bitboard, Direction, Point, Position, Rules, Side};
+use crate::rules::{Bitboard, Direction, Point, Position};
 
 /// One fill takes about as long as this many other nodes.
 pub const COST: u64 = 32;
-
-/// The points where `side` scores, with those past the corners.
-pub fn goal(rules: Rules, side: Side) -> Bitboard {
-    let line = rules.row_seen_by(rules.rows(), side);
-    let behind = Point::new(rules.row_seen_by(rules.rows() + 1, side), 0).index();
-    let on_line = (0..rules.cols()).map(|col| Point::new(line, col));
-    on_line.chain((behind - 1..=behind + rules.cols()).map(Point::from_index)).collect()
-}
 
 /// Where one hop from `from` could land. The men it could jump are added to `jumped`.
 fn hop(men: &Bitboard, from: &Bitboard, jumped: &mut Bitboard) -> Bitboard {
@@ -56,7 +48,7 @@ pub struct Distances([u8; Point::COUNT]);
 impl Distances {
     pub fn to_goal(position: &Position) -> Self {
         let (rules, mut table) = (position.rules(), [u8::MAX; Point::COUNT]);
-        let (mut frontier, mut jumped) = (goal(rules, position.turn()), Bitboard::EMPTY);
+        let (mut frontier, mut jumped) = (rules.goal(position.turn()), Bitboard::EMPTY);
         let (mut unreached, mut distance) = (rules.points(), 0);
         // These hops can be made in either direction, so the fill may start from the goal.
         while !frontier.is_empty() {

@@ -92,14 +92,14 @@ pub fn still_wins(position: &Position, win: &[Hop]) -> bool {
         after.hop_toward_unchecked(hop.dir);
     }
     let ended = after.turn() != position.turn() || after.may_stop();
-    ended && position.rules().scorer(after.ball()) == Some(position.turn())
+    ended && position.rules().is_goal_for(after.ball(), position.turn())
 }
 
 fn stop_wins(position: &Position) -> bool {
-    position.may_stop() && position.rules().scorer(position.ball()) == Some(position.turn())
+    position.may_stop() && position.rules().is_goal_for(position.ball(), position.turn())
 }
 
 /// Whether the walk stands on a winning jump of `position`.
 fn scores(position: &Position, walk: &Walk) -> bool {
-    position.rules().scorer(walk.ball()) == Some(position.turn()) && walk.may_stop()
+    position.rules().is_goal_for(walk.ball(), position.turn()) && walk.may_stop()
 }

@@ -74,7 +74,7 @@ impl<'a> Refinement<'a> {
             let arrival = state.map(|state| arrivals[state as usize]);
             let (from, removed) =
                 arrival.map_or((self.position.ball(), 0), |at| (at.hop.to, at.removed));
-            let on_goal = state.is_some() && rules.scorer(from) == Some(self.position.turn());
+            let on_goal = state.is_some() && rules.is_goal_for(from, self.position.turn());
             if on_goal && !self.must_go_on(from, removed) {
                 let trail =
                     std::iter::successors(arrival, |at| Some(arrivals[at.previous? as usize]));

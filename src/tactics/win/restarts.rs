@@ -29,8 +29,7 @@ pub struct Restarts<'a> {
 
 impl<'a> Restarts<'a> {
     pub fn new(position: &'a Position, distances: &'a Distances) -> Self {
-        let (board, goal) =
-            (position.rules().points(), flood::goal(position.rules(), position.turn()));
+        let (board, goal) = (position.rules().points(), position.rules().goal(position.turn()));
         Self {
             position,
             distances,
