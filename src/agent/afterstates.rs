@@ -1,7 +1,7 @@
 //! The positions that one turn can reach.
 
 use crate::error::Result;
-use crate::rules::{Jumps, Move, Position};
+use crate::rules::{Move, Position, Visit};
 use crate::workers::Workers;
 
 /// Every placement, then distinct jumps up to a cap, each with the position after it.
@@ -14,24 +14,18 @@ pub struct Afterstates {
 
 impl Afterstates {
     pub fn of(position: &Position, max_jumps: usize, workers: &Workers) -> Result<Self> {
-        let mut found = Self { moves: Vec::new(), positions: Vec::new(), complete: true };
-        for point in position.placements().iter() {
-            let mut after = *position;
-            after.place_unchecked(point);
-            found.moves.push(Move::Place(point));
-            found.positions.push(after);
-        }
-        let cap = found.moves.len() + max_jumps;
-        let mut jumps = Jumps::distinct(position);
-        while let Some(walk) = jumps.advance()? {
-            if found.moves.len() == cap {
-                found.complete = false;
-                break;
+        let (mut moves, mut positions) = (Vec::new(), Vec::new());
+        let cap = position.placements().len() + max_jumps;
+        let end = position.visit_successors(|next| {
+            if moves.len() == cap {
+                return Ok(Visit::Stop);
+            } else if moves.len() % 1024 == 1023 {
+                workers.check()?;
             }
-            workers.check()?;
-            found.moves.push(Move::from_hops(walk.path()));
-            found.positions.push(walk.outcome());
-        }
-        Ok(found)
+            moves.push(next.to_move());
+            positions.push(next.position());
+            Ok(Visit::Continue)
+        })?;
+        Ok(Self { moves, positions, complete: end == Visit::Continue })
     }
 }

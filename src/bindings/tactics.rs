@@ -40,8 +40,8 @@ pub fn defences(py: Python, position: &Object, max_nodes: Int) -> PyResult<Vec<P
 
 #[pyfunction]
 pub fn winning_placements(py: Python, position: &Object, max_nodes: Int) -> PyResult<Vec<PyMove>> {
-    let points = solve(py, position, max_nodes, tactics::winning_placements)?;
-    Ok(points.into_iter().map(Move::Place).map(PyMove).collect())
+    let placements = solve(py, position, max_nodes, tactics::winning_placements)?;
+    Ok(placements.into_iter().map(PyMove).collect())
 }
 
 #[pyfunction(name = "puzzles")]

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::zobrist::{self, Key};
-use super::{Move, Position, Walk};
+use super::{Key, Move, Position, Walk};
 use crate::error::{Result, refuse};
 
 /// The ways to end the turn with the ball: in mid-jump, a stop is one of them.
@@ -66,7 +65,8 @@ impl VisitedBoards {
     fn is_new(&mut self, walk: &Walk) -> bool {
         let depth = walk.path().len() - 1;
         self.along_path.truncate(depth);
-        let key = self.along_path.last().unwrap_or(&0) ^ zobrist::change(walk.path()[depth]);
+        let key =
+            self.along_path.last().copied().unwrap_or_default() ^ Key::of_hop(walk.path()[depth]);
         self.along_path.push(key);
         self.boards.insert(key)
     }

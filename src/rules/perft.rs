@@ -1,6 +1,6 @@
 //! Counting the game tree, to compare move generators.
 
-use super::{Jumps, Position};
+use super::{Position, Successor, Visit};
 use crate::error::Result;
 use crate::workers::Workers;
 
@@ -24,18 +24,15 @@ impl Counter<'_> {
             return Ok(1);
         }
         let mut total = 0;
+        let add = |next: Successor| {
+            total += self.count(&next.position(), depth - 1)?;
+            Ok(Visit::Continue)
+        };
         if depth == 1 {
+            position.visit_jumps(add)?;
             total += position.placements().len() as u64;
         } else {
-            for point in position.placements().iter() {
-                let mut after = *position;
-                after.place_unchecked(point);
-                total += self.count(&after, depth - 1)?;
-            }
-        }
-        let mut jumps = Jumps::distinct(position);
-        while let Some(walk) = jumps.advance()? {
-            total += self.count(&walk.outcome(), depth - 1)?;
+            position.visit_successors(add)?;
         }
         Ok(total)
     }

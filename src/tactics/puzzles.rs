@@ -4,7 +4,7 @@ use super::{threats, win};
 use crate::budget::Budget;
 use crate::error::{Error, Result, refuse};
 use crate::random::{self, Rng};
-use crate::rules::{Bitboard, Direction, Jumps, Move, Point, Position, Rules, Side};
+use crate::rules::{Bitboard, Direction, Move, Point, Position, Rules, Side, Visit};
 use crate::workers::Workers;
 
 use rustc_hash::FxHashSet;
@@ -106,18 +106,18 @@ fn winning(position: Position, hops: usize, rng: &mut Rng, budget: &mut Budget) 
     if hops >= 4 && forward_hops_win(&position, budget)? && random::index(rng, 32) > 0 {
         return Ok(None);
     }
-    let (mut jumps, mut solutions) = (Jumps::distinct(&position), Vec::new());
+    let mut solutions = Vec::new();
     // The shortest path first, because another path of its outcome may be the one listed.
     let shortest = Move::from_hops(&win::shortest_win(&position, budget)?.unwrap_or_default());
     let shortest_outcome = position.play(&shortest)?;
-    while let Some(walk) = jumps.advance()? {
+    position.visit_jumps(|next| {
         budget.spend(16)?;
-        if position.rules().scorer(walk.ball()) == Some(position.turn())
-            && walk.outcome() != shortest_outcome
-        {
-            solutions.push(Move::from_hops(walk.path()));
+        let after = next.position();
+        if after.winner() == Some(position.turn()) && after != shortest_outcome {
+            solutions.push(next.to_move());
         }
-    }
+        Ok(Visit::Continue)
+    })?;
     solutions.sort_by_key(|mv| mv.points().len());
     solutions.insert(0, shortest);
     Ok(Some((position, solutions)))
@@ -133,7 +133,7 @@ fn forward_hops_win(position: &Position, budget: &mut Budget) -> Result<bool> {
     for hop in hops().filter(|hop| rules.progress(hop.to, mover) >= enough) {
         let mut after = *position;
         after.hop_unchecked(hop);
-        if rules.scorer(hop.to) == Some(mover)
+        if rules.is_goal_for(hop.to, mover)
             || after.is_jumping() && forward_hops_win(&after, budget)?
         {
             return Ok(true);
@@ -202,14 +202,13 @@ fn forcing(
     }
     let position = unplaced(men);
     let mut threats = Vec::new();
-    for point in threats::winning_placements(&position, budget)? {
-        let mut built = position;
-        built.add_man_unchecked(point);
-        threats.push((shortest(&built, budget)?.unwrap_or(usize::MAX), point));
+    for placement in threats::winning_placements(&position, budget)? {
+        let built = position.play(&placement)?.with_turn(attacker);
+        threats.push((shortest(&built, budget)?.unwrap_or(usize::MAX), placement));
     }
-    threats.sort();
+    threats.sort_by_key(|&(hops, _)| hops);
     let fits = threats.first().is_some_and(|&(shortest, _)| shortest == hops);
-    Ok(fits.then(|| (position, threats.into_iter().map(|(_, point)| Move::Place(point)).collect())))
+    Ok(fits.then(|| (position, threats.into_iter().map(|(_, placement)| placement).collect())))
 }
 
 /// Lays a chain of `hops` hops backward from the goal, and strews other men about it.
@@ -233,7 +232,7 @@ fn grow(
             let line: Vec<Point> =
                 ball.ray(dir).take([2, 2, 2, 3, 3, 4][random::index(rng, 6)]).collect();
             let fits = line.iter().all(|&point| rules.contains(point) && !taken.contains(point));
-            (fits && rules.scorer(line[line.len() - 1]).is_none()).then_some(line)
+            (fits && !rules.is_goal(line[line.len() - 1])).then_some(line)
         };
         let mut line = std::iter::repeat_n(backward, 12).find_map(|backward| backward(rng))?;
         line.iter().for_each(|&point| taken.insert(point));

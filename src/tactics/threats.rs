@@ -3,7 +3,7 @@
 use super::win::{self, Win};
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::rules::{Jumps, Move, Point, Position};
+use crate::rules::{Move, Position, Visit};
 
 /// The moves after which the opponent has not won and has no winning jump: the placements,
 /// then one path for each outcome.
@@ -12,18 +12,18 @@ pub fn defences(position: &Position, budget: &mut Budget) -> Result<Vec<Move>> {
 }
 
 /// The placements after which every reply loses, at once or to a winning jump.
-pub fn winning_placements(position: &Position, budget: &mut Budget) -> Result<Vec<Point>> {
+pub fn winning_placements(position: &Position, budget: &mut Budget) -> Result<Vec<Move>> {
     let mut found = Vec::new();
-    for point in position.placements().iter() {
-        let mut after = *position;
-        after.place_unchecked(point);
+    position.visit_placements(|next| {
+        let after = next.position();
         // A win is the defence that listing every jump could take longest to come to.
         if win::winning_jump(&after, budget)?.is_none()
             && first_defences(&after, 1, budget)?.is_empty()
         {
-            found.push(point);
+            found.push(next.to_move());
         }
-    }
+        Ok(Visit::Continue)
+    })?;
     Ok(found)
 }
 
@@ -32,9 +32,7 @@ pub fn threat(position: &Position, budget: &mut Budget) -> Result<Option<Win>> {
     if !position.may_place() {
         return Ok(None);
     }
-    let mut passed = *position;
-    passed.end_turn_unchecked();
-    win::winning_jump(&passed, budget)
+    win::winning_jump(&position.with_turn(!position.turn()), budget)
 }
 
 /// Up to `most` of the [`defences`].
@@ -51,25 +49,13 @@ pub fn first_defences(position: &Position, most: usize, budget: &mut Budget) -> 
         Ok(win::winning_jump(after, budget)?.map(|win| last_win = win).is_none())
     };
     let mut found = Vec::new();
-    for point in position.placements().iter() {
-        let mut after = *position;
-        after.place_unchecked(point);
-        if is_safe(&after, budget)? {
-            found.push(Move::Place(point));
-        }
-        if found.len() == most {
-            return Ok(found);
-        }
-    }
-    let mut jumps = Jumps::distinct(position);
-    while found.len() < most
-        && let Some(walk) = jumps.advance()?
-    {
+    position.visit_successors(|next| {
         // Each defence is kept as a list of points, so its length is charged to bound the memory.
-        budget.spend(walk.path().len() as u64)?;
-        if is_safe(&walk.outcome(), budget)? {
-            found.push(Move::from_hops(walk.path()));
+        budget.spend(next.hops().len() as u64)?;
+        if is_safe(&next.position(), budget)? {
+            found.push(next.to_move());
         }
-    }
+        Ok(Visit::stop_if(found.len() >= most))
+    })?;
     Ok(found)
 }

@@ -11,7 +11,7 @@ use crate::budget::Budget;
 use crate::engine::Limits;
 use crate::engine::table::{Bound, Entry, Table};
 use crate::error::{Error, Result};
-use crate::random::{self, Rng, mix};
+use crate::random::{self, Rng};
 use crate::rules::{Move, Point, Position};
 use crate::tactics::{self, win};
 use crate::workers::Workers;
@@ -33,8 +33,6 @@ const FUTILITY_MARGIN: i32 = 48;
 const MAX_HISTORY: i32 = 1024;
 /// ...and at its highest adds this much to the priority of a placement there.
 const MAX_HISTORY_BONUS: i32 = 295;
-/// What the turn does to a key.
-const TURN: u64 = mix(u64::MAX);
 
 /// The nodes that a search makes room for. They size its table and the exact solver's share, and so
 /// decide its play: these numbers are part of the engine, and no estimate to keep up to date.
@@ -84,7 +82,8 @@ pub fn analyse(
     space.history.clear();
     space.history.resize(2 * Point::COUNT, 0);
     let exact_nodes = (planned_nodes(limits) / 4).min(1 << 20);
-    let mut search = Search { space, budget, exact_nodes, last_ply: 0 };
+    let mut search =
+        Search { space, budget, root_key: position.key().short(), exact_nodes, last_ply: 0 };
     let analysis = search.deepen(position, limits.depth.unwrap_or(MAX_DEPTH), rng);
     WORKSPACE.set(search.space);
     analysis
@@ -93,6 +92,7 @@ pub fn analyse(
 struct Search<'a> {
     space: Workspace,
     budget: Budget<'a>,
+    root_key: u64,
     /// What the exact solver may spend at the root of a crowded board.
     exact_nodes: u64,
     /// Where even threats are no longer followed, in this iteration.
@@ -158,8 +158,15 @@ impl Search<'_> {
         self.last_ply = (2 * depth as usize + 4).min(MAX_PLY);
         let mut alpha = -WIN;
         for index in 0..self.space.surveys[0].candidates.len() {
-            let score =
-                self.try_move(0, 0, index, depth - 1, reduction(depth, index), alpha, WIN)?;
+            let score = self.try_move(
+                self.root_key,
+                0,
+                index,
+                depth - 1,
+                reduction(depth, index),
+                alpha,
+                WIN,
+            )?;
             if score > alpha {
                 (alpha, *best) = (score, score);
                 self.space.surveys[0].candidates[..=index].rotate_right(1);
@@ -182,7 +189,7 @@ impl Search<'_> {
     ) -> Result<i32> {
         let survey = &self.space.surveys[ply];
         let candidate = &survey.candidates[index];
-        let (after, key) = (survey.after(candidate), key ^ candidate.change ^ TURN);
+        let (after, key) = (survey.after(candidate), key ^ candidate.change);
         if index > 0 {
             let mut score = -self.search(
                 &after,
@@ -310,11 +317,11 @@ impl Search<'_> {
     /// The best move, and what the table remembers of the play after it.
     fn line(&mut self) -> Vec<Move> {
         let survey = &mut self.space.surveys[0];
-        let (mut line, mut key, mut next) = (Vec::new(), 0, Some(survey.candidates[0]));
+        let (mut line, mut key, mut next) = (Vec::new(), self.root_key, Some(survey.candidates[0]));
         while let Some(candidate) = next.take() {
             line.push(survey.to_move(&candidate));
             let position = survey.after(&candidate);
-            key ^= candidate.change ^ TURN;
+            key ^= candidate.change;
             if position.is_over() || line.len() >= self.last_ply {
                 break;
             }

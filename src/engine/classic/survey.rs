@@ -3,7 +3,7 @@
 //!
 //! Men belong to nobody, so one walk over the jumps serves both sides.
 
-use crate::rules::{Bitboard, Direction, Hop, Move, Point, Position, Rules, Walk, zobrist};
+use crate::rules::{Bitboard, Direction, Hop, Key, Move, Point, Position, Rules, Walk};
 
 /// What a row of advantage is worth in a score.
 pub const ROW: i32 = 100;
@@ -58,7 +58,7 @@ impl Candidate {
         Self {
             id: point.index() as u16,
             priority,
-            change: zobrist::man(point) as u64,
+            change: Key::of_placement(point).short(),
             hops: (0, 0),
         }
     }
@@ -252,7 +252,7 @@ impl Survey {
 
     /// Adds the jump that the walk stands on, unless another has the same outcome.
     fn add_jump(&mut self, priority: i32) {
-        let change = self.walk.path().iter().fold(0, |key, &hop| key ^ zobrist::change(hop)) as u64;
+        let change = Key::of_jump(&self.position, self.walk.path()).short();
         if self.candidates.iter().all(|other| other.change != change) {
             let first = self.hops.len() as u32;
             self.hops.extend_from_slice(self.walk.path());

@@ -10,8 +10,7 @@ use super::flood::{self, Distances};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::random::{self, Rng};
-use crate::rules::zobrist::{self, Key};
-use crate::rules::{Bitboard, Hop, Point, Position};
+use crate::rules::{Bitboard, Hop, Key, Point, Position};
 
 /// The most hopeless boards that are remembered, in about 35 MB.
 const MAX_HOPELESS: usize = 1_500_000;
@@ -61,7 +60,7 @@ impl<'a> Restarts<'a> {
         let Some(men) = flood::men_in_play(&self.board, &self.goal, men, ball) else {
             return Ok(false);
         };
-        let key = zobrist::board(&men, ball);
+        let key = Key::of_board(&men, ball);
         if self.hopeless.contains(&key) {
             return Ok(false);
         }
