@@ -4,7 +4,7 @@ import itertools
 import statistics
 
 import phutball as pb
-from phutball import players
+from phutball import _native, players
 from timing import report, target
 
 LEVELS = [f"level:{level}" for level in players._LADDER]
@@ -22,7 +22,7 @@ def main() -> None:
         target(f"{nodes:,} nodes against a quarter of them", share, at_least=0.65)
     positions = [position for game in data for position in game.positions[:-1]][::20][:200]
     analyses = [players.AlphaBeta(seconds=0.1).analyse(position) for position in positions]
-    undecided = [found for found in analyses if abs(found.score) < 500]
+    undecided = [found for found in analyses if _native.Score(found.score).turns_to_end is None]
     target("median depth at 100 ms", statistics.median(a.depth for a in analyses), at_least=8)
     report("nodes a second", f"{statistics.median(a.nodes for a in undecided) * 10:,.0f}")
 

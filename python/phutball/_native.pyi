@@ -21,6 +21,7 @@ __all__ = [
     "Position",
     "Rows",
     "Rules",
+    "Score",
     "Setup",
     "as_position",
     "defences",
@@ -254,6 +255,13 @@ def winning_placements(position: Position | str, max_nodes: int) -> list[Move]: 
 def puzzles(
     kind: str, count: int, hops: int | None, rules: Rules | str | None, seed: int
 ) -> list[tuple[Position, list[Move], int]]: ...
+
+@final
+class Score:
+    def __new__(cls, number: float) -> Self: ...
+    def __float__(self) -> float: ...
+    @property
+    def turns_to_end(self) -> int | None: ...
 
 @final
 class Player:

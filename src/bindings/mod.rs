@@ -2,6 +2,7 @@
 //!
 //! The types and the docstrings of everything here are in `python/phutball/_native.pyi`.
 
+mod analysis;
 mod arena;
 mod arguments;
 mod arrays;
@@ -21,6 +22,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use super::analysis::PyScore;
     #[pymodule_export]
     use super::arena::{PyJob, PySetup};
     #[pymodule_export]

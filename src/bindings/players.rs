@@ -106,7 +106,12 @@ impl PyPlayer {
         let (position, mut rng) = (arguments::position(position, None)?, random::stream(seed.0, 0));
         let found =
             without_gil(py, 1, |workers| classic::analyse(&position, limits, &mut rng, workers))?;
-        Ok((found.line.into_iter().map(PyMove).collect(), found.score, found.depth, found.nodes))
+        Ok((
+            found.line.into_iter().map(PyMove).collect(),
+            found.score.to_number(),
+            found.depth,
+            found.nodes,
+        ))
     }
 
     fn search<'py>(

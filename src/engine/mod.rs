@@ -2,6 +2,8 @@
 
 pub mod classic;
 mod limits;
+mod score;
 mod table;
 
 pub use limits::Limits;
+pub use score::Score;

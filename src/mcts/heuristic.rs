@@ -1,7 +1,8 @@
 //! The engine's judgement in the form of a network's, for a tree search that has none.
 
 use crate::agent::BoardAction;
-use crate::engine::classic::survey::{MAX_JUMPS, ROW, Survey};
+use crate::engine::Score;
+use crate::engine::classic::survey::{MAX_JUMPS, Survey};
 use crate::rules::Position;
 
 /// How much priority makes one unit of logit.
@@ -58,6 +59,10 @@ impl HeuristicEvaluator {
 }
 
 fn value(survey: &Survey, position: &Position) -> f32 {
-    let half_board = ROW as f32 * position.rules().rows() as f32 / 2.0;
-    if survey.win().is_some() { 1.0 } else { 0.9 * (survey.score() as f32 / half_board).tanh() }
+    let half_board = Score::ROW as f32 * position.rules().rows() as f32 / 2.0;
+    if survey.win().is_some() {
+        1.0
+    } else {
+        0.9 * (survey.score().hundredths() as f32 / half_board).tanh()
+    }
 }

@@ -68,8 +68,8 @@ def _threat(position: Position) -> str | None:
 
 
 def _score_words(score: float, position: Position) -> str:
-    if abs(score) < 500:
+    turns = _native.Score(score).turns_to_end
+    if turns is None:
         return f"{score:+.1f} rows for {position.turn}"
-    turns = 1000 - round(abs(score))
     when = "at once" if turns == 1 else f"in {turns} turns, both sides' counted"
     return f"{position.turn} {'wins' if score > 0 else 'loses'} {when}"

@@ -6,10 +6,10 @@
 use std::cell::RefCell;
 use std::time::Instant;
 
-use super::survey::{MAX_JUMPS, ROW, Survey};
+use super::survey::{MAX_JUMPS, Survey};
 use crate::budget::Budget;
-use crate::engine::Limits;
 use crate::engine::table::{Bound, Entry, Table};
+use crate::engine::{Limits, Score};
 use crate::error::{Error, Result};
 use crate::random::{self, Rng};
 use crate::rules::{Move, Point, Position};
@@ -20,9 +20,6 @@ use crate::workers::Workers;
 pub const MAX_DEPTH: u8 = 60;
 /// The longest line, answers to threats included.
 const MAX_PLY: usize = 100;
-/// A win on the `n`th turn from the root scores `WIN - n`, so quick wins and slow losses are best.
-const WIN: i32 = 30_000;
-const DECIDED: i32 = WIN - 2 * MAX_PLY as i32;
 /// How many jumps are looked at in the root.
 const MAX_ROOT_JUMPS: usize = 512;
 /// Reverse futility pruning: within this depth of the leaves, a position that leads by the margin
@@ -46,8 +43,7 @@ pub fn planned_nodes(limits: &Limits) -> u64 {
 pub struct Analysis {
     /// The best move, then the play that is expected to follow.
     pub line: Vec<Move>,
-    /// Rows of advantage for the mover, or `1000 - n` for a win on the `n`th turn from now.
-    pub score: f64,
+    pub score: Score,
     /// The last iteration that was finished.
     pub depth: u8,
     pub nodes: u64,
@@ -112,7 +108,7 @@ impl Search<'_> {
         if let Some(win) = self.look_at_root(position)? {
             return Ok(Analysis {
                 line: vec![win],
-                score: rows(WIN - 1),
+                score: Score::win_in(1),
                 depth: 1,
                 nodes: self.budget.used().max(1),
             });
@@ -122,13 +118,13 @@ impl Search<'_> {
         random::shuffle(rng, &mut root.candidates);
         root.candidates.sort_by_key(|candidate| -candidate.priority);
         let (mut score, mut depth) = (root.score(), 0);
-        while depth < max_depth && WIN - score.abs() > i32::from(depth) {
+        while depth < max_depth && score.turns_to_end().is_none_or(|turns| turns > depth.into()) {
             if unless_spent(self.search_root(i32::from(depth) + 1, &mut score))?.is_none() {
                 break;
             }
             depth += 1;
         }
-        Ok(Analysis { line: self.line(), score: rows(score), depth, nodes: self.budget.used() })
+        Ok(Analysis { line: self.line(), score, depth, nodes: self.budget.used() })
     }
 
     /// Surveys the root, with the exact solver where that is not enough, and gives any win.
@@ -154,9 +150,9 @@ impl Search<'_> {
     }
 
     /// One iteration. The best move so far is kept first, and its score in `best`.
-    fn search_root(&mut self, depth: i32, best: &mut i32) -> Result<()> {
+    fn search_root(&mut self, depth: i32, best: &mut Score) -> Result<()> {
         self.last_ply = (2 * depth as usize + 4).min(MAX_PLY);
-        let mut alpha = -WIN;
+        let mut alpha = -Score::WON;
         for index in 0..self.space.surveys[0].candidates.len() {
             let score = self.try_move(
                 self.root_key,
@@ -165,7 +161,7 @@ impl Search<'_> {
                 depth - 1,
                 reduction(depth, index),
                 alpha,
-                WIN,
+                Score::WON,
             )?;
             if score > alpha {
                 (alpha, *best) = (score, score);
@@ -184,9 +180,9 @@ impl Search<'_> {
         index: usize,
         depth: i32,
         reduction: i32,
-        alpha: i32,
-        beta: i32,
-    ) -> Result<i32> {
+        alpha: Score,
+        beta: Score,
+    ) -> Result<Score> {
         let survey = &self.space.surveys[ply];
         let candidate = &survey.candidates[index];
         let (after, key) = (survey.after(candidate), key ^ candidate.change);
@@ -196,11 +192,11 @@ impl Search<'_> {
                 key,
                 ply + 1,
                 (depth - reduction).max(0),
-                -alpha - 1,
+                -(alpha + 1),
                 -alpha,
             )?;
             if score > alpha && reduction > 0 && depth > 0 {
-                score = -self.search(&after, key, ply + 1, depth, -alpha - 1, -alpha)?;
+                score = -self.search(&after, key, ply + 1, depth, -(alpha + 1), -alpha)?;
             }
             if score <= alpha || score >= beta {
                 return Ok(score);
@@ -215,13 +211,14 @@ impl Search<'_> {
         key: u64,
         ply: usize,
         depth: i32,
-        mut alpha: i32,
-        beta: i32,
-    ) -> Result<i32> {
+        mut alpha: Score,
+        beta: Score,
+    ) -> Result<Score> {
         self.budget.spend(1)?;
-        let win_now = WIN - ply as i32 - 1;
+        let win_now = Score::win_in(ply as i32 + 1);
         if let Some(winner) = position.winner() {
-            return Ok(if winner == position.turn() { win_now + 1 } else { -win_now - 1 });
+            let won = Score::win_in(ply as i32);
+            return Ok(if winner == position.turn() { won } else { -won });
         } else if alpha >= win_now {
             return Ok(win_now);
         }
@@ -229,7 +226,8 @@ impl Search<'_> {
         if let Some(entry) =
             known.filter(|entry| i32::from(entry.depth) >= depth && beta - alpha == 1)
         {
-            let score = from_root(entry.score.into(), -(ply as i32));
+            // The table counts a win from its own position, and the search from the root.
+            let score = Score::from_bits(entry.score).counted_from(-(ply as i32));
             match entry.bound {
                 Bound::AtLeast if score < beta => {}
                 Bound::AtMost if score > alpha => {}
@@ -241,10 +239,10 @@ impl Search<'_> {
         }
         let survey = &mut self.space.surveys[ply];
         let (threatened, static_score) = (survey.is_threatened(), survey.score());
-        let is_null_window = beta - alpha == 1 && beta.abs() < DECIDED;
+        let is_null_window = beta - alpha == 1 && beta.abs() < Score::MAX_ADVANTAGE;
         let leads_safely = is_null_window
             && depth <= FUTILITY_DEPTH
-            && static_score - FUTILITY_MARGIN * depth >= beta;
+            && static_score - beta >= FUTILITY_MARGIN * depth;
         if ply >= self.last_ply || !threatened && (depth == 0 || leads_safely) {
             return Ok(static_score);
         }
@@ -262,9 +260,9 @@ impl Search<'_> {
         survey.candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.priority));
 
         let count = survey.candidates.len();
-        let (mut best, mut best_index, first_alpha) = (-WIN, 0, alpha);
+        let (mut best, mut best_index, first_alpha) = (-Score::WON, 0, alpha);
         for index in 0..count {
-            if !threatened && best > -DECIDED && index as i32 >= 3 + 3 * depth {
+            if !threatened && best > -Score::MAX_ADVANTAGE && index as i32 >= 3 + 3 * depth {
                 break;
             }
             let (left, reduction) =
@@ -284,7 +282,7 @@ impl Search<'_> {
             _ => Bound::Exact,
         };
         let id = self.space.surveys[ply].candidates[best_index].id;
-        let score = from_root(best, ply as i32) as i16;
+        let score = best.counted_from(ply as i32).to_bits();
         self.space.table.put(key, Entry { score, depth: depth as i8, bound, best: id });
         Ok(best)
     }
@@ -341,16 +339,4 @@ impl Search<'_> {
 /// How much less deeply the move in place `index` is searched at first.
 fn reduction(depth: i32, index: usize) -> i32 {
     ((depth.max(1) as u32 * 2 - 1).ilog2() * (index as u32).max(1).ilog2()) as i32 * 2 / 5
-}
-
-/// The table counts a win from its own position and the search from the root, `ply` away.
-fn from_root(score: i32, ply: i32) -> i32 {
-    if score.abs() > DECIDED { score + score.signum() * ply } else { score }
-}
-
-fn rows(score: i32) -> f64 {
-    match score.abs() > DECIDED {
-        true => f64::from(score.signum() * (1000 - (WIN - score.abs()))),
-        false => f64::from(score) / f64::from(ROW),
-    }
 }

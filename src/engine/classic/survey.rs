@@ -3,14 +3,13 @@
 //!
 //! Men belong to nobody, so one walk over the jumps serves both sides.
 
+use crate::engine::Score;
 use crate::rules::{Bitboard, Direction, Hop, Key, Move, Point, Position, Rules, Walk};
 
-/// What a row of advantage is worth in a score.
-pub const ROW: i32 = 100;
 /// How many jumps of a position are looked at, except at the root of a search.
 pub const MAX_JUMPS: usize = 48;
 
-/// The terms of a score. They and the priorities below were tuned by matches.
+/// The terms of a score, in hundredths of a row. They were tuned by matches, like the priorities.
 mod weight {
     /// Each row that the mover's best jump gains, and that the opponent's does.
     pub const GAIN: i32 = 92;
@@ -158,7 +157,7 @@ impl Survey {
 
     /// What the position is worth to the mover, short of a win.
     #[inline]
-    pub fn score(&self) -> i32 {
+    pub fn score(&self) -> Score {
         let (rules, mover) = (self.position.rules(), self.position.turn());
         let (rows, ball) = (rules.rows() as i32, self.progress(self.position.ball()));
         let [mine, theirs] = &self.reach;
@@ -170,12 +169,13 @@ impl Survey {
             };
             (two_rows(1).count_ones() + two_rows(3).count_ones()) as i32
         };
-        ROW * (2 * ball - rows - 1) / 2
+        let hundredths = Score::ROW * (2 * ball - rows - 1) / 2
             + weight::GAIN * (mine.row - ball)
             + weight::LOSS * (theirs.row - rules.progress(self.position.ball(), !mover) as i32)
             + weight::HOP_AGAINST * theirs.hops.len() as i32
             + weight::MAN_AHEAD * (men_ahead(mine, mover) - men_ahead(theirs, !mover))
-            + weight::TURN
+            + weight::TURN;
+        Score::advantage(hundredths)
     }
 
     /// Lists the candidates: never none, and an own goal only if there is nothing else.
