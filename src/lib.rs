@@ -25,6 +25,8 @@ pub mod batch;
 
 pub mod arena;
 
+pub mod replay;
+
 #[cfg(feature = "python")]
 mod bindings;
 

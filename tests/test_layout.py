@@ -17,6 +17,7 @@ RUST = [
     "players",
     "batch",
     "arena",
+    "replay",
     "bindings",
 ]
 PYTHON = ["envs", "_data", "display", "_cli"]

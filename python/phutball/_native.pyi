@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Self, SupportsIndex, final
+from typing import Any, Final, Self, SupportsIndex, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,10 +13,12 @@ __all__ = [
     "Batch",
     "BudgetError",
     "Envs",
+    "Finished",
     "IllegalMoveError",
     "Job",
     "Move",
     "NotationError",
+    "PlayedGames",
     "Player",
     "Position",
     "Rows",
@@ -328,8 +330,22 @@ class Job:
         count: int,
         batch_size: int,
         threads: int,
-        progress: Callable[[int], object] | None,
-    ) -> dict[str, NDArray[Any]]: ...
+        finished: Finished,
+        tick: Callable[[], object],
+    ) -> None: ...
+
+@final
+class Finished:
+    def __new__(cls) -> Self: ...
+    @property
+    def count(self) -> int: ...
+    def take(self, shortest: int) -> list[PlayedGames]: ...
+
+@final
+class PlayedGames:
+    first: Final[int]
+    count: Final[int]
+    columns: Final[dict[str, NDArray[Any]]]
 
 @final
 class Rows:
@@ -337,9 +353,7 @@ class Rows:
         cls, rules: Rules, batch_size: int, shuffle: bool, mirror: bool, seed: int
     ) -> Self: ...
     def order(self, count: int) -> list[int]: ...
-    def take(
-        self, supply: Callable[[], tuple[str, int, dict[str, NDArray[Any]]] | None]
-    ) -> tuple[NDArray[Any], ...] | None: ...
+    def take(self, supply: Callable[[], object]) -> tuple[NDArray[Any], ...] | None: ...
 
 _Info = dict[str, Any]
 _Saved = tuple[str, str, str, int, int, int, int]

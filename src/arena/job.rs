@@ -1,15 +1,22 @@
 //! Playing numbered games.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::Columns;
 use crate::batch::Setup;
 use crate::error::Result;
 use crate::players::{Player, Playout};
 use crate::random::{self, mix};
 use crate::rules::{Position, Side};
 use crate::workers::Workers;
+
+/// Keeps consecutive games, in a form of its own.
+pub trait Recorder: Default {
+    /// Adds a logged game that has ended, and empties its log.
+    fn record(&mut self, start: &Position, game: &mut Playout) -> Result<()>;
+}
+
+/// Is given games as soon as they have ended, with the number of the first, on any thread.
+type Deliver<'a, R> = &'a (dyn Fn(u64, R) + Sync);
 
 /// An endless series of games, each of which depends only on these settings and its number.
 pub struct Job {
@@ -30,21 +37,20 @@ struct Seat {
 }
 
 impl Job {
-    /// Plays the games with the given numbers, counting the finished ones in `done`.
+    /// Plays the games with the given numbers, and delivers each of them once.
     /// Batched players get up to `batch_size` of them at once.
-    pub fn play(
+    pub fn play<R: Recorder>(
         &self,
         games: Range<u64>,
         batch_size: usize,
-        done: &AtomicU64,
+        deliver: Deliver<R>,
         workers: &Workers,
-    ) -> Result<Columns> {
-        let parts = if self.players.iter().any(Player::is_batched) {
-            self.play_together(games, batch_size, done, workers)?
+    ) -> Result<()> {
+        if self.players.iter().any(Player::is_batched) {
+            self.play_together(games, batch_size, deliver, workers)
         } else {
-            self.play_apart(games, done, workers)?
-        };
-        Columns::join(parts)
+            self.play_apart(games, deliver, workers)
+        }
     }
 
     /// About how long a game takes on one core.
@@ -66,19 +72,18 @@ impl Job {
     }
 
     /// Each game from start to end on one thread.
-    fn play_apart(
+    fn play_apart<R: Recorder>(
         &self,
         games: Range<u64>,
-        done: &AtomicU64,
+        deliver: Deliver<R>,
         workers: &Workers,
-    ) -> Result<Vec<Columns>> {
+    ) -> Result<()> {
         const TASK_SECONDS: f64 = 3e-4;
         let per_task = ((TASK_SECONDS / self.seconds_per_game()) as u64).max(1);
-        let mut parts =
-            vec![Columns::default(); (games.end - games.start).div_ceil(per_task) as usize];
-        workers.for_each(parts.iter_mut().enumerate(), |(task, part)| {
+        let tasks = (games.end - games.start).div_ceil(per_task) as usize;
+        workers.for_each(0..tasks, |task| {
             let first = games.start + task as u64 * per_task;
-            let mut spare_log = None;
+            let (mut part, mut spare_log) = (R::default(), None);
             for number in first..games.end.min(first + per_task) {
                 let Seat { start, mut game, .. } = self.seat(number);
                 game.log = spare_log.or(game.log);
@@ -89,25 +94,23 @@ impl Job {
                         workers.check()?;
                     }
                 }
-                part.push(&start, &mut game)?;
+                part.record(&start, &mut game)?;
                 spare_log = game.log;
             }
-            done.fetch_add(part.len() as u64, Ordering::Relaxed);
+            deliver(first, part);
             Ok(())
-        })?;
-        Ok(parts)
+        })
     }
 
     /// Many games in step, a finished one giving its seat to the next.
-    fn play_together(
+    fn play_together<R: Recorder>(
         &self,
         games: Range<u64>,
         batch_size: usize,
-        done: &AtomicU64,
+        deliver: Deliver<R>,
         workers: &Workers,
-    ) -> Result<Vec<Columns>> {
-        let mut parts = vec![Columns::default(); (games.end - games.start) as usize];
-        let (mut unplayed, mut seats) = (games.clone(), Vec::<Seat>::new());
+    ) -> Result<()> {
+        let (mut unplayed, mut seats) = (games, Vec::<Seat>::new());
         // Native players go first, so that a batched one finds its opponents' games waiting too.
         let mut order: Vec<usize> = (0..self.players.len()).collect();
         order.sort_by_key(|&player| self.players[player].is_batched());
@@ -128,10 +131,11 @@ impl Job {
                 self.players[player].advance(&mut waiting, workers)?;
             }
             for mut seat in seats.extract_if(.., |seat| self.setup.has_ended(&seat.game)) {
-                parts[(seat.number - games.start) as usize].push(&seat.start, &mut seat.game)?;
-                done.fetch_add(1, Ordering::Relaxed);
+                let mut part = R::default();
+                part.record(&seat.start, &mut seat.game)?;
+                deliver(seat.number, part);
             }
         }
-        Ok(parts)
+        Ok(())
     }
 }

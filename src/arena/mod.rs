@@ -1,9 +1,5 @@
-//! Many games played out between players, returned as columns, and replayed for training.
+//! Many games played out between players.
 
-mod columns;
 mod job;
-mod rows;
 
-pub use columns::{Columns, List};
-pub use job::Job;
-pub use rows::{Examples, Rows, Source};
+pub use job::{Job, Recorder};

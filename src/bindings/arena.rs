@@ -1,18 +1,15 @@
 //! The settings of games, and playing them in bulk.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use numpy::{Element, IntoPyArray};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 
 use super::arguments::{self, Int, Object, Seed};
+use super::columns::PyFinished;
 use super::gil::without_gil_ticking;
 use super::players::PyPlayer;
 use super::position::PyPosition;
 use super::values::PyRules;
-use crate::arena::{Columns, Job, List};
+use crate::arena::Job;
 use crate::batch::Setup;
 use crate::rules::{Position, Rules};
 
@@ -86,42 +83,24 @@ impl PyJob {
         self.0.seconds_per_game()
     }
 
-    fn play<'py>(
+    #[allow(clippy::too_many_arguments)]
+    fn play(
         &self,
-        py: Python<'py>,
+        py: Python,
         first: u64,
         count: u32,
         batch_size: std::num::NonZeroUsize,
         threads: usize,
-        progress: Option<Py<PyAny>>,
-    ) -> PyResult<Bound<'py, PyDict>> {
-        let done = AtomicU64::new(0);
-        let report = |py: Python| match &progress {
-            Some(progress) => progress.call1(py, (done.swap(0, Ordering::Relaxed),)).map(drop),
-            None => Ok(()),
-        };
-        let games = first..first + u64::from(count);
-        let columns = without_gil_ticking(py, threads, report, |workers| {
-            self.0.play(games, batch_size.get(), &done, workers)
-        })?;
-        report(py)?;
-        arrays(py, columns)
+        finished: &PyFinished,
+        tick: Py<PyAny>,
+    ) -> PyResult<()> {
+        let (games, finished) = (first..first + u64::from(count), &finished.0);
+        let deliver = |first, part| finished.add(first, part);
+        without_gil_ticking(
+            py,
+            threads,
+            |py| tick.call0(py).map(drop),
+            |workers| self.0.play(games, batch_size.get(), &deliver, workers),
+        )
     }
-}
-
-/// Each column under its name, and a list's offsets under `name.offsets`.
-fn arrays(py: Python<'_>, columns: Columns) -> PyResult<Bound<'_, PyDict>> {
-    fn add<T: Element>(arrays: &Bound<PyDict>, name: &str, list: List<T>) -> PyResult<()> {
-        arrays.set_item(format!("{name}.offsets"), list.offsets.into_pyarray(arrays.py()))?;
-        arrays.set_item(name, list.values.into_pyarray(arrays.py()))
-    }
-    let arrays = PyDict::new(py);
-    add(&arrays, "start", columns.start)?;
-    add(&arrays, "actions", columns.actions)?;
-    add(&arrays, "policy_sizes", columns.policy_sizes)?;
-    add(&arrays, "policy_actions", columns.policy_actions)?;
-    add(&arrays, "policy_weights", columns.policy_weights)?;
-    arrays.set_item("turns", columns.turns.into_pyarray(py))?;
-    arrays.set_item("winner", columns.winner.into_pyarray(py))?;
-    Ok(arrays)
 }

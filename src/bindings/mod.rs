@@ -7,6 +7,7 @@ mod arena;
 mod arguments;
 mod arrays;
 mod callbacks;
+mod columns;
 mod envs;
 mod errors;
 mod gil;
@@ -14,8 +15,8 @@ mod listing;
 mod players;
 mod position;
 mod records;
+mod replay;
 mod tactics;
-mod training;
 mod values;
 
 use pyo3::prelude::*;
@@ -31,6 +32,8 @@ mod _native {
     #[pymodule_export]
     use super::callbacks::Batch;
     #[pymodule_export]
+    use super::columns::{PlayedGames, PyFinished};
+    #[pymodule_export]
     use super::envs::PyEnvs;
     #[pymodule_export]
     use super::errors::{BudgetError, IllegalMoveError, NotationError};
@@ -45,9 +48,9 @@ mod _native {
     #[pymodule_export]
     use super::records::{is_position, locate, point_name, read_record, write_record};
     #[pymodule_export]
-    use super::tactics::{defences, make_puzzles, threat, winning_jump, winning_placements};
+    use super::replay::PyRows;
     #[pymodule_export]
-    use super::training::PyRows;
+    use super::tactics::{defences, make_puzzles, threat, winning_jump, winning_placements};
     #[pymodule_export]
     use super::values::{PyMove, PyRules, unpickle};
 

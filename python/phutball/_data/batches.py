@@ -5,6 +5,7 @@ import dataclasses
 import itertools
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,13 +38,19 @@ class TrainingBatch:
         return len(self.actions)
 
 
+class _Decoded(NamedTuple):
+    name: str
+    first: int
+    columns: Columns
+
+
 def batches(shards: list[Shard], rows: _native.Rows) -> Iterator[TrainingBatch]:
     """Replay `shards` through `rows`, while other threads decode the next two."""
     with ThreadPoolExecutor(_AHEAD) as readers:
         reads = (readers.submit(_read, shards[index]) for index in rows.order(len(shards)))
         ahead = collections.deque(itertools.islice(reads, _AHEAD))
 
-        def supply() -> tuple[str, int, Columns] | None:
+        def supply() -> _Decoded | None:
             shard = ahead.popleft().result() if ahead else None
             ahead.extend(itertools.islice(reads, 1))
             return shard
@@ -52,5 +59,5 @@ def batches(shards: list[Shard], rows: _native.Rows) -> Iterator[TrainingBatch]:
             yield TrainingBatch(*arrays)
 
 
-def _read(shard: Shard) -> tuple[str, int, Columns]:
-    return shard.name, shard.first, from_table(shard.read(REPLAYED))
+def _read(shard: Shard) -> _Decoded:
+    return _Decoded(shard.name, shard.first, from_table(shard.read(REPLAYED)))

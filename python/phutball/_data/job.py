@@ -10,7 +10,7 @@ import numpy as np
 
 from phutball import _native
 from phutball._data import shard
-from phutball._data.columns import Columns, to_table
+from phutball._data.columns import to_table
 from phutball.players import Player, parse
 
 PLAY_VERSION = 1
@@ -116,13 +116,17 @@ class Job:
         return max(min(size, max(_SHARD_TURNS // self.max_turns, 1000)), 16)
 
     def play(
-        self, games: range, threads: int, progress: Callable[[int], object] | None = None
-    ) -> Columns:
-        """Play these games on the calling thread and `threads - 1` others."""
-        return self._core().play(games.start, len(games), self.batch_size, threads, progress)
+        self, games: range, threads: int, finished: _native.Finished, tick: Callable[[], object]
+    ) -> None:
+        """Play these games into `finished`, on the calling thread and `threads - 1` others.
 
-    def encode(self, games: range, columns: Columns) -> bytes:
-        """The shard of games that `play` returned."""
+        The calling thread runs `tick` every 50 ms. If that raises, the play stops.
+        """
+        self._core().play(games.start, len(games), self.batch_size, threads, finished, tick)
+
+    def encode(self, played: _native.PlayedGames) -> bytes:
+        """The shard of these games."""
+        games, columns = range(played.first, played.first + played.count), played.columns
         seats = np.array(self.pairings)[np.arange(games.start, games.stop) % len(self.pairings)]
         winners = columns["winner"]
         tally = shard.Tally(

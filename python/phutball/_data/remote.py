@@ -23,7 +23,8 @@ def play_shard(version: str, job: Job, games: range, threads: int) -> bytes | Ex
                 f"a worker has phutball {_native.VERSION} and the caller has {version}, so their "
                 "games could differ. Install the same version everywhere."
             )
-        return job.encode(games, job.play(games, threads))
+        job.play(games, threads, finished := _native.Finished(), lambda: None)
+        return job.encode(*finished.take(1))
     except Exception as error:
         return error
 

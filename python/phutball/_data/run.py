@@ -13,7 +13,6 @@ from tqdm import tqdm
 
 from phutball import _native
 from phutball._data import folder, remote
-from phutball._data.columns import Columns
 from phutball._data.dataset import Dataset, local_path
 from phutball._data.job import Job
 from phutball._data.shard import Shard
@@ -82,17 +81,28 @@ def _play_here(
 ) -> None:
     """Play on the calling thread and its helpers, while other threads write the earlier shards."""
 
-    def write(games: range, columns: Columns) -> None:
-        keep(games, job.encode(games, columns))
+    def play(games: range) -> _native.PlayedGames:
+        finished, shown = _native.Finished(), 0
+
+        def tick() -> None:
+            nonlocal shown
+            progress(-shown + (shown := finished.count))
+
+        job.play(games, threads, finished, tick)
+        tick()
+        return finished.take(1)[0]
+
+    def write(games: range, played: _native.PlayedGames) -> None:
+        keep(games, job.encode(played))
 
     if threads == 1:
         for games in ranges:
-            write(games, job.play(games, threads, progress))
+            write(games, play(games))
         return
     writing: collections.deque[Future[None]] = collections.deque()
     with ThreadPoolExecutor(threads - 1) as writers:
         for games in ranges:
-            writing.append(writers.submit(write, games, job.play(games, threads, progress)))
+            writing.append(writers.submit(write, games, play(games)))
             while writing and (len(writing) >= threads or writing[0].done()):
                 writing.popleft().result()
         for pending in writing:

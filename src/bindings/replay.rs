@@ -1,15 +1,16 @@
 //! The engine of `Dataset.batches`.
 
 use numpy::prelude::*;
-use numpy::{Element, IntoPyArray, PyArray1};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::arguments::{Flag, Int, Object, Seed};
 use super::arrays::{self, Encoded};
+use super::columns;
 use super::gil::without_gil;
 use super::values::PyRules;
-use crate::arena::{Columns, List, Rows, Source};
+use crate::replay::{Rows, Source};
 
 #[pyclass(name = "Rows", module = "phutball._native")]
 pub struct PyRows {
@@ -72,29 +73,14 @@ impl PyRows {
     }
 }
 
-/// Reads None, or a shard's name, the number of its first game, and its columns.
-fn source(supplied: &Object) -> PyResult<Option<Source>> {
-    fn array<T: Element>(columns: &Object, name: &str) -> PyResult<Vec<T>> {
-        Ok(columns.get_item(name)?.cast::<PyArray1<T>>()?.to_vec()?)
-    }
-    fn list<T: Element>(columns: &Object, name: &str) -> PyResult<List<T>> {
-        Ok(List {
-            offsets: array(columns, &format!("{name}.offsets"))?,
-            values: array(columns, name)?,
-        })
-    }
-    let Some((name, first_game, columns)) = supplied.extract::<Option<(String, u64, Object)>>()?
-    else {
+/// Reads None, or a shard that has been decoded.
+fn source(shard: &Object) -> PyResult<Option<Source>> {
+    if shard.is_none() {
         return Ok(None);
-    };
-    let games = Columns {
-        start: list(&columns, "start")?,
-        actions: list(&columns, "actions")?,
-        turns: Vec::new(),
-        winner: array(&columns, "winner")?,
-        policy_sizes: list(&columns, "policy_sizes")?,
-        policy_actions: list(&columns, "policy_actions")?,
-        policy_weights: list(&columns, "policy_weights")?,
-    };
-    Ok(Some(Source { name, first_game, games }))
+    }
+    Ok(Some(Source {
+        name: shard.getattr("name")?.extract()?,
+        first_game: shard.getattr("first")?.extract()?,
+        games: columns::from_dict(&shard.getattr("columns")?)?,
+    }))
 }

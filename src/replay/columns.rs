@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use crate::agent::Action;
+use crate::arena::Recorder;
 use crate::error::{Error, Result};
 use crate::players::Playout;
 use crate::rules::Position;
@@ -76,8 +77,25 @@ impl Columns {
         self.turns.is_empty()
     }
 
-    /// Adds a logged game that has ended, and empties its log.
-    pub fn push(&mut self, start: &Position, game: &mut Playout) -> Result<()> {
+    /// The games of `parts`, in order.
+    pub fn join(parts: Vec<Self>) -> Result<Self> {
+        let mut all = Self::default();
+        all.actions.values.reserve_exact(parts.iter().map(|part| part.actions.values.len()).sum());
+        for part in parts {
+            all.start.append(&part.start)?;
+            all.actions.append(&part.actions)?;
+            all.turns.extend(part.turns);
+            all.winner.extend(part.winner);
+            all.policy_sizes.append(&part.policy_sizes)?;
+            all.policy_actions.append(&part.policy_actions)?;
+            all.policy_weights.append(&part.policy_weights)?;
+        }
+        Ok(all)
+    }
+}
+
+impl Recorder for Columns {
+    fn record(&mut self, start: &Position, game: &mut Playout) -> Result<()> {
         let log = game.log.get_or_insert_default();
         if !log.policy_sizes.is_empty() {
             log.policy_sizes.resize(log.actions.len(), 0);
@@ -95,21 +113,5 @@ impl Columns {
         log.policy_actions.clear();
         log.policy_weights.clear();
         Ok(())
-    }
-
-    /// The games of `parts`, in order.
-    pub fn join(parts: Vec<Self>) -> Result<Self> {
-        let mut all = Self::default();
-        all.actions.values.reserve_exact(parts.iter().map(|part| part.actions.values.len()).sum());
-        for part in parts {
-            all.start.append(&part.start)?;
-            all.actions.append(&part.actions)?;
-            all.turns.extend(part.turns);
-            all.winner.extend(part.winner);
-            all.policy_sizes.append(&part.policy_sizes)?;
-            all.policy_actions.append(&part.policy_actions)?;
-            all.policy_weights.append(&part.policy_weights)?;
-        }
-        Ok(all)
     }
 }

@@ -1,0 +1,50 @@
+//! The games of a job that have ended and wait to be stored.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::Columns;
+use crate::error::Result;
+use crate::workers::lock;
+
+/// Threads add games in any order, and they can be taken out while others are still being played.
+#[derive(Default)]
+pub struct Finished {
+    /// Consecutive games, under the number of the first.
+    parts: Mutex<BTreeMap<u64, Columns>>,
+    count: AtomicUsize,
+}
+
+impl Finished {
+    pub fn add(&self, first: u64, games: Columns) {
+        self.count.fetch_add(games.len(), Ordering::Relaxed);
+        lock(&self.parts).insert(first, games);
+    }
+
+    /// How many games were ever added.
+    pub fn count(&self) -> usize {
+        self.count.load(Ordering::Relaxed)
+    }
+
+    /// Takes out each run of at least `shortest` consecutive games, with the number of its first.
+    pub fn take(&self, shortest: u64) -> Result<Vec<(u64, Columns)>> {
+        let mut parts = lock(&self.parts);
+        let mut runs: Vec<Range<u64>> = Vec::new();
+        for (&first, part) in parts.iter() {
+            let end = first + part.len() as u64;
+            match runs.last_mut() {
+                Some(run) if run.end == first => run.end = end,
+                _ => runs.push(first..end),
+            }
+        }
+        let long = runs.into_iter().filter(|run| run.end - run.start >= shortest);
+        long.map(|run| {
+            let mut taken = parts.split_off(&run.start);
+            parts.append(&mut taken.split_off(&run.end));
+            Ok((run.start, Columns::join(taken.into_values().collect())?))
+        })
+        .collect()
+    }
+}
