@@ -97,9 +97,9 @@ class Game(Versioned):
 
     @classmethod
     def _read(cls, text: str, rules: str | None) -> Self:
-        game = cls()
-        tags, game._positions, game._moves = read_record(text, rules)
-        game.tags = dict(tags)
+        game, record = cls(), read_record(text, rules)
+        game._positions, game._moves = list(record.positions), list(record.moves)
+        game.tags = record.tags
         return game
 
     def _repr_svg_(self) -> str:

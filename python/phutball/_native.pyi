@@ -10,21 +10,29 @@ __all__ = [
     "MAX_RECORD_BYTES",
     "VERSION",
     "Afterstates",
+    "Analysis",
     "Batch",
     "BudgetError",
+    "Ended",
     "Envs",
+    "Examples",
     "Finished",
     "IllegalMoveError",
     "Job",
     "Move",
     "NotationError",
+    "Observed",
     "PlayedGames",
     "Player",
     "Position",
+    "Puzzle",
+    "Record",
     "Rows",
     "Rules",
     "Score",
+    "SearchResult",
     "Setup",
+    "Transition",
     "as_position",
     "defences",
     "integer",
@@ -242,9 +250,7 @@ def integer(value: object, name: str, low: int, high: int) -> int: ...
 def is_position(text: str) -> bool: ...
 def locate(point: str) -> tuple[int, int]: ...
 def point_name(row: int, col: int) -> str: ...
-def read_record(
-    text: str, rules: Rules | str | None = None
-) -> tuple[list[tuple[str, str]], list[Position], list[Move]]: ...
+def read_record(text: str, rules: Rules | str | None = None) -> Record: ...
 def write_record(
     tags: Sequence[tuple[str, str]], start: Position, moves: Sequence[Move]
 ) -> str: ...
@@ -256,7 +262,32 @@ def defences(position: Position | str, max_nodes: int) -> list[Move]: ...
 def winning_placements(position: Position | str, max_nodes: int) -> list[Move]: ...
 def puzzles(
     kind: str, count: int, hops: int | None, rules: Rules | str | None, seed: int
-) -> list[tuple[Position, list[Move], int]]: ...
+) -> list[Puzzle]: ...
+
+@final
+class Record:
+    tags: Final[dict[str, str]]
+    positions: Final[tuple[Position, ...]]
+    moves: Final[tuple[Move, ...]]
+
+@final
+class Puzzle:
+    position: Final[Position]
+    solutions: Final[tuple[Move, ...]]
+    hops: Final[int]
+
+@final
+class Analysis:
+    line: Final[tuple[Move, ...]]
+    score: Final[Score]
+    depth: Final[int]
+    nodes: Final[int]
+
+@final
+class SearchResult:
+    actions: Final[NDArray[np.int64]]
+    policy: Final[NDArray[np.float32]]
+    values: Final[NDArray[np.float32]]
 
 @final
 class Score:
@@ -282,14 +313,10 @@ class Player:
         exact: bool,
         exploration: float,
     ) -> Player: ...
-    def search(
-        self, positions: object, seed: int, threads: int | None
-    ) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32]]: ...
+    def search(self, positions: object, seed: int, threads: int | None) -> SearchResult: ...
     @staticmethod
     def policy(fn: Callable[[Batch], ArrayLike]) -> Player: ...
-    def analyse(
-        self, position: Position | str, seed: int
-    ) -> tuple[list[Move], float, int, int]: ...
+    def analyse(self, position: Position | str, seed: int) -> Analysis: ...
     @property
     def is_batched(self) -> bool: ...
     def choose(self, position: Position | str, seed: int) -> Move: ...
@@ -348,17 +375,45 @@ class PlayedGames:
     columns: Final[dict[str, NDArray[Any]]]
 
 @final
+class Examples:
+    observations: Final[NDArray[np.int8]]
+    action_masks: Final[NDArray[np.bool_]]
+    actions: Final[NDArray[np.int64]]
+    policy: Final[NDArray[np.float32]]
+    values: Final[NDArray[np.float32]]
+    truncated: Final[NDArray[np.bool_]]
+
+@final
 class Rows:
     def __new__(
         cls, rules: Rules, batch_size: int, shuffle: bool, mirror: bool, seed: int
     ) -> Self: ...
     def order(self, count: int) -> list[int]: ...
-    def take(self, supply: Callable[[], object]) -> tuple[NDArray[Any], ...] | None: ...
+    def take(self, supply: Callable[[], object]) -> Examples | None: ...
 
-_Info = dict[str, Any]
+@final
+class Observed:
+    observation: Final[NDArray[np.int8]]
+    info: Final[dict[str, Any]]
+
+@final
+class Transition:
+    observation: Final[NDArray[np.int8]]
+    reward: Final[Any]
+    terminated: Final[Any]
+    truncated: Final[Any]
+    info: Final[dict[str, Any]]
+    ended: Final[Ended | None]
+
+@final
+class Ended:
+    indices: Final[list[int]]
+    agents: Final[list[int]]
+    observation: Final[NDArray[np.int8]]
+    info: Final[dict[str, Any]]
+
+# One game in a pickle: phase, agent, position, turns, steps, and the two random states.
 _Saved = tuple[str, str, str, int, int, int, int]
-# The episodes that ended and were reset: their indices, agents' sides, observations and infos.
-_Last = tuple[list[int], list[int], NDArray[np.int8], _Info]
 
 @final
 class Envs:
@@ -376,21 +431,10 @@ class Envs:
         seed: int,
     ) -> Self: ...
     def reset(self, seeds: Sequence[tuple[int, int | None]], start: object) -> None: ...
-    def step(
-        self, actions: ArrayLike
-    ) -> tuple[
-        NDArray[np.int8],
-        NDArray[np.float64],
-        NDArray[np.bool_],
-        NDArray[np.bool_],
-        _Info,
-        _Last | None,
-    ]: ...
-    def step_one(
-        self, action: SupportsIndex
-    ) -> tuple[NDArray[np.int8], float, bool, bool, _Info]: ...
-    def observe(self) -> tuple[NDArray[np.int8], _Info]: ...
-    def observe_one(self) -> tuple[NDArray[np.int8], _Info]: ...
+    def step(self, actions: ArrayLike) -> Transition: ...
+    def step_one(self, action: SupportsIndex) -> Transition: ...
+    def observe(self) -> Observed: ...
+    def observe_one(self) -> Observed: ...
     def sample_actions(self) -> NDArray[np.int64]: ...
     @property
     def positions(self) -> tuple[Position, ...]: ...

@@ -117,8 +117,8 @@ class AlphaBeta(Player):
 
     def analyse(self, position: Position | str, *, seed: int = 0) -> Analysis:
         """Search a position, without noise. The seed breaks ties between moves."""
-        line, score, depth, nodes = self._core().analyse(position, seed)
-        return Analysis(line[0], score, tuple(line), depth, nodes)
+        found = self._core().analyse(position, seed)
+        return Analysis(found.line[0], float(found.score), found.line, found.depth, found.nodes)
 
     def _core(self) -> _native.Player:
         unlimited = self.depth is None and self.nodes is None and self.seconds is None
@@ -165,7 +165,8 @@ class Mcts(Player):
         threads: int | None = None,
     ) -> SearchResult:
         """Search positions of one board, none of them finished, for one action each."""
-        return SearchResult(*self._core().search(positions, seed, threads))
+        found = self._core().search(positions, seed, threads)
+        return SearchResult(found.actions, found.policy, found.values)
 
     def _core(self) -> _native.Player:
         return _native.Player.mcts(self.evaluator, self.simulations, self.exact, self.exploration)

@@ -74,4 +74,4 @@ def puzzles(
         BudgetError: The board yields too few such puzzles.
     """
     found = _native.puzzles(kind, count, hops, rules, seed)
-    return [Puzzle(position, tuple(solutions), length) for position, solutions, length in found]
+    return [Puzzle(puzzle.position, puzzle.solutions, puzzle.hops) for puzzle in found]

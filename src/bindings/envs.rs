@@ -1,10 +1,9 @@
 //! The engine of every environment.
 
-use numpy::{IntoPyArray, PyArray1};
+use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
-use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::PyTuple;
 
 use super::arena::PySetup;
 use super::arguments::{self, Int, Object, Seed, choice};
@@ -12,7 +11,8 @@ use super::arrays::{self, Encoded};
 use super::gil::{thread_count, without_gil};
 use super::players::PyPlayer;
 use super::position::PyPosition;
-use crate::batch::{Autoreset, Config, Envs, Info, OnIllegal, Phase, Plays, Report, Slot};
+use super::transitions::{Observed, Transition};
+use crate::batch::{Autoreset, Config, Envs, OnIllegal, Phase, Plays, Report, Slot};
 use crate::players::Playout;
 use crate::random::{Rng, mix};
 use crate::rules::Side;
@@ -95,70 +95,26 @@ impl PyEnvs {
         without_gil(py, self.threads, |workers| self.envs.reset(&seeds, starts, workers))
     }
 
-    fn step<'py>(
-        &mut self,
-        py: Python<'py>,
-        actions: &Object<'py>,
-    ) -> PyResult<Bound<'py, PyTuple>> {
+    fn step(&mut self, py: Python, actions: &Object) -> PyResult<Transition> {
         let (actions, shape) = arrays::integers("actions", actions)?;
         let count = self.envs.slots.len();
         arrays::require_shape("actions", &shape, &[count])?;
         let (encoded, report) = self.play(py, &actions, Some(count))?;
-        let (mut rewards, mut terminated, mut truncated) =
-            (vec![0.0; count], vec![false; count], vec![false; count]);
-        for (index, slot) in &report.ended {
-            (rewards[*index], terminated[*index], truncated[*index]) =
-                (slot.reward(), slot.terminated(), self.envs.config.truncated(slot));
-        }
-        let mut last = None;
-        if self.envs.config.autoreset == Autoreset::SameStep && !report.ended.is_empty() {
-            let (indices, mut slots): (Vec<_>, Vec<_>) = report.ended.into_iter().unzip();
-            let (encoded, report) =
-                look(py, &self.envs.config, &mut slots, 1, Some(indices.len()))?;
-            let agents: Vec<_> = slots.iter().map(|slot| slot.agent as i64).collect();
-            last = Some((
-                indices,
-                agents,
-                encoded.observations.clone(),
-                infos(&encoded, &report.infos)?,
-            ));
-        }
-        let infos = infos(&encoded, &report.infos)?;
-        (
-            encoded.observations,
-            rewards.into_pyarray(py),
-            terminated.into_pyarray(py),
-            truncated.into_pyarray(py),
-            infos,
-            last,
-        )
-            .into_pyobject(py)
+        Transition::of_all(&self.envs.config, encoded, report)
     }
 
-    fn step_one<'py>(&mut self, py: Python<'py>, action: Int) -> PyResult<Bound<'py, PyTuple>> {
+    fn step_one(&mut self, py: Python, action: Int) -> PyResult<Transition> {
         let action = action.within("action", 0..=self.envs.rules().stop_action().into())?;
         let (encoded, report) = self.play(py, &[action], None)?;
-        let (slot, info) = (&self.envs.slots[0], info(&encoded, report.infos[0])?);
-        (
-            encoded.observations,
-            slot.reward(),
-            slot.terminated(),
-            self.envs.config.truncated(slot),
-            info,
-        )
-            .into_pyobject(py)
+        Transition::of_one(&self.envs.config, &self.envs.slots[0], encoded, report)
     }
 
-    fn observe<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let count = Some(self.envs.slots.len());
-        let (encoded, report) =
-            look(py, &self.envs.config, &mut self.envs.slots, self.threads, count)?;
-        (&encoded.observations, infos(&encoded, &report.infos)?).into_pyobject(py)
+    fn observe(&mut self, py: Python) -> PyResult<Observed> {
+        Observed::of_all(py, &self.envs.config, &mut self.envs.slots, self.threads)
     }
 
-    fn observe_one<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let (encoded, report) = look(py, &self.envs.config, &mut self.envs.slots[..1], 1, None)?;
-        (&encoded.observations, info(&encoded, report.infos[0])?).into_pyobject(py)
+    fn observe_one(&mut self, py: Python) -> PyResult<Observed> {
+        Observed::of_one(py, &self.envs.config, &mut self.envs.slots[0])
     }
 
     fn sample_actions<'py>(&mut self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
@@ -215,56 +171,4 @@ impl PyEnvs {
             without_gil(py, self.threads, |workers| self.envs.step(actions, buffers, workers))
         })
     }
-}
-
-fn look<'py>(
-    py: Python<'py>,
-    config: &Config,
-    slots: &mut [Slot],
-    threads: usize,
-    count: Option<usize>,
-) -> PyResult<(Encoded<'py>, Report)> {
-    Encoded::filled(py, config.setup.rules(), count, |buffers| {
-        Ok(py.detach(|| config.observe(slots, buffers, threads))?)
-    })
-}
-
-/// One environment's `info`.
-fn info<'py>(encoded: &Encoded<'py>, info: Info) -> PyResult<Bound<'py, PyDict>> {
-    let py = encoded.masks.py();
-    let dict = PyDict::new(py);
-    dict.set_item(intern!(py, "action_mask"), &encoded.masks)?;
-    dict.set_item(intern!(py, "to_move"), info.to_move as i64)?;
-    dict.set_item(intern!(py, "ball_row"), info.ball_row)?;
-    dict.set_item(intern!(py, "illegal"), info.illegal)?;
-    Ok(dict)
-}
-
-/// A vector `info`, with the dtypes and the `_key` masks that Gymnasium would give it.
-fn infos<'py>(encoded: &Encoded<'py>, infos: &[Info]) -> PyResult<Bound<'py, PyDict>> {
-    let (py, each) = (encoded.masks.py(), || infos.iter());
-    let dict = PyDict::new(py);
-    dict.set_item(intern!(py, "action_mask"), &encoded.masks)?;
-    dict.set_item(
-        intern!(py, "to_move"),
-        PyArray1::from_iter(py, each().map(|info| info.to_move as i64)),
-    )?;
-    dict.set_item(
-        intern!(py, "ball_row"),
-        PyArray1::from_iter(py, each().map(|info| i64::from(info.ball_row))),
-    )?;
-    dict.set_item(
-        intern!(py, "illegal"),
-        PyArray1::from_iter(py, each().map(|info| info.illegal)),
-    )?;
-    let everywhere = vec![true; infos.len()];
-    for key in [
-        intern!(py, "_action_mask"),
-        intern!(py, "_to_move"),
-        intern!(py, "_ball_row"),
-        intern!(py, "_illegal"),
-    ] {
-        dict.set_item(key, PyArray1::from_slice(py, &everywhere))?;
-    }
-    Ok(dict)
 }

@@ -6,7 +6,7 @@ use pyo3::types::PyTuple;
 use super::arguments::{self, Int, Object};
 use super::arrays::Encoded;
 use super::gil::without_gil;
-use super::values::PyMove;
+use super::values::{PyMove, move_tuple};
 use crate::agent::Afterstates;
 use crate::rules::{self, Bitboard, Jumps, Move, Point, Position};
 
@@ -57,7 +57,7 @@ impl PyAfterstates {
                 .into_any()
                 .unbind(),
             winners: PyTuple::new(py, found.positions.iter().map(Position::winner))?.unbind(),
-            moves: PyTuple::new(py, found.moves.into_iter().map(PyMove))?.unbind(),
+            moves: move_tuple(py, found.moves)?,
             complete: found.complete,
         })
     }

@@ -17,6 +17,7 @@ mod position;
 mod records;
 mod replay;
 mod tactics;
+mod transitions;
 mod values;
 
 use pyo3::prelude::*;
@@ -24,7 +25,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::analysis::PyScore;
+    use super::analysis::{Analysis, PyScore, SearchResult};
     #[pymodule_export]
     use super::arena::{PyJob, PySetup};
     #[pymodule_export]
@@ -46,11 +47,15 @@ mod _native {
     #[pymodule_export]
     use super::position::{PyPosition, as_position};
     #[pymodule_export]
-    use super::records::{is_position, locate, point_name, read_record, write_record};
+    use super::records::{Record, is_position, locate, point_name, read_record, write_record};
     #[pymodule_export]
-    use super::replay::PyRows;
+    use super::replay::{Examples, PyRows};
     #[pymodule_export]
-    use super::tactics::{defences, make_puzzles, threat, winning_jump, winning_placements};
+    use super::tactics::{
+        Puzzle, defences, make_puzzles, threat, winning_jump, winning_placements,
+    };
+    #[pymodule_export]
+    use super::transitions::{Ended, Observed, Transition};
     #[pymodule_export]
     use super::values::{PyMove, PyRules, unpickle};
 

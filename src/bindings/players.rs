@@ -3,12 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use numpy::ndarray::Array2;
-use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 
+use super::analysis::{Analysis, SearchResult};
 use super::arguments::{self, Flag, Int, Object, Seed, wrong_type};
 use super::callbacks::Callback;
 use super::gil::{thread_count, without_gil};
@@ -94,33 +92,23 @@ impl PyPlayer {
         Ok(Self(Player::Policy(callback("a policy", r#fn)?)))
     }
 
-    fn analyse(
-        &self,
-        py: Python,
-        position: &Object,
-        seed: Seed,
-    ) -> PyResult<(Vec<PyMove>, f64, u8, u64)> {
+    fn analyse(&self, py: Python, position: &Object, seed: Seed) -> PyResult<Analysis> {
         let Player::AlphaBeta { limits, .. } = &self.0 else {
             return Err(PyTypeError::new_err("only AlphaBeta analyses"));
         };
         let (position, mut rng) = (arguments::position(position, None)?, random::stream(seed.0, 0));
         let found =
             without_gil(py, 1, |workers| classic::analyse(&position, limits, &mut rng, workers))?;
-        Ok((
-            found.line.into_iter().map(PyMove).collect(),
-            found.score.to_number(),
-            found.depth,
-            found.nodes,
-        ))
+        Analysis::new(py, found)
     }
 
-    fn search<'py>(
+    fn search(
         &self,
-        py: Python<'py>,
+        py: Python,
         positions: &Object,
         seed: Seed,
         threads: Option<Int>,
-    ) -> PyResult<Bound<'py, PyTuple>> {
+    ) -> PyResult<SearchResult> {
         let Player::Mcts(search) = &self.0 else {
             return Err(PyTypeError::new_err("only Mcts searches many positions"));
         };
@@ -133,17 +121,7 @@ impl PyPlayer {
         let mut games: Vec<_> = positions.into_iter().zip(&mut rngs).collect();
         let found =
             without_gil(py, thread_count(threads)?, |workers| search.search(&mut games, workers))?;
-        let mut policy = Array2::zeros((found.len(), rules.num_actions()));
-        for (row, decision) in found.iter().enumerate() {
-            decision
-                .policy
-                .iter()
-                .for_each(|&(action, weight)| policy[(row, action.into())] = weight);
-        }
-        let actions =
-            PyArray1::from_iter(py, found.iter().map(|decision| i64::from(decision.action)));
-        let values = PyArray1::from_iter(py, found.iter().map(|decision| decision.value));
-        (actions, policy.into_pyarray(py), values).into_pyobject(py)
+        Ok(SearchResult::new(py, rules, &found))
     }
 
     #[getter]

@@ -1,29 +1,31 @@
 //! Game records, and what a drawing needs to know of points.
 
 use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 
 use super::arguments::{self, Object};
 use super::position::PyPosition;
-use super::values::PyMove;
+use super::values::{PyMove, move_tuple};
 use crate::notation::{looks_like_position, record};
 use crate::rules::{Point, Rules};
 
-type Tags = Vec<(String, String)>;
+#[pyclass(module = "phutball._native", frozen, get_all)]
+pub struct Record {
+    tags: Py<PyDict>,
+    positions: Py<PyTuple>,
+    moves: Py<PyTuple>,
+}
 
 #[pyfunction]
 #[pyo3(signature = (text, rules = None))]
-pub fn read_record(
-    py: Python,
-    text: &Object,
-    rules: Option<&Object>,
-) -> PyResult<(Tags, Vec<PyPosition>, Vec<PyMove>)> {
+pub fn read_record(py: Python, text: &Object, rules: Option<&Object>) -> PyResult<Record> {
     let (text, rules) = (arguments::text("text", "a str", text)?, arguments::rules(rules)?);
     let record = py.detach(|| record::parse(&text, rules))?;
-    Ok((
-        record.tags,
-        record.positions.into_iter().map(PyPosition).collect(),
-        record.moves.into_iter().map(PyMove).collect(),
-    ))
+    Ok(Record {
+        tags: record.tags.into_py_dict(py)?.unbind(),
+        positions: PyTuple::new(py, record.positions.into_iter().map(PyPosition))?.unbind(),
+        moves: move_tuple(py, record.moves)?,
+    })
 }
 
 #[pyfunction]
@@ -37,7 +39,7 @@ pub fn write_record(
         let value = arguments::text(&format!("the tag {name:?}"), "a str", value)?.into_owned();
         Ok((name, value))
     };
-    let tags = tags.iter().map(read).collect::<PyResult<Tags>>()?;
+    let tags = tags.iter().map(read).collect::<PyResult<Vec<_>>>()?;
     Ok(record::write(&tags, &start.0, &moves.iter().map(|mv| mv.0.clone()).collect::<Vec<_>>())?)
 }
 

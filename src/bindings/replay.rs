@@ -3,7 +3,6 @@
 use numpy::prelude::*;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 
 use super::arguments::{Flag, Int, Object, Seed};
 use super::arrays::{self, Encoded};
@@ -11,6 +10,17 @@ use super::columns;
 use super::gil::without_gil;
 use super::values::PyRules;
 use crate::replay::{Rows, Source};
+
+/// The arrays of one batch.
+#[pyclass(module = "phutball._native", frozen, get_all)]
+pub struct Examples {
+    observations: Py<PyAny>,
+    action_masks: Py<PyAny>,
+    actions: Py<PyAny>,
+    policy: Py<PyAny>,
+    values: Py<PyAny>,
+    truncated: Py<PyAny>,
+}
 
 #[pyclass(name = "Rows", module = "phutball._native")]
 pub struct PyRows {
@@ -38,11 +48,7 @@ impl PyRows {
         self.rows.order(count).into_iter().rev().collect()
     }
 
-    fn take<'py>(
-        &mut self,
-        py: Python<'py>,
-        supply: Py<PyAny>,
-    ) -> PyResult<Option<Bound<'py, PyTuple>>> {
+    fn take(&mut self, py: Python, supply: Py<PyAny>) -> PyResult<Option<Examples>> {
         let mut supply = || Ok(Python::attach(|py| source(&supply.bind(py).call0()?))?);
         let batch =
             without_gil(py, 1, |workers| self.rows.take(self.batch_size, &mut supply, workers))?;
@@ -61,15 +67,14 @@ impl PyRows {
             Ok(())
         })?;
         let truncated = PyArray1::from_iter(py, batch.values.iter().map(|&value| value == 0.0));
-        let arrays = (
-            &encoded.observations,
-            encoded.bool_masks()?,
-            batch.actions.into_pyarray(py),
-            policy,
-            batch.values.into_pyarray(py),
-            truncated,
-        );
-        arrays.into_pyobject(py).map(Some)
+        Ok(Some(Examples {
+            action_masks: encoded.bool_masks()?.unbind(),
+            observations: encoded.observations.into_any().unbind(),
+            actions: batch.actions.into_pyarray(py).into_any().unbind(),
+            policy: policy.into_any().unbind(),
+            values: batch.values.into_pyarray(py).into_any().unbind(),
+            truncated: truncated.into_any().unbind(),
+        }))
     }
 }
 

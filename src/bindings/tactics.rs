@@ -1,11 +1,12 @@
 //! The functions behind `phutball.tactics`.
 
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use super::arguments::{self, Int, Object, Seed, choice};
 use super::gil::without_gil;
 use super::position::PyPosition;
-use super::values::PyMove;
+use super::values::{PyMove, move_tuple};
 use crate::budget::Budget;
 use crate::rules::{Move, Position, Rules};
 use crate::tactics::puzzles::{self, Kind};
@@ -44,6 +45,13 @@ pub fn winning_placements(py: Python, position: &Object, max_nodes: Int) -> PyRe
     Ok(placements.into_iter().map(PyMove).collect())
 }
 
+#[pyclass(module = "phutball._native", frozen, get_all)]
+pub struct Puzzle {
+    position: Py<PyPosition>,
+    solutions: Py<PyTuple>,
+    hops: usize,
+}
+
 #[pyfunction(name = "puzzles")]
 pub fn make_puzzles(
     py: Python,
@@ -52,7 +60,7 @@ pub fn make_puzzles(
     hops: Option<Int>,
     rules: Option<&Object>,
     seed: Seed,
-) -> PyResult<Vec<(PyPosition, Vec<PyMove>, usize)>> {
+) -> PyResult<Vec<Puzzle>> {
     let kind = choice(
         "kind",
         kind,
@@ -65,14 +73,9 @@ pub fn make_puzzles(
     );
     let found =
         without_gil(py, 1, |workers| puzzles::generate(kind, rules, hops, count, seed.0, workers))?;
-    Ok(found
-        .into_iter()
-        .map(|puzzle| {
-            (
-                PyPosition(puzzle.position),
-                puzzle.solutions.into_iter().map(PyMove).collect(),
-                puzzle.hops,
-            )
-        })
-        .collect())
+    let convert = |puzzles::Puzzle { position, solutions, hops }| {
+        let position = Py::new(py, PyPosition(position))?;
+        Ok(Puzzle { position, solutions: move_tuple(py, solutions)?, hops })
+    };
+    found.into_iter().map(convert).collect()
 }

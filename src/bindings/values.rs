@@ -57,6 +57,10 @@ impl<'a, 'py> FromPyObject<'a, 'py> for Side {
     }
 }
 
+pub fn move_tuple(py: Python, moves: Vec<Move>) -> PyResult<Py<PyTuple>> {
+    Ok(PyTuple::new(py, moves.into_iter().map(PyMove))?.unbind())
+}
+
 pub fn point_names<'py>(
     py: Python<'py>,
     points: impl Iterator<Item = Point>,

@@ -55,8 +55,15 @@ def batches(shards: list[Shard], rows: _native.Rows) -> Iterator[TrainingBatch]:
             ahead.extend(itertools.islice(reads, 1))
             return shard
 
-        while (arrays := rows.take(supply)) is not None:
-            yield TrainingBatch(*arrays)
+        while (taken := rows.take(supply)) is not None:
+            yield TrainingBatch(
+                taken.observations,
+                taken.action_masks,
+                taken.actions,
+                taken.policy,
+                taken.values,
+                taken.truncated,
+            )
 
 
 def _read(shard: Shard) -> _Decoded:

@@ -65,20 +65,21 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         super().reset(seed=None if seed is None else int(seed))
         if self.render_mode == "human":
             self.render()
-        return self._envs.observe_one()
+        now = self._envs.observe_one()
+        return now.observation, now.info
 
     def step(
         self, action: SupportsIndex
     ) -> tuple[NDArray[np.int8], float, bool, bool, dict[str, Any]]:
         """Play one action, and the opponent's reply if that ends the turn."""
-        result = self._envs.step_one(action)
+        step = self._envs.step_one(action)
         if self.render_mode == "human":
             self.render()
-        return result
+        return step.observation, step.reward, step.terminated, step.truncated, step.info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """`info["action_mask"]` as `bool`."""
-        mask: NDArray[np.int8] = self._envs.observe_one()[1]["action_mask"]
+        mask: NDArray[np.int8] = self._envs.observe_one().info["action_mask"]
         return mask.view(np.bool_)
 
     @property

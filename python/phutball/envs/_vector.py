@@ -86,31 +86,32 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
             super().reset(seed=int(seed))
         if self.render_mode == "human":
             self.render()
-        observations, infos = self._envs.observe()
-        if not mask.all():
-            infos = self._scatter({key: values[mask] for key, values in infos.items()}, mask)
-        return observations, infos
+        now = self._envs.observe()
+        if mask.all():
+            return now.observation, now.info
+        infos = {key: values[mask] for key, values in now.info.items()}
+        return now.observation, self._scatter(infos, mask)
 
     def step(
         self, actions: ArrayLike
     ) -> tuple[NDArray[np.int8], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], _Infos]:
         """Play one action in each game. A refused batch changes none of them."""
-        observations, rewards, terminated, truncated, infos, last = self._envs.step(actions)
-        if last is not None:
-            ended, _, last_observations, last_infos = last
+        step = self._envs.step(actions)
+        if (ended := step.ended) is not None:
+            infos, indices = step.info, ended.indices
             infos["final_obs"] = np.full(self.num_envs, None)
-            for index, observation in zip(ended, last_observations, strict=True):
+            for index, observation in zip(indices, ended.observation, strict=True):
                 infos["final_obs"][index] = observation
-            infos["final_info"] = self._scatter(last_infos, ended)
-            infos["_final_obs"] = terminated | truncated
-            infos["_final_info"] = terminated | truncated
+            infos["final_info"] = self._scatter(ended.info, indices)
+            infos["_final_obs"] = step.terminated | step.truncated
+            infos["_final_info"] = step.terminated | step.truncated
         if self.render_mode == "human":
             self.render()
-        return observations, rewards, terminated, truncated, infos
+        return step.observation, step.reward, step.terminated, step.truncated, step.info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """`infos["action_mask"]` as `bool`, for every environment."""
-        masks: NDArray[np.int8] = self._envs.observe()[1]["action_mask"]
+        masks: NDArray[np.int8] = self._envs.observe().info["action_mask"]
         return masks.view(np.bool_)
 
     def sample_actions(self) -> NDArray[np.int64]:

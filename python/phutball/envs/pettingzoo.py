@@ -96,11 +96,12 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, Any]:
         if agent not in _AGENTS:
             raise ValueError(f"agent must be one of {_AGENTS}, not {agent!r}")
-        board, info = self._game._envs.observe_one()
-        if agent == _AGENTS[info["to_move"]]:
-            return {"observation": board, "action_mask": info["action_mask"]}
+        now = self._game._envs.observe_one()
+        mask = now.info["action_mask"]
+        if agent == _AGENTS[now.info["to_move"]]:
+            return {"observation": now.observation, "action_mask": mask}
         board = self.position._observation_for(_SIDES[agent])
-        return {"observation": board, "action_mask": 0 * info["action_mask"]}
+        return {"observation": board, "action_mask": np.zeros_like(mask)}
 
     def render(self) -> Any:
         return self._game.render()

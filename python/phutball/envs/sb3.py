@@ -43,9 +43,9 @@ class VecEnv(Versioned, _VecEnv):  # type: ignore[misc]
                 self._games._envs.reset([(index, self._seeds[index])], options["start"])
         self._reset_seeds()
         self._reset_options()
-        observations, infos = self._games._envs.observe()
-        self.reset_infos = _rows(infos)
-        return observations
+        now = self._games._envs.observe()
+        self.reset_infos = _rows(now.info)
+        return now.observation
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
@@ -53,13 +53,12 @@ class VecEnv(Versioned, _VecEnv):  # type: ignore[misc]
     def step_wait(
         self,
     ) -> tuple[NDArray[np.int8], NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
-        observations, rewards, terminated, truncated, now, last = self._games._envs.step(
-            self._actions
-        )
-        infos = [info | {"TimeLimit.truncated": False} for info in _rows(now)]
-        if last is not None:
-            for index, agent, board, info in zip(*last[:3], _rows(last[3]), strict=True):
-                cut_off = bool(truncated[index] and not terminated[index])
+        step = self._games._envs.step(self._actions)
+        infos = [info | {"TimeLimit.truncated": False} for info in _rows(step.info)]
+        if (ended := step.ended) is not None:
+            episodes = ended.indices, ended.agents, ended.observation, _rows(ended.info)
+            for index, agent, board, info in zip(*episodes, strict=True):
+                cut_off = bool(step.truncated[index] and not step.terminated[index])
                 if cut_off and info["to_move"] != agent:
                     # The agent's own value network will be asked about this board.
                     board = board[:, ::-1].copy()
@@ -70,7 +69,8 @@ class VecEnv(Versioned, _VecEnv):  # type: ignore[misc]
                 }
         if self.render_mode == "human":
             self._games.render()
-        return observations, rewards.astype(np.float32), terminated | truncated, infos
+        done = step.terminated | step.truncated
+        return step.observation, step.reward.astype(np.float32), done, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
         """`(num_envs, num_actions)`: true for each legal action."""
