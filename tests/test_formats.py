@@ -1,9 +1,13 @@
 """What a release stored must open in every later one. Add samples; never change these."""
 
+import io
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import phutball as pb
+import pins
 import pytest
 from helpers import HERE
 from phutball import players
@@ -62,8 +66,40 @@ def test_more_pickles_1():
     assert saved["search"].actions.tolist() == [15]
 
 
+def everything_that_pickles():
+    old = [pickle.loads(path.read_bytes()) for path in sorted(SAMPLES.glob("*.pickle"))]
+    return [value for saved in old for value in saved.values()]
+
+
+@pytest.mark.parametrize("protocol", [2, pickle.HIGHEST_PROTOCOL])
+def test_new_pickles_record_public_names(protocol):
+    names = set()
+
+    class Noting(pickle.Unpickler):
+        def find_class(self, module, name):
+            names.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    values = everything_that_pickles()
+    copies = Noting(io.BytesIO(pickle.dumps(values, protocol))).load()
+    assert list(map(type, copies)) == list(map(type, values))
+    pictures = [value.svg for value in values + copies if isinstance(value, pb.display.Picture)]
+    assert len(set(pictures)) == 1
+    ours = {name for name in names if name.startswith("phutball")}
+    assert len(ours) >= 20
+    assert ours <= pins.pinned_surface()
+
+
+def test_old_pickles_open_before_anything_is_imported():
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer)['tournament'])"
+    saved = (SAMPLES / "pickles-1.pickle").read_bytes()
+    assert b"Elo" in subprocess.check_output([sys.executable, "-c", code], input=saved)
+
+
 def test_newer_pickles_are_refused_clearly():
     with pytest.raises(ValueError, match="upgrade"):
         pb._native.unpickle(2, "Position", "h10")
+    with pytest.raises(ValueError, match="upgrade"):
+        pb.Position().__setstate__(2)
     with pytest.raises(ValueError, match="upgrade"):
         pb.Game().__setstate__((2, {}))

@@ -20,7 +20,7 @@ RUST = [
     "replay",
     "bindings",
 ]
-PYTHON = ["envs", "_data", "display", "_cli"]
+PYTHON = ["envs", "_data", "_ratings", "_play", "display", "_cli"]
 PACKAGE = HERE.parent / "python" / "phutball"
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import phutball as pb
 import pytest
 from helpers import cli
-from phutball._data import elo
+from phutball._ratings import elo
 
 FIELD = ["random", "greedy", "greedy:noise=0.3"]
 

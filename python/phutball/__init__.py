@@ -36,6 +36,10 @@ __all__ = [
     "Position",
     "Rules",
     "Side",
+    "Standing",
+    "Standings",
+    "Tournament",
+    "TrainingBatch",
     "display",
     "envs",
     "perft",
@@ -48,15 +52,18 @@ __all__ = [
 
 if _typing.TYPE_CHECKING:
     from phutball import display
-    from phutball._data import Dataset, ratings, selfplay, tournament
+    from phutball._data import Dataset, TrainingBatch, selfplay
+    from phutball._ratings import Standing, Standings, Tournament, ratings, tournament
 else:
 
     def __getattr__(name: str) -> object:
         if name == "display":
             return _importlib.import_module("phutball.display")
         # These need pyarrow, which is slow to load.
-        if name in ("Dataset", "ratings", "selfplay", "tournament"):
+        if name in ("Dataset", "TrainingBatch", "selfplay"):
             return getattr(_importlib.import_module("phutball._data"), name)
+        if name in ("Standing", "Standings", "Tournament", "ratings", "tournament"):
+            return getattr(_importlib.import_module("phutball._ratings"), name)
         raise AttributeError(f"module 'phutball' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -1,12 +1,18 @@
-"""Pickles that carry a format version, so that later releases can open them."""
+"""Pickles that later releases can open: they carry a format version and record public names."""
 
+import sys
 from typing import Any
 
 FORMAT = 1
 
+# Pickles of 0.1.0 name these modules, which have gone. Their classes are now public, so the
+# package itself stands in for them.
+for _gone in ("phutball._data.round_robin", "phutball._data.standings"):
+    sys.modules[_gone] = sys.modules["phutball"]
+
 
 class Versioned:
-    """Pickles and copies as `(FORMAT, state)`. The class's full name is part of the format."""
+    """Pickles and copies as `(FORMAT, state)`. A subclass's `__module__` is its public one."""
 
     def _state(self) -> dict[str, Any]:
         return dict(vars(self))

@@ -12,7 +12,7 @@ use pyo3::types::{PyString, PyTuple};
 use super::arguments::{self, Flag, Int, Object, parsed, wrong_type};
 use super::arrays::{self, Array, Encoded};
 use super::listing::{MoveIterator, PyAfterstates};
-use super::values::{PyMove, PyRules, Reduced, point_names, reduce};
+use super::values::{PyMove, PyRules, Reduced, check_pickle_version, point_names, reduce};
 use crate::agent::{Action, BoardAction};
 use crate::notation::{Diagram, parse_position};
 use crate::rules::{Bitboard, Jumps, Point, Position, Rules, Side};
@@ -268,6 +268,10 @@ impl PyPosition {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        reduce(py, "Position", self.0.to_string())
+        Ok(reduce(py.get_type::<Self>().getattr("parse")?, self.0.to_string()))
+    }
+
+    fn __setstate__(&self, version: u32) -> PyResult<()> {
+        check_pickle_version("Position", version)
     }
 }

@@ -13,12 +13,23 @@ use crate::rules::{Move, Point, Rules, Side};
 /// The version of the pickles of `Rules`, `Position` and `Move`, each of which is its text.
 const PICKLE_VERSION: u32 = 1;
 
-pub type Reduced<'py> = (Object<'py>, (u32, &'static str, String));
+/// A public function, the text to call it with, and the version, which `__setstate__` checks.
+pub type Reduced<'py> = (Object<'py>, (String,), u32);
 
-pub fn reduce<'py>(py: Python<'py>, kind: &'static str, text: String) -> PyResult<Reduced<'py>> {
-    Ok((py.import("phutball._native")?.getattr("unpickle")?, (PICKLE_VERSION, kind, text)))
+pub fn reduce(read: Object, text: String) -> Reduced {
+    (read, (text,), PICKLE_VERSION)
 }
 
+pub fn check_pickle_version(kind: &str, version: u32) -> PyResult<()> {
+    if version == PICKLE_VERSION {
+        return Ok(());
+    }
+    Err(PyValueError::new_err(format!(
+        "this {kind} was pickled in format {version} by a newer phutball; upgrade to read it"
+    )))
+}
+
+/// What the pickles of 0.1.0 call.
 #[pyfunction]
 pub fn unpickle<'py>(
     py: Python<'py>,
@@ -26,13 +37,11 @@ pub fn unpickle<'py>(
     kind: &str,
     text: &str,
 ) -> PyResult<Object<'py>> {
-    match (version, kind) {
-        (PICKLE_VERSION, "Rules") => PyRules(text.parse()?).into_bound_py_any(py),
-        (PICKLE_VERSION, "Position") => PyPosition(text.parse()?).into_bound_py_any(py),
-        (PICKLE_VERSION, "Move") => PyMove(text.parse()?).into_bound_py_any(py),
-        _ => Err(PyValueError::new_err(format!(
-            "this {kind} was pickled in format {version} by a newer phutball; upgrade to read it"
-        ))),
+    check_pickle_version(kind, version)?;
+    match kind {
+        "Rules" => PyRules(text.parse()?).into_bound_py_any(py),
+        "Move" => PyMove(text.parse()?).into_bound_py_any(py),
+        _ => PyPosition(text.parse()?).into_bound_py_any(py),
     }
 }
 
@@ -130,7 +139,11 @@ impl PyRules {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        reduce(py, "Rules", self.0.to_string())
+        Ok(reduce(py.get_type::<Self>().getattr("parse")?, self.0.to_string()))
+    }
+
+    fn __setstate__(&self, version: u32) -> PyResult<()> {
+        check_pickle_version("Rules", version)
     }
 }
 
@@ -167,6 +180,10 @@ impl PyMove {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        reduce(py, "Move", self.0.to_string())
+        Ok(reduce(py.get_type::<Self>().into_any(), self.0.to_string()))
+    }
+
+    fn __setstate__(&self, version: u32) -> PyResult<()> {
+        check_pickle_version("Move", version)
     }
 }

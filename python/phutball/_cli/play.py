@@ -13,7 +13,7 @@ import click
 
 from phutball import Game, Position, players
 from phutball._cli import options
-from phutball._match import Match
+from phutball._play.session import Session
 from phutball._text import printable
 
 _HELP = """\
@@ -57,7 +57,7 @@ def play(
     opponent = opponent if level is None else f"level:{level}"
     if resume is None:
         rival = _rival(opponent or "level:10")
-        match = Match.new(
+        session = Session.new(
             rival, side=side or "red", rules=rules, start=start, handicap=handicap, seed=seed
         )
     elif rules or start or handicap:
@@ -65,10 +65,10 @@ def play(
     else:
         game = Game.load(resume)
         saved_opponent, saved_side = _vacate(game)
-        match = Match(
+        session = Session(
             game, _rival(opponent) if opponent else saved_opponent, side or saved_side, seed
         )
-    _Session(match, resume).run()
+    _Terminal(session, resume).run()
 
 
 def _rival(text: str) -> str | None:
@@ -107,9 +107,9 @@ def _coloured(position: Position) -> str:
     return "\n".join([*map(paint, lines), click.style(status, fg=f"bright_{side}", bold=True)])
 
 
-class _Session:
-    def __init__(self, match: Match, path: Path | None) -> None:
-        self.match, self.game, self.path = match, match.game, path
+class _Terminal:
+    def __init__(self, session: Session, path: Path | None) -> None:
+        self.session, self.game, self.path = session, session.game, path
         self.saved = self.game.moves
 
     def run(self) -> None:
@@ -119,7 +119,7 @@ class _Session:
         if hasattr(sys.stdin, "reconfigure"):
             sys.stdin.reconfigure(errors="replace")
         rows = self.game.position.rules.rows
-        you = f"You are {self.match.side}. " if self.match.opponent else ""
+        you = f"You are {self.session.side}. " if self.session.opponent else ""
         click.echo(f"{you}Red scores on row {rows} and blue on row 1. Type help for help.")
         # A closed terminal must save the game like any other way out.
         endings = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
@@ -138,9 +138,9 @@ class _Session:
                 signal.signal(ending, handler)
 
     def advance(self) -> None:
-        if self.match.opponent_to_move:
+        if self.session.opponent_to_move:
             mover = self.game.position.turn
-            self.match.reply()
+            self.session.reply()
             click.echo(f"{mover} plays {self.game.moves[-1]}")
         click.echo(f"\n{_coloured(self.game.position)}")
         if self.game.winner:
@@ -162,9 +162,9 @@ class _Session:
                 case "jumps", []:
                     self.list_jumps()
                 case "hint", []:
-                    click.echo(f"Try {self.match.hint(self.game.position)}")
+                    click.echo(f"Try {self.session.hint(self.game.position)}")
                 case "undo", []:
-                    self.match.undo()
+                    self.session.undo()
                     self.advance()
                 case "save", _:
                     self.save(

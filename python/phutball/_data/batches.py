@@ -21,6 +21,8 @@ _AHEAD = 2
 class TrainingBatch:
     """A row for each of B actions that were played, in the frame of the side that played it."""
 
+    __module__ = "phutball"
+
     observations: NDArray[np.int8]
     """`(B, 3, rows, cols)`."""
     action_masks: NDArray[np.bool_]

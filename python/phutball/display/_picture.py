@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,13 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 from phutball._files import write_atomically
 from phutball._game import Game
 from phutball._native import Move, Position, as_position
+from phutball._pickles import Versioned
 from phutball._text import printable
 from phutball.display._scene import Scene
+from phutball.display._shapes import KINDS
 from phutball.display._svg import to_svg
 
 
-class Picture:
+class Picture(Versioned):
     """A drawing of the board. It shows itself in a notebook."""
+
+    __module__ = "phutball.display"
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -46,6 +51,21 @@ class Picture:
 
     def __repr__(self) -> str:
         return f"<Picture of {self._scene.position.text}>"
+
+    def _state(self) -> dict[str, Any]:
+        shapes = [(type(shape).__name__, *shape) for shape in self._scene.shapes]
+        return {**vars(self._scene), "shapes": shapes}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self._scene = Scene(state["position"])
+        shapes = [KINDS[kind](*fields) for kind, *fields in state["shapes"]]
+        vars(self._scene).update(state, shapes=shapes)
+
+    def __setstate__(self, saved: Any) -> None:
+        if isinstance(saved, dict):  # 0.1.0 stored the scene itself, with no version.
+            vars(self).update(saved)
+        else:
+            super().__setstate__(saved)
 
 
 def board(

@@ -1,6 +1,6 @@
 """The few kinds of shape that a picture is made of. Sizes are in pixels, with y downward."""
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 Spot = tuple[float, float]
 
@@ -47,3 +47,4 @@ class Target(NamedTuple):
 
 
 Shape = Box | Line | Disc | Polygon | Label | Target
+KINDS = {kind.__name__: kind for kind in get_args(Shape)}

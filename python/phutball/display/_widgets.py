@@ -5,8 +5,8 @@ from typing import Any
 
 from phutball._extras import needs
 from phutball._game import Game
-from phutball._match import Match
 from phutball._native import Position
+from phutball._play.session import Session
 from phutball._text import printable
 from phutball.display._picture import caption, draw, of_game
 from phutball.display._scene import status
@@ -50,11 +50,11 @@ class PlayWidget(_Board):
     """A board to play on."""
 
     def __init__(self, opponent: Player | str | None, **options: Any) -> None:
-        self._match = Match.new(opponent, **options)
+        self._session = Session.new(opponent, **options)
         # The jump under way: the position after each hop, and before the first. Empty if none is.
         self._hops: list[Position] = []
         super().__init__()
-        self._match.game._on_change = self._changed
+        self._session.game._on_change = self._changed
         self.on_msg(lambda _widget, message, _buffers: self._receive(message))
         self._changed()
         self._let_opponent_move()
@@ -62,7 +62,7 @@ class PlayWidget(_Board):
     @property
     def game(self) -> Game:
         """The game on the board. Playing or undoing a move on it changes the board too."""
-        return self._match.game
+        return self._session.game
 
     @property
     def _position(self) -> Position:
@@ -82,7 +82,7 @@ class PlayWidget(_Board):
             "hint": self._suggest,
         }
         try:
-            if "point" in message and self._match.opponent_to_move:
+            if "point" in message and self._session.opponent_to_move:
                 pass  # A move made from Python has left the opponent to reply.
             elif "point" in message:
                 self._click(message["point"])
@@ -123,16 +123,16 @@ class PlayWidget(_Board):
         self._show()
 
     def _undo(self) -> None:
-        self._match.undo()
+        self._session.undo()
 
     def _suggest(self) -> None:
-        move = self._match.hint(self._position)
+        move = self._session.hint(self._position)
         self._show(f"Hint: {move}", hint=move.points)
 
     def _let_opponent_move(self) -> None:
-        if self._match.opponent_to_move:
+        if self._session.opponent_to_move:
             self._show("Thinking...")
-            self._match.reply()
+            self._session.reply()
 
     def _show(self, message: str = "", *, hint: tuple[str, ...] = ()) -> None:
         game, hops, position = self.game, self._hops, self._position
@@ -146,14 +146,14 @@ class PlayWidget(_Board):
             usual = f"{status(position)}."
         elif hops:
             usual = "Click a ringed point to hop."
-        elif self._match.opponent_to_move:
+        elif self._session.opponent_to_move:
             usual = "Click the board to let your opponent move."
         else:
             usual = "Click a point to place a man, or the ball to jump."
         buttons = {
             "stop": position._may_stop,
             "back": len(hops) > 1,
-            "undo": self._match.can_undo,
+            "undo": self._session.can_undo,
             "hint": not position.winner,
         }
         self.view = {"svg": to_svg(scene), "message": message or usual, "buttons": buttons}

@@ -109,6 +109,9 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
     def close(self) -> None:
         self._game.close()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return env, (), self.__getstate__()  # The class has no public name.
+
     def _record(
         self, actor: str, reward: float, terminated: bool, truncated: bool, info: dict[str, Any]
     ) -> None:

@@ -12,7 +12,7 @@ from phutball.players import Player
 _ADVISER = players.AlphaBeta(nodes=200_000)
 
 
-class Match:
+class Session:
     """A game, the person's side, and the opponent, who is None if two people play."""
 
     def __init__(

@@ -11,10 +11,10 @@ from typing import overload
 
 import numpy as np
 
-from phutball._data import elo
 from phutball._data.columns import lists_of
 from phutball._data.dataset import Dataset
 from phutball._pickles import Versioned
+from phutball._ratings import elo
 from phutball._text import printable
 
 
@@ -24,6 +24,8 @@ class Standing(Versioned):
 
     `distinct` counts its games that differ in opponent, colour, start or actions.
     """
+
+    __module__ = "phutball"
 
     name: str
     elo: float
@@ -37,6 +39,8 @@ class Standing(Versioned):
 
 class Standings(Versioned, Sequence[Standing]):
     """A `Standing` for each player, best first. It prints as a table."""
+
+    __module__ = "phutball"
 
     def __init__(self, rows: list[Standing], anchor: str | None) -> None:
         self._rows, self._anchor = rows, anchor

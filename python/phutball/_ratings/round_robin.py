@@ -9,9 +9,9 @@ from concurrent.futures import Executor
 from phutball._data.dataset import Dataset
 from phutball._data.job import MAX_GAMES, Job, named
 from phutball._data.run import run
-from phutball._data.standings import Standings, ratings
 from phutball._native import Rules, Setup, integer
 from phutball._pickles import Versioned
+from phutball._ratings.standings import Standings, ratings
 from phutball.players import Player, parse
 from phutball.tactics import Starts
 
@@ -21,6 +21,8 @@ _MAX_PLAYERS = 256
 @dataclasses.dataclass(frozen=True, repr=False)
 class Tournament(Versioned):
     """The standings, best first, and the games behind them. It prints as a table."""
+
+    __module__ = "phutball"
 
     standings: Standings
     data: Dataset
