@@ -5,11 +5,9 @@ from typing import Any
 
 from phutball._extras import needs
 from phutball._game import Game
-from phutball._native import Position
+from phutball._play.clicks import Clicks, View
 from phutball._play.session import Session
-from phutball._text import printable
 from phutball.display._picture import caption, draw, of_game
-from phutball.display._scene import status
 from phutball.display._svg import to_svg
 from phutball.players import Player
 
@@ -50,110 +48,28 @@ class PlayWidget(_Board):
     """A board to play on."""
 
     def __init__(self, opponent: Player | str | None, **options: Any) -> None:
-        self._session = Session.new(opponent, **options)
-        # The jump under way: the position after each hop, and before the first. Empty if none is.
-        self._hops: list[Position] = []
+        self._clicks = Clicks(Session.new(opponent, **options), self._show)
         super().__init__()
-        self._session.game._on_change = self._changed
         self.on_msg(lambda _widget, message, _buffers: self._receive(message))
-        self._changed()
-        self._let_opponent_move()
+        self._clicks.begin()
 
     @property
     def game(self) -> Game:
         """The game on the board. Playing or undoing a move on it changes the board too."""
-        return self._session.game
-
-    @property
-    def _position(self) -> Position:
-        """What the board shows, with the hops of a jump under way."""
-        return self._hops[-1] if self._hops else self.game.position
-
-    def _changed(self) -> None:
-        position = self.game.position
-        self._hops = [position] if position.is_jumping else []
-        self._show()
+        return self._clicks.session.game
 
     def _receive(self, message: dict[str, str]) -> None:
-        actions = {
-            "stop": self._stop,
-            "back": self._back,
-            "undo": self._undo,
-            "hint": self._suggest,
-        }
-        try:
-            if "point" in message and self._session.opponent_to_move:
-                pass  # A move made from Python has left the opponent to reply.
-            elif "point" in message:
-                self._click(message["point"])
-            else:
-                actions[message["button"]]()
-            self._let_opponent_move()
-        except ValueError as error:
-            self._show(printable(str(error)).capitalize())
-
-    def _click(self, point: str) -> None:
-        position = self._position
-        landings = position._landings()
-        if point == position.ball and position.is_jumping:
-            self._stop()
-        elif point == position.ball and landings:
-            self._hops = [] if self._hops else [position]
-            self._show()
-        elif point == position.ball and not position.winner:
-            self._show("The ball cannot jump from here.")
-        elif not self._hops:
-            self.game.play(point)
-        elif point not in landings:
-            self._show("Click a ringed point, or the ball.")
-        elif (after := position.step(landings[point])).is_jumping:
-            self._hops.append(after)
-            self._show()
+        if "point" in message:
+            self._clicks.click(message["point"])
         else:
-            self.game.play("-".join([*self._path(), point]))
+            self._clicks.press(message["button"])
 
-    def _path(self) -> list[str]:
-        return [position.ball for position in self._hops]
-
-    def _stop(self) -> None:
-        self.game.play("-".join(self._path()) if len(self._hops) > 1 else "stop")
-
-    def _back(self) -> None:
-        del self._hops[max(len(self._hops) - 1, 1) :]
-        self._show()
-
-    def _undo(self) -> None:
-        self._session.undo()
-
-    def _suggest(self) -> None:
-        move = self._session.hint(self._position)
-        self._show(f"Hint: {move}", hint=move.points)
-
-    def _let_opponent_move(self) -> None:
-        if self._session.opponent_to_move:
-            self._show("Thinking...")
-            self._session.reply()
-
-    def _show(self, message: str = "", *, hint: tuple[str, ...] = ()) -> None:
-        game, hops, position = self.game, self._hops, self._position
-        if hops:
-            scene = draw(hops[0], position, self._path() if hops[1:] else (), caption=caption(game))
+    def _show(self, view: View) -> None:
+        if jump := view.jump:
+            path = [position.ball for position in jump] if jump[1:] else []
+            scene = draw(jump[0], jump[-1], path, caption=caption(self.game))
         else:
-            scene = of_game(game)._scene
-        scene.marks(hint or (position._landings() if hops else ()))
+            scene = of_game(self.game)._scene
+        scene.marks(view.rings)
         scene.targets()
-        if position.winner:
-            usual = f"{status(position)}."
-        elif hops:
-            usual = "Click a ringed point to hop."
-        elif self._session.opponent_to_move:
-            usual = "Click the board to let your opponent move."
-        else:
-            usual = "Click a point to place a man, or the ball to jump."
-        buttons = {
-            "stop": position._may_stop,
-            "back": len(hops) > 1,
-            "undo": self._session.can_undo,
-            "hint": not position.winner,
-        }
-        self.view = {"svg": to_svg(scene), "message": message or usual, "buttons": buttons}
+        self.view = {"svg": to_svg(scene), "message": view.message, "buttons": view.buttons}
