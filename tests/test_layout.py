@@ -21,16 +21,57 @@ RUST = [
     "bindings",
 ]
 PYTHON = ["envs", "_data", "_ratings", "_play", "display", "_cli"]
+SOURCE = HERE.parent / "src"
 PACKAGE = HERE.parent / "python" / "phutball"
 
 
-@pytest.mark.parametrize("folder", RUST)
+def modules_used(code, depth):
+    """The crate's top modules that some code names, in a module `depth` levels below the root."""
+    code = re.sub(r"//.*", "", code)
+    used = set()
+    for found in re.finditer(r"\bcrate::|(?:super::)+", code):
+        if found[0] != "crate::" and found[0].count("super") < depth:
+            continue
+        rest = code[found.end() :].partition(";")[0]
+        if rest.startswith("{"):
+            while (flatter := re.sub(r"::\{[^{}]*\}", "", rest)) != rest:
+                rest = flatter
+            used.update(re.findall(r"[{,]\s*([\w*]+)", rest))
+        else:
+            used.add(re.match(r"[\w*]+", rest)[0])
+    return used
+
+
+@pytest.mark.parametrize(
+    ("code", "depth", "used"),
+    [
+        ("use crate::arena::Job; // crate::mcts", 2, {"arena"}),
+        (
+            "use crate::{rules::{a::{b, c}, Point},\n    mcts::Mcts, batch};",
+            2,
+            {"rules", "mcts", "batch"},
+        ),
+        ("use super::Side; let x = super::super::arena::f(a, b);", 2, {"arena"}),
+        ("use super::{arena, batch::Setup};", 1, {"arena", "batch"}),
+        ("use super::super::win; use crate::*;", 3, {"*"}),
+    ],
+)
+def test_every_way_to_name_a_module_is_seen(code, depth, used):
+    assert modules_used(code, depth) == used
+
+
+def test_every_rust_folder_has_its_place():
+    assert {path.name for path in SOURCE.iterdir() if path.is_dir()} == set(RUST)
+
+
+@pytest.mark.parametrize("folder", ["", *RUST], ids=["top", *RUST])
 def test_rust_folders(folder):
-    code = "".join(path.read_text("utf-8") for path in (HERE.parent / "src" / folder).rglob("*.rs"))
-    used = set(re.findall(r"crate::(\w+)", code))
-    assert "error" in used
-    assert not used & set(RUST[RUST.index(folder) + 1 :])
-    assert ("pyo3" in code) == (folder == "bindings")
+    paths = list((SOURCE / folder).rglob("*.rs") if folder else SOURCE.glob("*.rs"))
+    below = {"*", *(RUST[RUST.index(folder) + 1 :] if folder else RUST)}
+    for path in paths:
+        depth = len(path.relative_to(SOURCE).parts) - (path.name == "mod.rs")
+        assert not modules_used(path.read_text("utf-8"), depth) & below, path
+    assert any("pyo3" in path.read_text("utf-8") for path in paths) == (folder == "bindings")
 
 
 def test_python_folders():

@@ -108,12 +108,16 @@ def test_the_exact_check_plays_out_long_wins():
 
 
 def test_the_exact_check_finds_the_defence_that_the_network_overlooks():
-    puzzles = tactics.puzzles("defend", count=40, hops=2)
-    found = Mcts(flat, simulations=16).search([puzzle.position for puzzle in puzzles])
-    for puzzle, policy in zip(puzzles, found.policy, strict=True):
-        defences = {puzzle.position.actions(move)[0] for move in puzzle.solutions}
-        if sum(action < 285 for action in defences) < 2:
-            assert set(np.flatnonzero(policy[:285])) <= defences
+    puzzles = tactics.puzzles("defend", count=1500, hops=2)
+    puzzles = [p for p in puzzles if [move.is_jump for move in p.solutions] == [False]][:40]
+    positions = [puzzle.position for puzzle in puzzles]
+    defences = [puzzle.position.actions(puzzle.solutions[0])[0] for puzzle in puzzles]
+    assert len(defences) == 40
+    found = Mcts(flat, simulations=16).search(positions)
+    assert [np.flatnonzero(row[:285]).tolist() for row in found.policy] == [[d] for d in defences]
+    assert found.actions.tolist() == defences
+    blind = Mcts(flat, simulations=16, exact=False).search(positions)
+    assert (blind.actions == defences).sum() < 10
     lost = pb.Position.parse("3x2 a2 men a1 b1")
     assert not any(Mcts(flat).choose(lost, seed=seed).is_jump for seed in range(20))
 
