@@ -1,12 +1,30 @@
 """Writing a file so that it is there whole, or not at all."""
 
 import contextlib
+import errno
 import os
 import secrets
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
+
+if sys.platform != "win32":
+    import fcntl
 
 PARTIAL = ".phutball-*.tmp"
-"""The names of files still being written. Parquet readers pass over names with a leading dot."""
+"""The names of files still being written. Most Parquet readers pass over a leading dot."""
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """A user's path, with a leading `~` replaced by the home folder."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        name = Path(path).parts[0]
+        raise ValueError(
+            f"there is no home folder {name}; for a file or folder of that name, write ./{name}"
+        ) from None
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -15,28 +33,110 @@ def write_atomically(path: Path, data: bytes) -> None:
         path.write_bytes(data)  # A device or a pipe must not be replaced, and a folder is refused.
         return
     path = Path(os.path.realpath(path))  # Through a link, not over it.
+    with _blamed_on(path), _partial_file(path, data) as partial:
+        partial.replace(path)
+    sync_folder(path.parent)
+
+
+def write_new(choices: Iterable[Path], data: bytes) -> Path:
+    """Write `data` durably under the first of `choices` that is free. Nothing is ever replaced."""
+    for path in choices:
+        with contextlib.suppress(FileExistsError), _blamed_on(path):
+            _require_free(path)  # Saves writing the data, though only the link is free of races.
+            if not _link_unnamed_file(path, data):
+                _link_partial_file(path, data)
+            sync_folder(path.parent)
+            return path
+    raise ValueError(f"{path} exists already; choose another name")
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a folder's names survive a power cut, where the file system allows it to be asked."""
+    with contextlib.suppress(OSError), _opened_folder(folder) as descriptor:
+        _sync(descriptor)
+
+
+def _link_unnamed_file(path: Path, data: bytes) -> bool:
+    """Write a file that has no name until it is whole, so that a kill leaves nothing behind.
+
+    Only Linux can, and not on every file system. False means that it cannot be done here.
+    """
+    try:
+        descriptor = os.open(path.parent, getattr(os, "O_TMPFILE") | os.O_WRONLY, 0o666)  # noqa: B009
+    except (AttributeError, OSError):
+        return False
+    with os.fdopen(descriptor, "wb") as file:
+        _write(file, data)
+        try:
+            # Given a folder, Python calls linkat, which follows the link in /proc.
+            with _opened_folder(path.parent) as folder:
+                os.link(f"/proc/self/fd/{descriptor}", path.name, dst_dir_fd=folder)
+        except FileExistsError:
+            raise
+        except OSError:
+            return False
+    return True
+
+
+def _link_partial_file(path: Path, data: bytes) -> None:
+    with _partial_file(path, data) as partial:
+        try:
+            os.link(partial, path)
+        except OSError:  # The name is taken, or the file system has no hard links.
+            _require_free(path)
+            partial.rename(path)
+
+
+def _require_free(path: Path) -> None:
+    if os.path.lexists(path):
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+
+
+@contextlib.contextmanager
+def _partial_file(path: Path, data: bytes) -> Iterator[Path]:
+    """A hidden file beside `path` that holds `data`, with the permissions of `path`."""
     partial = path.with_name(PARTIAL.replace("*", secrets.token_hex(8)))
     try:
         with partial.open("xb") as file:
             with contextlib.suppress(OSError):
                 partial.chmod(path.stat().st_mode)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+            _write(file, data)
+        yield partial
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
-    sync_folder(path.parent)
 
 
-def sync_folder(folder: Path) -> None:
-    """Make a folder's names survive a power cut, where the file system allows it to be asked."""
-    with contextlib.suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
+def _write(file: BinaryIO, data: bytes) -> None:
+    file.write(data)
+    file.flush()
+    _sync(file.fileno())
+
+
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    # On macOS that stops at the drive's cache. Network file systems refuse to go further.
+    if sys.platform != "win32" and (full := getattr(fcntl, "F_FULLFSYNC", None)) is not None:
         try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+            fcntl.fcntl(descriptor, full)
+        except OSError as error:
+            if error.errno not in (errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOTTY, errno.EINVAL):
+                raise
+
+
+@contextlib.contextmanager
+def _opened_folder(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def _blamed_on(path: Path) -> Iterator[None]:
+    """Makes an error name the user's file rather than ours."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None

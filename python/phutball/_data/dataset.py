@@ -14,6 +14,7 @@ import pyarrow as pa
 from phutball._data import folder
 from phutball._data.batches import TrainingBatch, batches
 from phutball._data.shard import Shard, Tally
+from phutball._files import expanded
 from phutball._game import Game
 from phutball._native import Rows, Rules
 from phutball._pickles import Versioned
@@ -27,7 +28,7 @@ def local_path(path: str | os.PathLike[str], name: str) -> Path:
         raise TypeError(f"{name} must be the path of a folder, not {type(path).__name__}")
     if path == "" or "://" in str(path):
         raise ValueError(f"{name} must be the path of a local or mounted folder, not {path!r}")
-    return Path(path).expanduser()
+    return expanded(path)
 
 
 class Dataset(Versioned):

@@ -9,7 +9,7 @@ from typing import Any
 
 from phutball._data.lock import locked
 from phutball._data.shard import Shard
-from phutball._files import PARTIAL, sync_folder, write_atomically
+from phutball._files import PARTIAL, sync_folder, write_new
 
 _SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "lost+found", "@eadir"}
 
@@ -73,8 +73,11 @@ def missing(shards: Sequence[Shard], games: int, size: int) -> Iterator[range]:
 
 def store(folder: Path, first: int, data: bytes) -> None:
     """Add a shard to a folder that `claim` holds."""
+    # After a renaming, a file of the usual name may hold other games. Shards are told apart by
+    # what they hold, so any free name will do.
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     with _explained(folder):
-        write_atomically(folder / f"games-{first:012}.parquet", data)
+        write_new((folder / f"games-{first:012}{ending}.parquet" for ending in endings), data)
 
 
 @contextlib.contextmanager
