@@ -1,6 +1,7 @@
 """Jobs that are killed, extended or run twice, and folders that come to harm."""
 
 import errno
+import fcntl
 import os
 import random
 import shutil
@@ -102,11 +103,12 @@ def test_other_settings_are_refused(tmp_path, shards, change, why):
     assert contents(tmp_path) == before
 
 
-def test_a_second_job_is_refused_from_any_process(tmp_path):
+def test_a_second_job_is_refused_from_any_process(tmp_path, tmp_path_factory):
     refusals = []
 
     def intruding(batch):
         if not refusals:
+            shutil.copytree(tmp_path, tmp_path_factory.mktemp("backup"), dirs_exist_ok=True)
             with pytest.raises(ValueError, match="another job is writing"):
                 pb.selfplay(tmp_path, games=1)
             command = [
@@ -122,6 +124,33 @@ def test_a_second_job_is_refused_from_any_process(tmp_path):
 
     assert len(pb.selfplay(tmp_path, games=5, player=Policy(intruding), rules="5x5")) == 5
     assert "another job is writing" in refusals[0]
+
+
+def test_a_forked_worker_does_not_hold_the_lock_after_its_job_is_killed(tmp_path):
+    code = (
+        "import os, sys, phutball as pb\n"
+        "def act(batch):\n"
+        "    if not os.fork():\n"
+        "        print(flush=True); sys.stdin.read()\n"
+        "    os._exit(0)\n"
+        "pb.selfplay(sys.argv[1], games=1, player=pb.players.Policy(act))"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code, tmp_path], **pipes) as job_with_worker:
+        assert job_with_worker.stdout.readline() == b"\n"
+        job_with_worker.wait()
+        assert len(pb.selfplay(tmp_path, games=1)) == 1
+
+
+@pytest.mark.parametrize("number", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch, number):
+    def unsupported(*_):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(fcntl, "flock", unsupported)
+    with pytest.raises(OSError, match="has no file locks"):
+        pb.selfplay(tmp_path, games=1)
+    assert not list(tmp_path.iterdir())
 
 
 def foreign(path):

@@ -1,16 +1,22 @@
 """One job at a time in a folder.
 
-The lock is the operating system's, so it goes when its process dies. It is a POSIX record lock
-because `flock` passes to forked workers, which would hold it on after the job was killed.
-Record locks do not keep a process's own threads apart, so those are tracked here.
+The lock is the operating system's, so it goes when its process dies. It is an `flock`, because a
+process loses a POSIX record lock as soon as it closes any other handle to the file, as copying the
+folder does. An `flock` passes to forked workers, which would hold it on after the job was killed,
+so they close their copy at once.
 """
 
 import contextlib
 import errno
+import io
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+
+_BUSY = (errno.EACCES, errno.EAGAIN, errno.ENOENT)
+_UNSUPPORTED = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL)
+_open_files: set[io.FileIO] = set()
 
 if sys.platform == "win32":
     import msvcrt
@@ -22,35 +28,51 @@ else:
     import fcntl
 
     def _lock(descriptor: int) -> None:
-        fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
+    def _close_in_child() -> None:
+        for file in _open_files:
+            file.close()
 
-_holders: dict[tuple[int, Path], object] = {}
+    os.register_at_fork(after_in_child=_close_in_child)
 
 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Hold the folder, or fail at once if another job does."""
-    busy = ValueError(f"another job is writing to {folder}; wait for it, or use another folder")
-    path, me = folder.resolve() / ".phutball.lock", object()
-    key = (os.getpid(), path)
-    if _holders.setdefault(key, me) is not me:
-        raise busy
-    with contextlib.ExitStack() as stack:
-        stack.callback(_holders.pop, key)
-        file = stack.enter_context(path.open("ab"))
-        try:
-            _lock(file.fileno())
-            # The last holder may have removed this file between the open and the lock.
-            ours = os.path.samestat(os.fstat(file.fileno()), path.stat())
-        except OSError as error:
-            if error.errno not in (errno.EACCES, errno.EAGAIN, errno.ENOENT):
-                raise
-            ours = False
-        if not ours:
-            raise busy
+    path = folder / ".phutball.lock"
+    with io.FileIO(path, "a") as file, contextlib.ExitStack() as stack:
+        _open_files.add(file)
+        stack.callback(_open_files.discard, file)
+        if not _acquire(file, path):
+            raise ValueError(
+                f"another job is writing to {folder}; wait for it, or use another folder"
+            )
         try:
             yield
         finally:
-            with contextlib.suppress(OSError):
-                path.unlink()
+            if not file.closed:  # In a forked child, the lock is still the parent's.
+                _remove(path)
+
+
+def _acquire(file: io.FileIO, path: Path) -> bool:
+    try:
+        _lock(file.fileno())
+        # The last holder may have removed this file between the open and the lock.
+        return os.path.samestat(os.fstat(file.fileno()), path.stat())
+    except OSError as error:
+        if error.errno in _BUSY:
+            return False
+        if error.errno not in _UNSUPPORTED:
+            raise
+        _remove(path)
+        raise OSError(
+            error.errno,
+            "its file system has no file locks, so a second job could not be kept out. Mount it "
+            "with locks, or play into a local folder and copy that",
+        ) from None
+
+
+def _remove(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()

@@ -56,7 +56,7 @@ def run(
         shards: list[Shard] = []
         play([], lambda _, data: shards.append(Shard.open(data)))
         return Dataset._of(sorted(shards, key=lambda shard: shard.first))
-    path: Path = local_path(out, "out")
+    path: Path = local_path(out, "out").absolute()
     with folder.claim(path, job.settings) as held:
         play(held, lambda games, data: folder.store(path, games.start, data))
         data = Dataset(path)
