@@ -176,3 +176,13 @@ def test_a_game_is_a_history():
     assert (game.positions, len(twin.positions)) == ((pb.Position("h17"),), 3)
     with pytest.raises(ValueError, match="no move to undo"):
         game.undo()
+
+
+def test_a_history_is_copied_once_for_each_change():
+    game = pb.Game.parse("h11 g9")
+    before = game.positions
+    assert (game.positions is before, game.moves is game.moves) == (True, True)
+    game.play("a1")
+    assert (len(before), len(game.positions), len(game.moves)) == (3, 4, 3)
+    game.undo(), game.undo(), game.play("b2")
+    assert (game.positions[-1].men, game.moves[-1]) == (("b2", "h11"), pb.Move("b2"))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from phutball._decoding import read_text
 from phutball._files import write_atomically
@@ -17,6 +17,8 @@ from phutball._native import (
 )
 from phutball._pickles import Versioned
 from phutball._side import Side
+
+_Item = TypeVar("_Item")
 
 
 class Game(Versioned):
@@ -34,6 +36,7 @@ class Game(Versioned):
     def __init__(self, start: Position | str | None = None) -> None:
         self._positions = [as_position(start)]
         self._moves: list[Move] = []
+        self._copies: dict[str, Any] = {}  # So that a loop over `positions[i]` copies them once.
         self.tags: dict[str, str] = {}
         self._on_change: Callable[[], None] = lambda: None  # For a board that shows it.
 
@@ -42,6 +45,7 @@ class Game(Versioned):
         full, after = self.position._resolve(move)
         self._moves.append(full)
         self._positions.append(after)
+        self._copies.clear()
         self._on_change()
 
     def undo(self) -> Move:
@@ -50,6 +54,7 @@ class Game(Versioned):
             raise IllegalMoveError("there is no move to undo")
         self._positions.pop()
         move = self._moves.pop()
+        self._copies.clear()
         self._on_change()
         return move
 
@@ -61,12 +66,12 @@ class Game(Versioned):
     @property
     def positions(self) -> tuple[Position, ...]:
         """The start, and the position after each move."""
-        return tuple(self._positions)
+        return self._copy("positions", self._positions)
 
     @property
     def moves(self) -> tuple[Move, ...]:
         """The moves so far, each jump with the ball's point."""
-        return tuple(self._moves)
+        return self._copy("moves", self._moves)
 
     @property
     def winner(self) -> Side | None:
@@ -101,6 +106,12 @@ class Game(Versioned):
         game._positions, game._moves = list(record.positions), list(record.moves)
         game.tags = record.tags
         return game
+
+    def _copy(self, name: str, items: list[_Item]) -> tuple[_Item, ...]:
+        if name not in self._copies:
+            self._copies[name] = tuple(items)
+        copy: tuple[_Item, ...] = self._copies[name]
+        return copy
 
     def _repr_svg_(self) -> str:
         from phutball.display._picture import of_game
