@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 import pytest
 from helpers import cli, last_legal, rewrite
 from phutball._data import job
+from phutball._data.shard import Shard
 from phutball.players import Policy
 
 JOB = {"games": 500, "player": "random", "rules": "5x5"}
@@ -74,6 +75,31 @@ def test_more_games_extend_a_dataset(tmp_path):
         data = pb.selfplay(tmp_path, **JOB | {"games": games})
     assert data.table() == pb.selfplay(**JOB | {"games": 333}).table()
     assert pq.read_table(tmp_path)["game"].to_pylist() == list(range(333))
+
+
+def test_extending_reads_only_the_shards_that_are_new_or_changed(tmp_path, shards, monkeypatch):
+    time.sleep(0.05)  # A file that has only just been written is always read.
+    pb.selfplay(tmp_path, **JOB)
+    opened, open_shard = [], Shard.open
+    monkeypatch.setattr(Shard, "open", lambda path: opened.append(path) or open_shard(path))
+    pb.selfplay(tmp_path, **JOB | {"games": 501})
+    assert [path.name for path in opened] == ["games-000000000500.parquet"]
+    before, data = shards[0].stat(), shards[0].read_bytes()
+    shards[0].write_bytes(data[:20] + bytes([data[20] ^ 1]) + data[21:])
+    os.utime(shards[0], ns=(before.st_atime_ns, before.st_mtime_ns))
+    time.sleep(0.05)
+    with pytest.raises(ValueError, match="has been altered"):
+        pb.selfplay(tmp_path, **JOB)
+
+
+def test_show_finds_a_game_by_its_number(tmp_path, shards):
+    expected = pb.Dataset(tmp_path)[200].text
+    shards[1].unlink()
+    assert cli("show", tmp_path, "--game", 200).stdout.startswith(expected)
+    for number, shown in [(499, '[Game "499"]'), (-1, '[Game "499"]'), (0, '[Game "0"]')]:
+        assert shown in cli("show", tmp_path, "--game", number).stdout
+    for number, why in [(100, "game 100 is missing"), (500, "0 to 499"), (-401, "0 to 499")]:
+        assert why in cli("show", tmp_path, "--game", number).stderr
 
 
 def test_tournaments_resume_and_extend(tmp_path):

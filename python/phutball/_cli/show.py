@@ -15,7 +15,7 @@ from phutball.display._picture import of_game
 @click.command()
 @click.argument("source", metavar="FILE_OR_DIR")
 @click.option("--svg", metavar="OUT", type=click.Path(path_type=Path), help="Save the picture.")
-@click.option("--game", "index", type=int, help="Show this game of a dataset.")
+@click.option("--game", "index", type=int, help="Show the game of a dataset with this number.")
 @options.as_json
 def show(source: str, svg: Path | None, index: int | None, as_json: bool) -> None:
     """Show a game record or a position, or summarise a dataset."""
@@ -24,9 +24,9 @@ def show(source: str, svg: Path | None, index: int | None, as_json: bool) -> Non
         if index is None and svg is None:
             print_summary(data._summary(), as_json=as_json)
             return
-        if index is None or not -len(data) <= index < len(data):
-            raise ValueError(f"choose a game of the dataset with --game, from 0 to {len(data) - 1}")
-        game = data[index]
+        if index is None:
+            raise ValueError("choose the game to draw with --game, as in --game 0")
+        game = data[index] if -len(data) <= index < 0 else data._numbered(index)
     elif index is not None or source.endswith(".parquet"):
         raise ValueError(f"{source} is not a dataset, which is a whole folder")
     else:

@@ -11,8 +11,8 @@ from typing import Any, Self, SupportsIndex
 
 import pyarrow as pa
 
-from phutball._data import folder
 from phutball._data.batches import TrainingBatch, batches
+from phutball._data.scan import scan
 from phutball._data.shard import Shard, Tally
 from phutball._files import expanded
 from phutball._game import Game
@@ -46,16 +46,11 @@ class Dataset(Versioned):
             raise FileNotFoundError(f"there is no folder {path}")
         if not path.is_dir():
             raise ValueError(f"{path} is a file; a dataset is a whole folder")
-        shards = folder.scan(path)
+        shards = scan(path)
         if not shards:
             raise ValueError(f"{path} holds no games: it has no Parquet shard")
         self._hold(shards)
-        if len(self) < self._planned:
-            warnings.warn(
-                f"{path} is unfinished: it holds {len(self):,} of {self._planned:,} games. "
-                "Running the same job again plays the rest.",
-                stacklevel=2,
-            )
+        self._warn_if_unfinished(path)
 
     @classmethod
     def _of(cls, shards: list[Shard]) -> Self:
@@ -68,6 +63,14 @@ class Dataset(Versioned):
         self._offsets = [0, *itertools.accumulate(shard.tally.games for shard in shards)]
         self._planned = max(shard.planned for shard in shards)
         self._cached: tuple[int, pa.Table] | None = None
+
+    def _warn_if_unfinished(self, path: Path) -> None:
+        if len(self) < self._planned:
+            warnings.warn(
+                f"{path} is unfinished: it holds {len(self):,} of {self._planned:,} games. "
+                "Running the same job again plays the rest.",
+                stacklevel=3,
+            )
 
     @property
     def rules(self) -> Rules:
@@ -111,6 +114,15 @@ class Dataset(Versioned):
     def __repr__(self) -> str:
         unfinished = f" of {self._planned:,} (unfinished)" if len(self) < self._planned else ""
         return f"<Dataset: {len(self):,}{unfinished} games on {self.rules}>"
+
+    def _numbered(self, number: int) -> Game:
+        """The game with this number, which in an unfinished dataset is not its index."""
+        for offset, shard in zip(self._offsets, self._shards, strict=False):
+            if shard.first <= number < shard.end:
+                return self[offset + number - shard.first]
+        if 0 <= number < self._planned:
+            raise ValueError(f"game {number} is missing; running the same job again plays it")
+        raise ValueError(f"there is no game {number}: the games are 0 to {self._planned - 1}")
 
     def _summary(self) -> dict[str, Any]:
         tally = sum((shard.tally for shard in self._shards), Tally())

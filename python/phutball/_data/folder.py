@@ -1,63 +1,15 @@
-"""A folder of shards: what it holds, what is missing, and who may write to it."""
+"""A folder of shards: what it lacks, and who may write to it."""
 
 import contextlib
-import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from phutball._data.lock import locked
+from phutball._data.scan import differences, is_shard, scan, visible
 from phutball._data.shard import Shard
 from phutball._files import PARTIAL, sync_folder, write_new
-
-_SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "lost+found", "@eadir"}
-
-
-def _visible(folder: Path) -> list[Path]:
-    """What the folder holds, less what Parquet readers ignore and what systems drop there."""
-    names = (path for path in folder.iterdir() if not path.name.startswith((".", "_")))
-    return sorted(path for path in names if path.name.lower() not in _SYSTEM_FILES)
-
-
-def _is_shard(path: Path) -> bool:
-    return path.suffix.lower() == ".parquet"
-
-
-def scan(folder: Path) -> list[Shard]:
-    """The folder's shards in order of game, each checked, and all of one job."""
-    shards: list[Shard] = []
-    jobs: list[dict[str, Any]] = []
-    for path in filter(_is_shard, _visible(folder)):
-        shard = Shard.open(path)
-        if shard.settings not in jobs:
-            jobs.append(shard.settings)
-        shards.append(dataclasses.replace(shard, settings=jobs[jobs.index(shard.settings)]))
-    if len(jobs) > 1:
-        usual = max(jobs, key=lambda job: sum(shard.settings is job for shard in shards))
-        native = next(shard for shard in shards if shard.settings is usual)
-        stranger = next(shard for shard in shards if shard.settings is not usual)
-        raise ValueError(
-            f"{stranger.name} belongs to another job than {native.name}: "
-            f"{differences(stranger.settings, usual)}. Give each job a folder of its own."
-        )
-    shards.sort(key=lambda shard: shard.first)
-    for earlier, later in itertools.pairwise(shards):
-        if later.first < earlier.end:
-            raise ValueError(
-                f"{earlier.name} and {later.name} both hold game {later.first}. "
-                "Move the duplicate out of the folder."
-            )
-    return shards
-
-
-def differences(found: dict[str, Any], expected: dict[str, Any]) -> str:
-    """The settings that differ, in words."""
-    return "; ".join(
-        f"{name} is {found.get(name)!r}, not {expected.get(name)!r}"
-        for name in {**found, **expected}
-        if found.get(name) != expected.get(name)
-    )
 
 
 def missing(shards: Sequence[Shard], games: int, size: int) -> Iterator[range]:
@@ -85,10 +37,10 @@ def claim(folder: Path, settings: dict[str, Any]) -> Iterator[list[Shard]]:
     """Hold a folder for the job with these settings, and give the shards it has already."""
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file; a dataset needs a folder")
-    held = _visible(folder) if folder.is_dir() else []
-    if held and not any(map(_is_shard, held)):
+    held = visible(folder) if folder.is_dir() else []
+    if held and not any(map(is_shard, held)):
         raise ValueError(
-            f"{folder} already holds {held[0].name!r}, which is no part of a dataset. "
+            f"{folder} already holds {held[0]!r}, which is no part of a dataset. "
             "Choose a new or empty folder."
         )
     with contextlib.ExitStack() as stack:
@@ -96,7 +48,7 @@ def claim(folder: Path, settings: dict[str, Any]) -> Iterator[list[Shard]]:
             folder.mkdir(parents=True, exist_ok=True)
             sync_folder(folder.parent)
             stack.enter_context(locked(folder))
-        shards = scan(folder)
+        shards = scan(folder, reuse=True)
         if shards:
             _require_same_job(folder, shards[0].settings, settings)
         for leftover in folder.glob(PARTIAL):

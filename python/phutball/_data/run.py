@@ -15,6 +15,7 @@ from phutball import _native
 from phutball._data import folder, remote
 from phutball._data.dataset import Dataset, local_path
 from phutball._data.job import Job
+from phutball._data.scan import scan
 from phutball._data.shard import Shard
 
 Keep = Callable[[range, bytes], None]
@@ -59,7 +60,8 @@ def run(
     path: Path = local_path(out, "out").absolute()
     with folder.claim(path, job.settings) as held:
         play(held, lambda games, data: folder.store(path, games.start, data))
-        data = Dataset(path)
+        data = Dataset._of(scan(path, reuse=True))
+    data._warn_if_unfinished(path)
     data._played = len(data) - sum(shard.tally.games for shard in held)
     return data
 

@@ -1,0 +1,90 @@
+"""Finding the shards of a folder, and checking that they make one dataset."""
+
+import dataclasses
+import functools
+import itertools
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from phutball._data.shard import Shard
+
+_SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "lost+found", "@eadir"}
+
+_Stamp = tuple[int, int, int, int]
+"""What changes whenever a file does: its inode, its size and its two times of change."""
+
+
+def visible(folder: Path) -> list[str]:
+    """What the folder holds, less what Parquet readers ignore and what systems drop there."""
+    names = (name for name in os.listdir(folder) if not name.startswith((".", "_")))  # noqa: PTH208
+    return sorted(name for name in names if name.lower() not in _SYSTEM_FILES)
+
+
+def is_shard(name: str) -> bool:
+    return name.lower().endswith(".parquet")
+
+
+def scan(folder: Path, *, reuse: bool = False) -> list[Shard]:
+    """The folder's shards in order of game, each checked, and all of one job.
+
+    With `reuse`, files that this process has checked before and that have not changed are not read
+    again, so that a loop which extends a dataset pays little for the games it has already.
+    """
+    checked = _checked_in(folder) if reuse else {}
+    shards: list[Shard] = []
+    jobs: list[dict[str, Any]] = []
+    for name in filter(is_shard, visible(folder)):
+        stamp = _stamp(f"{folder}{os.sep}{name}")
+        known_stamp, shard = checked.get(name, (None, None))
+        if shard is None or stamp is None or stamp != known_stamp:
+            shard = Shard.open(folder / name)
+            if shard.settings in jobs:  # One copy of the settings serves all the shards.
+                shard = dataclasses.replace(shard, settings=jobs[jobs.index(shard.settings)])
+            checked[name] = stamp, shard
+        if shard.settings not in jobs:
+            jobs.append(shard.settings)
+        shards.append(shard)
+    if len(jobs) > 1:
+        usual = max(jobs, key=lambda job: sum(shard.settings == job for shard in shards))
+        native = next(shard for shard in shards if shard.settings == usual)
+        stranger = next(shard for shard in shards if shard.settings != usual)
+        raise ValueError(
+            f"{stranger.name} belongs to another job than {native.name}: "
+            f"{differences(stranger.settings, usual)}. Give each job a folder of its own."
+        )
+    shards.sort(key=lambda shard: shard.first)
+    for earlier, later in itertools.pairwise(shards):
+        if later.first < earlier.end:
+            raise ValueError(
+                f"{earlier.name} and {later.name} both hold game {later.first}. "
+                "Move the duplicate out of the folder."
+            )
+    return shards
+
+
+def differences(found: dict[str, Any], expected: dict[str, Any]) -> str:
+    """The settings that differ, in words."""
+    return "; ".join(
+        f"{name} is {found.get(name)!r}, not {expected.get(name)!r}"
+        for name in {**found, **expected}
+        if found.get(name) != expected.get(name)
+    )
+
+
+@functools.lru_cache(maxsize=8)
+def _checked_in(folder: Path) -> dict[str, tuple[_Stamp | None, Shard]]:
+    """The shards that were checked in one of the latest folders, by name. The caller adds them."""
+    return {}
+
+
+def _stamp(path: str) -> _Stamp | None:
+    """None for a file so new that a change within the same tick of its clock would not show."""
+    now, status = time.time_ns(), os.stat(path)  # noqa: PTH116 (A Path would triple the time.)
+    changed = max(status.st_mtime_ns, status.st_ctime_ns)
+    # Some file systems count in seconds, or in pairs of them.
+    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
+    if now - changed <= tick:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
