@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import phutball
+from phutball._cli import streams
 from phutball._cli.analyse import analyse
 from phutball._cli.play import play
 from phutball._cli.selfplay import selfplay
@@ -17,6 +18,10 @@ from phutball._text import printable
 
 class _Commands(click.Group):
     """Turns a user's mistake into one message and a non-zero exit."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        with streams.tolerant():
+            return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -32,6 +37,8 @@ class _Commands(click.Group):
             raise click.ClickException(f"{where}{error.strerror or error}") from None
         except (ValueError, ImportError, BrokenExecutor, phutball.BudgetError) as error:
             raise click.ClickException(printable(str(error))) from None
+        except MemoryError as error:
+            raise click.ClickException(str(error) or "there is not enough memory") from None
         except KeyboardInterrupt:
             click.echo("\nInterrupted.", err=True)
             ctx.exit(130)

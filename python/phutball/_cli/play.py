@@ -12,7 +12,8 @@ from pathlib import Path
 import click
 
 from phutball import Game, Position, players
-from phutball._cli import options
+from phutball._cli import options, streams
+from phutball._files import expanded
 from phutball._play.session import Session
 from phutball._text import printable
 
@@ -52,6 +53,7 @@ def play(
     seed: int | None,
 ) -> None:
     """Play a game in the terminal."""
+    streams.require_input()
     if level is not None and opponent is not None:
         raise click.UsageError("give --level or --opponent, not both")
     opponent = opponent if level is None else f"level:{level}"
@@ -116,8 +118,6 @@ class _Terminal:
         with contextlib.suppress(ImportError):
             if sys.stdin.isatty() and sys.stdout.isatty():
                 import readline  # noqa: F401  (Gives `input` its line editing.)
-        if hasattr(sys.stdin, "reconfigure"):
-            sys.stdin.reconfigure(errors="replace")
         rows = self.game.position.rules.rows
         you = f"You are {self.session.side}. " if self.session.opponent else ""
         click.echo(f"{you}Red scores on row {rows} and blue on row 1. Type help for help.")
@@ -167,9 +167,7 @@ class _Terminal:
                     self.session.undo()
                     self.advance()
                 case "save", _:
-                    self.save(
-                        Path(rest[0].strip().strip("\"'")).expanduser() if rest else self.path
-                    )
+                    self.save(expanded(rest[0].strip().strip("\"'")) if rest else self.path)
                 case _:
                     self.game.play(line)
                     self.advance()

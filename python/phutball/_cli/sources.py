@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from phutball import Game, Position
+from phutball._cli import streams
 from phutball._decoding import read_text
 from phutball._native import is_position
 
@@ -17,6 +18,8 @@ def read(source: str, rules: str | None = None) -> Game:
         if re.search(r"[/\\]|\w\.[a-z]{2,8}$", source):
             raise ValueError(f"there is no file {source}")
         return Game(Position.parse(source, rules=rules))
+    if source == "-":
+        streams.require_input()
     try:
         text = read_text(sys.stdin.buffer if source == "-" else Path(source))
         if is_position(text):
