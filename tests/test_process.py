@@ -63,3 +63,13 @@ def test_importing_loads_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "phutball.envs" in loaded
     assert not heavy & loaded
+
+
+@pytest.mark.parametrize("progress", [False, True])
+def test_a_job_leaves_the_start_method_open_and_no_thread_behind(progress):
+    code = (
+        "import multiprocessing, threading, phutball as pb\n"
+        f"pb.selfplay(games=1, progress={progress})\n"
+        "multiprocessing.set_start_method('spawn'); print(threading.active_count())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1\n"

@@ -106,14 +106,13 @@ class Job:
             **({"player_versions": raised} if raised else {}),
         }
 
-    @property
-    def shard_size(self) -> int:
+    def shard_size(self, *, at_least: int) -> int:
         """Few enough games that losing a shard costs little, and that a shard fits in memory."""
         size = min(_SHARD_GAMES, int(_SHARD_SECONDS / self._core().seconds_per_game))
         if any(player._core().is_batched for player in self.players):
             # Enough to refill a batch's seats, at a speed that cannot be known.
             size = min(max(size, self.batch_size), 4 * self.batch_size, _SHARD_GAMES)
-        return max(min(size, max(_SHARD_TURNS // self.max_turns, 1000)), 16)
+        return max(min(size, max(_SHARD_TURNS // self.max_turns, 1000)), at_least)
 
     def play(
         self, games: range, threads: int, finished: _native.Finished, tick: Callable[[], object]

@@ -1,0 +1,38 @@
+"""A progress bar that has no effect on the job or on the process."""
+
+import contextlib
+import sys
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar
+
+from tqdm import tqdm
+
+from phutball._stderr import Unfailing
+
+
+class _Bar(tqdm):  # type: ignore[type-arg]
+    # tqdm's own lock is a multiprocessing one, and making it fixes the process's start method.
+    _lock = threading.RLock()
+    _instances: ClassVar[Any] = weakref.WeakSet()  # The bars that this lock guards.
+    monitor_interval = 0  # Its monitor is a thread that never ends.
+
+
+@contextlib.contextmanager
+def bar(games: int, done: int, shown: bool | None) -> Iterator[Callable[[int], object]]:
+    """Gives a function that counts more games. By default the bar shows if someone may watch."""
+    stream: Any = Unfailing(sys.stderr)
+    watched = "ipykernel" in sys.modules or stream.isatty()
+    with _Bar(
+        total=games,
+        initial=done,
+        unit=" games",
+        unit_scale=games >= 10_000,
+        mininterval=0.1 if watched else 5,
+        miniters=1,
+        dynamic_ncols=stream.isatty(),
+        file=stream,
+        disable=not (watched if shown is None else shown),
+    ) as progress:
+        yield progress.update
