@@ -1,19 +1,25 @@
+import dataclasses
 import json
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
-from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+import traceback
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 
 import phutball as pb
 import pytest
 from distributed import Client, LocalCluster
-from helpers import cli, last_legal
+from helpers import assert_ctrl_c_stops, cli, last_legal
 from phutball._data import job
 from phutball.players import Policy
 
 JOB = {"games": 2000, "player": "random", "rules": "7x5"}
+# Explicit addresses keep Dask on this machine.
+LOOPBACK = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 
@@ -24,10 +30,8 @@ def small_shards(monkeypatch):
 
 @pytest.fixture(scope="module")
 def client():
-    # Explicit addresses keep Dask on this machine.
-    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **LOOPBACK) as cluster,
         Client(cluster) as client,
     ):
         yield client
@@ -70,12 +74,62 @@ def fail(batch):
     raise KeyError("mine")
 
 
+class Awkward(Exception):
+    """Pickles, but cannot be unpickled."""
+
+    def __init__(self, one, other):
+        super().__init__(one + other)
+
+
+def fail_awkwardly(batch):
+    raise Awkward(1, 2)
+
+
+class FailsFirst(Executor):
+    """Runs each task as it is given, and the first has a player who fails."""
+
+    def submit(self, task, version, job, games, *rest):
+        if games.start == 0:
+            job = dataclasses.replace(job, players=[Policy(fail)])
+        (future := Future()).set_result(task(version, job, games, *rest))
+        return future
+
+
+def test_shards_that_arrive_beside_a_failure_are_kept(tmp_path):
+    with pytest.raises(KeyError, match="mine"):
+        pb.selfplay(tmp_path, **JOB, executor=FailsFirst(), in_flight=3)
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("pool", ["ThreadPoolExecutor", "ProcessPoolExecutor"])
+def test_ctrl_c_stops_local_workers(pool):
+    setup = (
+        f"from concurrent.futures import {pool}\npb.selfplay\n"
+        "def play():\n"
+        f"    with {pool}(1) as pool:\n"
+        "        pb.selfplay(games=9, player='alphabeta:seconds=5', executor=pool)"
+    )
+    assert_ctrl_c_stops(setup, "play()")
+
+
+def test_a_slow_players_tasks_are_one_game_for_each_thread(tmp_path):
+    options = {"games": 4, "player": "alphabeta:seconds=1", "start": "h17 men h18"}
+    with ThreadPoolExecutor(1) as pool:
+        for threads in (1, 2):
+            pb.selfplay(tmp_path / str(threads), **options, executor=pool, threads=threads)
+    assert [len(list(folder.iterdir())) for folder in sorted(tmp_path.iterdir())] == [4, 2]
+
+
 def test_a_process_pool(tmp_path):
     with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
         field = [Policy(last_legal), "greedy"]
         assert pb.tournament(field, executor=pool).standings == pb.tournament(field).standings
-        with pytest.raises(KeyError, match="mine"):
+        with pytest.raises(KeyError, match="mine") as caught:
             pb.selfplay(games=5, player=Policy(fail), executor=pool)
+        assert "in fail\n" in "".join(traceback.format_exception(caught.value))
+        with pytest.raises(RuntimeError, match="Awkward: 3") as caught:
+            pb.selfplay(games=5, player=Policy(fail_awkwardly), executor=pool)
+        assert "in fail_awkwardly\n" in "".join(traceback.format_exception(caught.value))
         with pytest.raises(RuntimeError, match="broken"):
             pb.selfplay(tmp_path, games=5, player=Policy(die), executor=pool)
     assert len(pb.selfplay(tmp_path, games=5)) == 5
@@ -109,3 +163,21 @@ def test_a_dask_worker_killed_in_mid_job(client, tmp_path):
     data = pb.selfplay(tmp_path, **large, executor=client.get_executor(pure=False))
     assert done_at_kill[0] < 90
     assert data.table() == pb.selfplay(**large).table()
+
+
+def test_a_cluster_that_closes_in_mid_job_is_an_error(tmp_path):
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=True, **LOOPBACK) as cluster:
+        command = [sys.executable, "-m", "phutball", "selfplay", "--games=100000000"]
+        command += [f"--out={tmp_path}", f"--dask={cluster.scheduler_address}", "--no-progress"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as child:
+            try:
+                while child.poll() is None and not list(tmp_path.glob("*.parquet")):
+                    time.sleep(0.05)
+                cluster.close()
+                message = child.communicate(timeout=30)[1]
+            finally:
+                child.kill()
+    assert (child.returncode, message.count("\n")) == (1, 1), message
+    assert "cluster has closed" in message
+    with pytest.warns(UserWarning, match="unfinished"):
+        assert len(pb.selfplay(tmp_path, games=1)) >= 10_000

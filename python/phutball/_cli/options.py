@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import contextlib
+import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from typing import Any
@@ -47,6 +48,9 @@ def executor(dask: str | None) -> Iterator[Executor | None]:
         return
     with needs("dask"):
         from distributed import Client
+    # Dask logs tracebacks of its own when the scheduler goes, and one message says all there is.
+    for name in ("distributed", "distributed.client", "tornado.application"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     connect: Any = Client  # Dask leaves it untyped.
     with connect(dask, timeout=10) as client:
         if not client.nthreads():

@@ -4,86 +4,114 @@ Workers return each shard's bytes and the caller writes them, so no worker needs
 caller's disk, and a worker that dies cannot leave half a file.
 """
 
+import contextlib
 import itertools
 import os
+import time
 from collections.abc import Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
+from typing import Any
 
 from phutball import _native
 from phutball._data.job import Job
+from phutball._data.worker import Failure, Lease, leased, play_shard
 
 _ATTEMPTS = 3
+_RECONNECT_SECONDS = 3
 
-
-def play_shard(version: str, job: Job, games: range, threads: int) -> bytes | Exception:
-    """A worker's task. Its own failure is returned, to tell it from that of the worker."""
-    try:
-        if version != _native.VERSION:
-            raise ValueError(
-                f"a worker has phutball {_native.VERSION} and the caller has {version}, so their "
-                "games could differ. Install the same version everywhere."
-            )
-        job.play(games, threads, finished := _native.Finished(), lambda: None)
-        return job.encode(*finished.take(1))
-    except Exception as error:
-        return error
-
-
-def _default_in_flight(executor: Executor) -> int:
-    """Two tasks for each worker. `Executor` has no public count, so this asks the known kinds."""
-    if dask_threads := getattr(getattr(executor, "_client", None), "nthreads", None):
-        return max(2 * int(sum(dask_threads().values())), 4)
-    return 2 * int(getattr(executor, "_max_workers", None) or os.cpu_count() or 2)
+_Task = Future[bytes | Failure]
 
 
 def shards(
     executor: Executor, job: Job, ranges: Iterator[range], threads: int, in_flight: int | None
 ) -> Generator[tuple[range, bytes], None, None]:
-    """Each shard as it arrives, with at most `in_flight` tasks under way. Closing cancels them."""
+    """Each shard as it arrives, with at most `in_flight` tasks under way. Closing stops them."""
+    _require_open(executor)
     in_flight = in_flight or _default_in_flight(executor)
-    running: dict[Future[bytes | Exception], tuple[range, int]] = {}
+    running: dict[_Task, tuple[range, int]] = {}
 
-    def submit(games: range, attempt: int) -> None:
+    def submit(games: range, attempt: int, lease: Lease) -> None:
+        _require_open(executor)
         try:
-            running[executor.submit(play_shard, _native.VERSION, job, games, threads)] = (
-                games,
-                attempt,
-            )
+            task = executor.submit(play_shard, _native.VERSION, job, games, threads, lease)
         except BrokenExecutor as error:
             raise _lost("the executor is broken and takes no more work", error) from error
+        except Exception:
+            _require_open(executor)
+            raise
+        running[task] = games, attempt
 
     try:
-        while True:
-            for games in itertools.islice(ranges, in_flight - len(running)):
-                submit(games, 1)
-            if not running:
-                return
-            # `wait` misses a future that was cancelled from outside, and on Windows, Ctrl-C.
-            wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
-            # Results first, so that none is lost to a failure that came at the same time.
-            for future in sorted(filter(Future.done, running), key=_failed):
-                games, attempt = running.pop(future)
-                if not _failed(future):
-                    if isinstance(result := future.result(), Exception):
-                        raise result
-                    yield games, result
-                elif attempt < _ATTEMPTS:
-                    submit(games, attempt + 1)
-                else:
-                    cause = None if future.cancelled() else future.exception()
-                    what = f"the shard from game {games.start} failed {attempt} times"
-                    raise _lost(what, cause) from cause
+        with leased(local=isinstance(executor, ThreadPoolExecutor | ProcessPoolExecutor)) as lease:
+            while True:
+                for games in itertools.islice(ranges, in_flight - len(running)):
+                    submit(games, 1, lease)
+                if not running:
+                    return
+                # `wait` misses a future that was cancelled from outside, and on Windows, Ctrl-C.
+                wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
+                # Shards first, so that none is lost to a failure that came at the same time.
+                for task in sorted(filter(Future.done, running), key=_has_no_shard):
+                    games, attempt = running.pop(task)
+                    if not _was_lost(task):
+                        result = task.result()
+                        if isinstance(result, Failure):
+                            result.throw()
+                        yield games, result
+                    elif attempt < _ATTEMPTS:
+                        submit(games, attempt + 1, lease)
+                    else:
+                        cause = None if task.cancelled() else task.exception()
+                        what = f"the shard from game {games.start} failed {attempt} times"
+                        raise _lost(what, cause) from cause
+                _require_open(executor)
+                lease.renew()
     finally:
-        for future in running:
-            future.cancel()
+        for task in running:
+            with contextlib.suppress(Exception):  # Dask raises once its client has closed.
+                task.cancel()
 
 
-def _failed(future: Future[bytes | Exception]) -> bool:
-    return future.cancelled() or future.exception() is not None
+def _dask_client(executor: Executor) -> Any:
+    """None for other executors. `Executor` itself tells neither its size nor its health."""
+    client = getattr(executor, "_client", None)
+    return client if hasattr(client, "nthreads") else None
+
+
+def _default_in_flight(executor: Executor) -> int:
+    """Two tasks for each worker."""
+    if client := _dask_client(executor):
+        return max(2 * int(sum(client.nthreads().values())), 4)
+    return 2 * int(getattr(executor, "_max_workers", None) or os.cpu_count() or 2)
+
+
+def _require_open(executor: Executor) -> None:
+    """Dask takes tasks while it is closing, and then never finishes or cancels them."""
+    client, deadline = _dask_client(executor), time.monotonic() + _RECONNECT_SECONDS
+    while client and client.status != "running":
+        if client.status != "connecting" or time.monotonic() > deadline:
+            raise _lost("the Dask cluster has closed, or its scheduler is out of reach", None)
+        time.sleep(0.05)
+
+
+def _was_lost(task: _Task) -> bool:
+    return task.cancelled() or task.exception() is not None
+
+
+def _has_no_shard(task: _Task) -> bool:
+    return _was_lost(task) or isinstance(task.result(), Failure)
 
 
 def _lost(what: str, cause: BaseException | None) -> BrokenExecutor:
-    why = "cancelled" if cause is None else f"{type(cause).__name__}: {cause}"
+    why = "" if cause is None else f" ({type(cause).__name__}: {cause})"
     return BrokenExecutor(
-        f"{what} ({why}). Finished shards in a folder are kept, and the same job goes on from them."
+        f"{what}{why}. Finished shards in a folder are kept, and the same job goes on from them."
     )

@@ -1,0 +1,105 @@
+"""What an executor's worker does: play one shard, for as long as the caller still wants it."""
+
+import contextlib
+import dataclasses
+import os
+import pickle
+import tempfile
+import traceback
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from pathlib import Path
+from typing import Any, NoReturn
+
+from phutball import _native
+from phutball._data.job import Job
+
+
+@dataclasses.dataclass(frozen=True)
+class Lease:
+    """An empty file that exists while the caller waits for its tasks.
+
+    An executor cannot stop a task that has begun, so workers that can see the file watch it.
+    """
+
+    path: Path | None
+    local: bool
+    """Whether the workers are known to be threads or processes of this machine."""
+
+    def renew(self) -> None:
+        """Keep the file from looking old enough to be cleaned away."""
+        if self.path is not None:
+            with contextlib.suppress(OSError):
+                self.path.touch()
+
+    def watcher(self) -> Callable[[], None]:
+        """For a worker: a function that fails once the caller has left."""
+        path = self.path
+        # On another machine the file is never there, which means nothing.
+        watched = path is not None and (self.local or os.path.exists(path))  # noqa: PTH110
+
+        def check() -> None:
+            if path is not None and watched and not path.exists():
+                raise CancelledError("the caller has stopped")
+
+        return check
+
+
+@contextlib.contextmanager
+def leased(*, local: bool) -> Iterator[Lease]:
+    """A lease for the length of the block. With no temporary folder, one that never ends."""
+    path = None
+    with contextlib.suppress(OSError):
+        descriptor, name = tempfile.mkstemp(prefix="phutball-job-")
+        os.close(descriptor)
+        path = Path(name)
+    try:
+        yield Lease(path, local)
+    finally:
+        if path is not None:
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+
+class WorkerTraceback(Exception):
+    """Where a worker's exception came from. Pickling an exception drops its own traceback."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Failure:
+    """A task's own exception. It is returned, to tell it from a failure of the worker."""
+
+    error: Exception
+    trace: str
+    plain_pickle: bool
+    """Whether it may travel by `pickle`, which cannot carry every exception."""
+
+    def throw(self) -> NoReturn:
+        if self.error.__traceback__ is None:
+            raise self.error from WorkerTraceback(f"\n{self.trace}")
+        raise self.error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        error = self.error
+        try:
+            if self.plain_pickle:
+                pickle.loads(pickle.dumps(error))
+        except Exception:
+            error = RuntimeError(f"{type(error).__name__}: {error}")
+        return Failure, (error, self.trace, False)
+
+
+def play_shard(version: str, job: Job, games: range, threads: int, lease: Lease) -> bytes | Failure:
+    """The shard of these games."""
+    try:
+        if version != _native.VERSION:
+            raise ValueError(
+                f"a worker has phutball {_native.VERSION} and the caller has {version}, so their "
+                "games could differ. Install the same version everywhere."
+            )
+        check, finished = lease.watcher(), _native.Finished()
+        check()
+        job.play(games, threads, finished, check)
+        return job.encode(*finished.take(1))
+    except Exception as error:
+        return Failure(error, traceback.format_exc().rstrip(), lease.local)
