@@ -112,6 +112,14 @@ def test_a_faulty_diagram_is_refused(old, new, why):
         pb.Position.parse(DIAGRAM.replace(old, new))
 
 
+@pytest.mark.parametrize("top", [". . x .", "# . . .", "`. . . .`", "5 . x . ."])
+def test_a_mistyped_row_is_not_taken_for_a_title_or_a_comment(top):
+    rest = "\n. . o .\n. @ . .\n. . . .\no . . .\nblue to move"
+    assert pb.Position.parse(f"Look{rest}") == pb.Position.parse(f"# foo{rest}")
+    with pytest.raises(pb.NotationError, match="line 1: cannot read"):
+        pb.Position.parse(top + rest)
+
+
 def test_mangled_text_is_refused_or_read_consistently():
     rng = random.Random(0)
     assert sum(fuzz.check(fuzz.mangled(rng)) for _ in range(10_000)) > 1000

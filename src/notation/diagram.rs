@@ -121,8 +121,12 @@ impl Status {
 
 pub fn parse(text: &str, default_rules: Option<Rules>) -> Result<Position> {
     let (mut rows, mut status, mut title) = (Vec::new(), None, None);
-    for (number, line) in lines(text) {
-        let line = content(line);
+    let mut skipped = Vec::new();
+    for (number, whole) in lines(text) {
+        let line = content(whole);
+        if line.is_empty() {
+            skipped.push((number, whole));
+        }
         let letters = line.replace(' ', "");
         if COLUMN_LETTERS.starts_with(letters.as_bytes()) {
             continue;
@@ -136,6 +140,7 @@ pub fn parse(text: &str, default_rules: Option<Rules>) -> Result<Position> {
             }
         } else if rows.is_empty() && title.is_none() && !line.contains(BALL) {
             title = Some(unreadable(number, &line));
+            skipped.push((number, whole));
         } else {
             return Err(unreadable(number, &line));
         }
@@ -144,7 +149,23 @@ pub fn parse(text: &str, default_rules: Option<Rules>) -> Result<Position> {
     if let (Some(error), None) = (title, &status) {
         return Err(error);
     }
-    assemble(&rows, status.unwrap_or_default(), default_rules)
+    // Unless the size is stated, nothing else would show that a row was taken for a comment.
+    let (status, cols) =
+        (status.unwrap_or_default(), rows.first().map_or(0, |row| row.cells.len()));
+    if status.rules.is_none()
+        && let Some(&(number, line)) = skipped.iter().find(|(_, line)| is_like_row(line, cols))
+    {
+        return Err(unreadable(number, line));
+    }
+    assemble(&rows, status, default_rules)
+}
+
+/// Whether a line has about a row's width, and is drawn mostly with a row's symbols.
+fn is_like_row(line: &str, cols: usize) -> bool {
+    let line = plain(line);
+    let cells = || line.chars().filter(|&c| !c.is_ascii_digit() && !" >`".contains(c));
+    let drawn = cells().filter(|c| [BALL, MAN, FREE].contains(c)).count();
+    cells().count().abs_diff(cols) <= 1 && 2 * drawn > cells().count()
 }
 
 fn unreadable(number: usize, line: &str) -> Error {
