@@ -15,6 +15,7 @@ POSITION = pb.Position.parse("5x4,must-continue blue jumping ball b3 men a1 c4")
 SEEDS = [
     'Title\n[Format "phutball 1"]\n[Start "9x7 blue d4 men d3"]\n[A "b\\"\\u{41}"]\n1... a1',
     "Red: Ada\n1. h11 g9 {x} 2. h10-h12 (y) h11 ; z\n3. *h10 # w\n*",
+    "1) h11 $1 (1. j9 {poor :(} ; a)\n) g9 2) h12 {a {b} c}",
     "[Rules 5x3]\nb4 a1 jump b5 1-0",
     str(POSITION),
     str(pb.Position("a0", rules="3x1")),

@@ -54,11 +54,52 @@ def test_records_go_there_and_back(seed):
         "2026 final\n1: h11 g9\n2: h10-h12 h11\n3: h13",
         'H2 championship\n[rules "19x15"] [Result "*"]\nh11 g9 h10-h12 h11 h13',
         "\ufeff  [Rules “19 x 15”]\n  A title\n  1. h11 g9 2. h10-h12 h11 3. h13",
+        "```h11 g9 h10-h12 h11 h13```",
+        "```text\nh11 g9 h10-h12 h11 h13\n```",
+        "Sad day :( {\nThe h11 opening\n1. h11 g9 2. h10-h12 h11 3. h13",
+        'U16 B2 league\n[Rules "19x15"]\nRound one\n1. h11 g9 2. h10-h12 h11 3. h13',
         "Rules: 19x15\n```\nh11 g9 h10-h12 h11 h13\n```",
     ],
 )
 def test_records_as_people_type_them(text):
     assert list(map(str, pb.Game.parse(text).moves)) == MOVES
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("(1. j9 {poor :(})", "(2. j9 {fine :)})"),
+        ("(1. j9 {see (a})", "(2. j9 {and b)})"),
+        ("(poor :()", "(fine :))"),
+        ("(poor :-( indeed)", "(fine :)"),
+        ("(1. j9 ; see (a\n)", "(2. j9 # and b)\n)"),
+        ("(good; or #2)", "(1. j9 {see (a})"),
+        ("{a { b}", "{c}"),
+        ("{a {b} c}", "(a { b)"),
+        ("({) a1 (})", "({(})"),
+        ("{(}", "{)}"),
+        ("$1", "$14 {x}$2"),
+    ],
+)
+@pytest.mark.parametrize("dot", [".", ")"])
+def test_brackets_inside_a_comment_hide_no_move(first, second, dot):
+    game = pb.Game.parse(f"1{dot} h11 {first} g9 2{dot} h12 {second} j10")
+    assert list(map(str, game.moves)) == ["h11", "g9", "h12", "j10"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_text_in_braces_hides_no_move(seed):
+    rng = random.Random(seed)
+
+    def note():
+        words = rng.choices(["(", ")", ":(", ":)", "[", ";", "#", "\n", "a1", "1.", "so"], k=4)
+        return rng.choice(["{%s}", "(1. a1 {%s})", "((a1 {%s}) a2)", ""]).replace(
+            "%s", " ".join(words)
+        )
+
+    for _ in range(100):
+        text = " ".join(f"{move} {note()}" for move in MOVES)
+        assert list(map(str, pb.Game.parse(text).moves)) == MOVES, text
 
 
 def test_numbers_may_begin_with_blue_or_in_mid_game():
@@ -93,6 +134,17 @@ def test_files_as_people_save_them(encoding, ending, tmp_path):
         ("1. h11 g9\n2. a1 a2\n4. a3", pb.NotationError, "line 3: the move number is 4.* be 3"),
         ("2. h11", pb.NotationError, "should be 1"),
         ("h11; g9", pb.NotationError, "could be a comment"),
+        ("h11; g9; h1x", pb.NotationError, "could be a comment"),
+        ('[Red "A"]; h11 g9', pb.NotationError, "could be a comment"),
+        ("h11 {oh g9 2. h12 {fine} j10", pb.NotationError, "has no closing"),
+        ("h11 ({:(}) g9x h12 ({:)}) j10", pb.NotationError, "cannot read 'g9x'"),
+        ("h11 (poor :() g9x h12 (fine :)) j10", pb.NotationError, "cannot read 'g9x'"),
+        ("h11 {oh g9\n{fine} j10", pb.NotationError, "has no closing"),
+        ("h11 $ g9", pb.NotationError, "line 1"),
+        ('h11 g9 oops\n[Red "A"]\nh12', pb.NotationError, "line 1: cannot read 'oops'"),
+        ('[Red "A"]\nhh11 g9\n[Result "*"]', pb.NotationError, "line 2: cannot read 'hh11'"),
+        ("1. h1l\n1... g9", pb.NotationError, "line 1: cannot read 'h1l'"),
+        ("1. hh11\n1... g9", pb.NotationError, "line 1: cannot read 'hh11'"),
         ("h11 {oh\ng9", pb.NotationError, "line 1: this comment has no closing"),
         ('h11\n[Red "A"]', pb.NotationError, "line 2: tags belong above"),
         ('[Red "A"]\n[red "B"]', pb.NotationError, "given twice"),
@@ -113,7 +165,22 @@ def test_an_error_gives_the_line_the_move_and_the_reason(text, error, why):
 
 def test_a_record_near_the_limit_is_read():
     assert len(pb.Game.parse("h11 *h12 h11 *h10 " * 100_000).moves) == 400_000
-    for filler in ("(", "\r", "[a ", '"', "a ", "h11-", "; ", "\\u{", "1. "):
+    for filler in (
+        "(",
+        "\r",
+        "[a ",
+        '"',
+        "a ",
+        "h11-",
+        "; ",
+        "\\u{",
+        "1. ",
+        "{ ",
+        "{a",
+        "(:",
+        "1)",
+        ":)",
+    ):
         for text in (filler * 10**6 + "x", '[a "' + filler * 10**6):
             with pytest.raises(pb.NotationError):
                 pb.Game.parse(text + "\nx")

@@ -272,6 +272,7 @@ class Record:
     tags: Final[dict[str, str]]
     positions: Final[tuple[Position, ...]]
     moves: Final[tuple[Move, ...]]
+    has_notes: Final[bool]
 
 @final
 class Puzzle:

@@ -14,6 +14,7 @@ pub struct Record {
     tags: Py<PyDict>,
     positions: Py<PyTuple>,
     moves: Py<PyTuple>,
+    has_notes: bool,
 }
 
 #[pyfunction]
@@ -25,6 +26,7 @@ pub fn read_record(py: Python, text: &Object, rules: Option<&Object>) -> PyResul
         tags: record.tags.into_py_dict(py)?.unbind(),
         positions: PyTuple::new(py, record.positions.into_iter().map(PyPosition))?.unbind(),
         moves: move_tuple(py, record.moves)?,
+        has_notes: record.has_notes,
     })
 }
 

@@ -3,11 +3,13 @@
 //! Output is lower case and canonical. Input is read as people write it, and what is ambiguous
 //! is refused.
 
+mod comments;
 mod diagram;
 mod moves;
 mod movetext;
 mod position;
 pub mod record;
+mod sections;
 mod tags;
 mod text;
 

@@ -1,5 +1,6 @@
-//! The moves of a record, among numbers, comments and punctuation.
+//! The moves of a record, among numbers and punctuation.
 
+use super::comments::Stripper;
 use super::moves::scan_move;
 use super::text::digits;
 use crate::error::{Result, refuse};
@@ -25,94 +26,97 @@ pub fn result(text: &str) -> Option<Option<Side>> {
     }
 }
 
-/// Reads line after line, since a comment in brackets may span several.
-#[derive(Default)]
-pub struct Scanner {
-    comment: Option<Comment>,
-}
-
-struct Comment {
-    line: usize,
-    brackets: [char; 2],
-    depth: usize,
-}
-
-impl Scanner {
-    pub fn in_comment(&self) -> bool {
-        self.comment.is_some()
-    }
-
-    /// Adds the tokens of one plain line. On an error, those before it have been added.
-    pub fn scan(
-        &mut self,
-        line: usize,
-        text: &str,
-        tokens: &mut Vec<(usize, Token)>,
-    ) -> Result<()> {
-        let (mut rest, before) = (text.trim_end(), tokens.len());
-        loop {
-            rest = self.skip_comment(rest).trim_start_matches(SEPARATORS);
-            if rest.is_empty() || ["#", "//", "```"].iter().any(|mark| rest.starts_with(mark)) {
-                return Ok(());
-            } else if let Some(after) = rest.strip_prefix(';') {
-                return if tokens.len() > before { check_semicolon(after) } else { Ok(()) };
-            } else if let Some(&brackets) =
-                [['{', '}'], ['(', ')']].iter().find(|pair| rest.starts_with(pair[0]))
-            {
-                self.comment = Some(Comment { line, brackets, depth: 0 });
-                continue;
-            }
-            // A result is short, so a long rest need not be looked at.
-            let last_words =
-                Some(rest).filter(|rest| rest.len() < 16 && !matches!(*rest, "red" | "blue"));
-            if let Some(winner) = last_words.and_then(result) {
-                tokens.push((line, Token::Result(winner)));
-                return Ok(());
-            }
-            let (number, after) = digits(rest);
-            let (token, after) = match number.parse() {
-                Ok(number) if after.is_empty() || after.starts_with([' ', '.', ')', ':', ',']) => {
-                    (Token::Number(number), after.trim_start_matches([')', ':']))
-                }
-                _ => scan_move(rest).map(|(mv, after)| (Token::Move(mv), after))?,
-            };
-            tokens.push((line, token));
+/// Adds the tokens of one plain line that has no comments. On an error, those before it have been
+/// added.
+pub fn scan(line: usize, text: &str, tokens: &mut Vec<(usize, Token)>) -> Result<()> {
+    let mut rest = text.trim_end();
+    loop {
+        rest = rest.trim_start_matches(SEPARATORS);
+        if rest.is_empty() {
+            return Ok(());
+        } else if let Some(after) = skip_mark(rest) {
             rest = after;
+            continue;
         }
-    }
-
-    pub fn finish(&self) -> Result<()> {
-        match &self.comment {
-            Some(Comment { line, brackets, .. }) => {
-                refuse!(Notation, "line {line}: this comment has no closing '{}'", brackets[1])
+        // A result is short, so a long rest need not be looked at.
+        let last_words =
+            Some(rest).filter(|rest| rest.len() < 16 && !matches!(*rest, "red" | "blue"));
+        if let Some(winner) = last_words.and_then(result) {
+            tokens.push((line, Token::Result(winner)));
+            return Ok(());
+        }
+        let (number, after) = digits(rest);
+        let (token, after) = match number.parse() {
+            Ok(number) if after.is_empty() || after.starts_with([' ', '.', ')', ':', ',']) => {
+                (Token::Number(number), after.trim_start_matches([')', ':']))
             }
-            None => Ok(()),
-        }
-    }
-
-    fn skip_comment<'a>(&mut self, text: &'a str) -> &'a str {
-        let Some(comment) = &mut self.comment else { return text };
-        for (at, bracket) in text.match_indices(comment.brackets) {
-            comment.depth = if bracket.starts_with(comment.brackets[0]) {
-                comment.depth + 1
-            } else {
-                comment.depth - 1
-            };
-            if comment.depth == 0 {
-                self.comment = None;
-                return &text[at + 1..];
-            }
-        }
-        ""
+            _ => scan_move(rest).map(|(mv, after)| (Token::Move(mv), after))?,
+        };
+        tokens.push((line, token));
+        rest = after;
     }
 }
 
-/// A semicolon begins a comment, but some people put one between moves. Where all that follows
-/// reads as moves, either could be meant.
-fn check_semicolon(after: &str) -> Result<()> {
-    let mut tokens = Vec::new();
-    let only_moves = Scanner::default().scan(0, &after.replace(';', " "), &mut tokens).is_ok();
-    if only_moves && tokens.iter().any(|(_, token)| matches!(token, Token::Move(_))) {
+pub fn has_move(tokens: &[(usize, Token)]) -> bool {
+    tokens.iter().any(|(_, token)| matches!(token, Token::Move(_)))
+}
+
+/// Skips a mark such as `$1`, or a code fence with the name of its language.
+fn skip_mark(text: &str) -> Option<&str> {
+    if let Some(after) = text.strip_prefix("```") {
+        let after = after.trim_start_matches(['`', ' ']);
+        let is_language = !after.contains(' ') && !is_like_point(after);
+        return Some(if is_language && after.starts_with(char::is_alphabetic) {
+            ""
+        } else {
+            after
+        });
+    }
+    let (number, after) = digits(text.strip_prefix('$')?);
+    (!number.is_empty()).then_some(after)
+}
+
+/// Whether a word begins as a point does, rightly typed or not.
+fn is_like_point(word: &str) -> bool {
+    matches!(word.trim_start_matches('*').as_bytes(), [b'a'..=b'z', b'0'..=b'9', ..])
+}
+
+/// How much a line that cannot be read is like moves, from least to most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    None,
+    /// As in `The h11 opening`.
+    MentionsMove,
+    /// As in `H2 championship`.
+    BeginsWithMove,
+    /// As in `h11 g9 oops` and `1. hh11`.
+    BeginsLikeMoves,
+}
+
+impl Likeness {
+    pub fn of(text: &str) -> Self {
+        let is_separator = |c| SEPARATORS.contains(&c) || "):".contains(c);
+        let words = || text.split(is_separator).filter(|word| !word.is_empty());
+        let is_near_point =
+            |word: &str| is_like_point(word) || word.get(1..).is_some_and(is_like_point);
+        match words().take(2).collect::<Vec<_>>()[..] {
+            ["1", second] if is_near_point(second) => Self::BeginsLikeMoves,
+            [first, second] if is_like_point(first) && is_like_point(second) => {
+                Self::BeginsLikeMoves
+            }
+            _ if scan_move(text.trim_start_matches(SEPARATORS)).is_ok() => Self::BeginsWithMove,
+            _ if words().any(is_like_point) => Self::MentionsMove,
+            _ => Self::None,
+        }
+    }
+}
+
+/// A semicolon begins a comment, but some people put one between moves. Where what follows it, up
+/// to any next one, reads as moves, either could be meant.
+pub fn check_semicolon(comment: &str) -> Result<()> {
+    let after = comment.trim_start_matches([';', ' ']);
+    let (next, mut tokens) = (Stripper::default().strip(0, after).text, Vec::new());
+    if comment.starts_with(';') && scan(0, &next, &mut tokens).is_ok() && has_move(&tokens) {
         refuse!(
             Notation,
             "the moves after ';' could be a comment; part moves with commas, or begin a comment with '#'"

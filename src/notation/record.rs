@@ -14,14 +14,14 @@ use std::fmt::Write;
 
 use super::movetext::{self, Token};
 use super::position::parse_position;
-use super::tags::{self, Tag};
-use super::text::{lines, plain, quoted};
-use crate::error::{Error, Result, refuse};
+use super::sections::{self, Sections, VERSION, on_line};
+use super::tags;
+use super::text::{plain, quoted};
+use crate::error::{Result, refuse};
 use crate::rules::{Move, Position, Rules, Side};
 
 /// The largest record: about half a million moves, where a long game has a few hundred.
 pub const MAX_BYTES: usize = 4 << 20;
-const VERSION: u32 = 1;
 /// The tags that are written from the game itself.
 const RESERVED: [&str; 4] = ["format", "rules", "start", "result"];
 
@@ -31,6 +31,8 @@ pub struct Record {
     /// The start, and the position after each move.
     pub positions: Vec<Position>,
     pub moves: Vec<Move>,
+    /// Whether the text has comments, marks or a title, which a game does not keep.
+    pub has_notes: bool,
 }
 
 /// The text of a game.
@@ -73,14 +75,10 @@ fn check_size(text: &str) -> Result<()> {
     Ok(())
 }
 
-fn on_line(line: usize) -> impl Fn(Error) -> Error {
-    move |error| error.at(format_args!("line {line}"))
-}
-
 /// Reads a record. `rules` apply if it names none, and must agree with it if it does.
 pub fn parse(text: &str, rules: Option<Rules>) -> Result<Record> {
     check_size(text)?;
-    let (tags, tokens) = scan(text)?;
+    let Sections { tags, tokens, has_notes } = sections::read(text)?;
     let find = |name: &str| tags.iter().find(|tag| tag.name.eq_ignore_ascii_case(name));
     let stated = find("rules")
         .map(|tag| tag.value.parse::<Rules>().map_err(on_line(tag.line)))
@@ -137,72 +135,5 @@ pub fn parse(text: &str, rules: Option<Rules>) -> Result<Record> {
         }
     }
     let own = tags.into_iter().filter(|tag| !RESERVED.contains(&tag.name.to_lowercase().as_str()));
-    Ok(Record { tags: own.map(|tag| (tag.name, tag.value)).collect(), positions, moves })
-}
-
-/// A record's tags, and its tokens with their lines.
-type Scanned = (Vec<Tag>, Vec<(usize, Token)>);
-
-fn scan(text: &str) -> Result<Scanned> {
-    let (mut tags, mut tokens, mut names) = (Vec::new(), Vec::new(), tags::Names::default());
-    let mut scanner = movetext::Scanner::default();
-    // An unreadable line is a title if tags, or moves numbered from the first, come below it.
-    let mut title: Option<(Error, bool)> = None;
-    for (number, line) in lines(text) {
-        let found = if scanner.in_comment() {
-            None
-        } else {
-            tags::scan(number, line).map_err(on_line(number))?
-        };
-        if let Some(found) = found {
-            for tag in found {
-                if tag.name.eq_ignore_ascii_case("format") {
-                    check_version(&tag.value).map_err(on_line(number))?;
-                }
-                if !tokens.is_empty() && !tag.name.eq_ignore_ascii_case("result") {
-                    refuse!(
-                        Notation,
-                        "line {number}: tags belong above the moves, and a record holds one game"
-                    );
-                }
-                names.add(&tag.name).map_err(on_line(number))?;
-                tags.push(tag);
-            }
-            title = None;
-            continue;
-        }
-        let before = tokens.len();
-        match scanner.scan(number, &plain(line), &mut tokens).map_err(on_line(number)) {
-            Err(error)
-                if before == 0
-                    && !matches!(tokens[..], [(_, Token::Number(_)), (_, Token::Move(_)), ..]) =>
-            {
-                let began_with_move = matches!(tokens.first(), Some((_, Token::Move(_))));
-                title = Some(title.map_or((error, began_with_move), |(first, moves)| {
-                    (first, moves || began_with_move)
-                }));
-                tokens.clear();
-            }
-            Err(error) => return Err(error),
-            Ok(()) => match (title.take(), tokens.first()) {
-                (Some((_, false)), Some((_, Token::Number(1)))) | (None, _) => {}
-                (Some((error, _)), Some(_)) => return Err(error),
-                (waiting, None) => title = waiting,
-            },
-        }
-    }
-    scanner.finish()?;
-    title.map_or(Ok((tags, tokens)), |(error, _)| Err(error))
-}
-
-fn check_version(format: &str) -> Result<()> {
-    match plain(format).trim().strip_prefix("phutball").map(|version| version.trim().parse::<u32>())
-    {
-        Some(Ok(1..=VERSION)) => Ok(()),
-        Some(Ok(newer @ 1..)) => refuse!(
-            Notation,
-            "this record has format {newer}, and this release reads up to {VERSION}; upgrade phutball"
-        ),
-        _ => refuse!(Notation, "the format should be 'phutball {VERSION}', not {}", quoted(format)),
-    }
+    Ok(Record { tags: own.map(|tag| (tag.name, tag.value)).collect(), positions, moves, has_notes })
 }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::comments::LINE_COMMENTS;
 use super::text::{is_invisible, quoted};
 use crate::error::{Error, Result, refuse};
 
@@ -58,19 +59,19 @@ pub fn write(text: &mut String, name: &str, value: &str) -> Result<()> {
     Ok(())
 }
 
-/// The tags on a line, or None if it is another kind of line.
-pub fn scan(line: usize, text: &str) -> Result<Option<Vec<Tag>>> {
+/// The tags on a line and the comment after them, or None if it is another kind of line.
+pub fn scan(line: usize, text: &str) -> Result<Option<(Vec<Tag>, &str)>> {
     let mut rest = trimmed(text);
     if !rest.starts_with('[') {
         let typed = rest.split_once(':').map(|(name, value)| (trimmed(name), trimmed(value)));
         let known =
             typed.filter(|(name, _)| TYPED.iter().any(|known| known.eq_ignore_ascii_case(name)));
-        return Ok(
-            known.map(|(name, value)| vec![Tag { line, name: name.into(), value: value.into() }])
-        );
+        return Ok(known.map(|(name, value)| {
+            (vec![Tag { line, name: name.into(), value: value.into() }], "")
+        }));
     }
     let mut tags = Vec::new();
-    while !rest.is_empty() && !["#", ";", "//"].iter().any(|comment| rest.starts_with(comment)) {
+    while !rest.is_empty() && !LINE_COMMENTS.iter().any(|comment| rest.starts_with(comment)) {
         let (name, value, after) = rest.strip_prefix('[').and_then(scan_one).ok_or_else(|| {
             Error::Notation(format!(
                 "cannot read {} as a tag: write it as [Name \"value\"]",
@@ -80,7 +81,7 @@ pub fn scan(line: usize, text: &str) -> Result<Option<Vec<Tag>>> {
         tags.push(Tag { line, name: name.replace(char::is_whitespace, " "), value });
         rest = trimmed(after);
     }
-    Ok(Some(tags))
+    Ok(Some((tags, rest)))
 }
 
 /// Reads what follows a tag's `[`: its name, its value, and the rest of the line.

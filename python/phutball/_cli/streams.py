@@ -23,8 +23,8 @@ def tolerant() -> Iterator[None]:
             with contextlib.suppress(OSError):
                 stream.reconfigure(errors="replace")
     with (
-        contextlib.redirect_stdout(sys.stdout or Unfailing(None)),  # type: ignore[type-var]
-        contextlib.redirect_stderr(Unfailing(sys.stderr)),  # type: ignore[type-var]
+        contextlib.redirect_stdout(sys.stdout or Unfailing(None)),
+        contextlib.redirect_stderr(Unfailing(sys.stderr)),
     ):
         yield
 

@@ -1,0 +1,160 @@
+//! Taking the comments out of a record's moves.
+//!
+//! A bracket inside a comment may be text, as in `{poor :(}`, or one of a pair, as in `{a {b} c}`,
+//! and only the whole record shows which. So there are several [`Reading`]s to try.
+
+use crate::error::{Result, refuse};
+
+/// What begins a comment that runs to the end of its line.
+pub const LINE_COMMENTS: [&str; 3] = ["#", "//", ";"];
+
+/// The doubts that a comment can raise, each a bit of a [`Reading`].
+#[derive(Clone, Copy)]
+enum Doubt {
+    /// Inside braces, is `{` only text?
+    BraceIsText = 1,
+    /// Inside parentheses, do braces make a comment?
+    BracesInParentheses = 2,
+    /// Inside parentheses, does a line comment run to the end of the line?
+    LineCommentInParentheses = 4,
+    /// Inside parentheses, is the bracket of a face, as in `(oh :()`, only text?
+    FaceIsText = 8,
+}
+
+/// The doubts that are answered with yes. With none, every bracket pairs with one of its kind.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Reading(u8);
+
+impl Reading {
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..16).map(Self)
+    }
+
+    fn has(self, doubt: Doubt) -> bool {
+        self.0 & doubt as u8 != 0
+    }
+
+    pub fn is_within(self, other: Self) -> bool {
+        self.0 & !other.0 == 0
+    }
+}
+
+/// A line without its comments.
+pub struct Stripped<'a> {
+    /// A space stands where each comment was.
+    pub text: String,
+    /// The comment that ends the line, with its mark, or nothing.
+    pub line_comment: &'a str,
+}
+
+/// Reads line after line, since a comment in brackets may span several.
+#[derive(Default)]
+pub struct Stripper {
+    reading: Reading,
+    /// The doubts that have come up, in this reading or an earlier one.
+    pub doubts: Reading,
+    /// The brackets that are open, the outermost first.
+    open: Vec<u8>,
+    /// The line of the outermost.
+    opened_on: usize,
+    /// Whether the comment in braces that is open has named a point.
+    names_point: bool,
+    /// How many brackets that are no longer open had no partner.
+    strays: usize,
+    pub has_met_comment: bool,
+}
+
+impl Stripper {
+    pub fn new(reading: Reading, doubts: Reading) -> Self {
+        Self { reading, doubts, ..Self::default() }
+    }
+
+    pub fn in_comment(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    /// Closes what a line opened, because it turned out to be a title.
+    pub fn close_all(&mut self) {
+        (self.strays, self.names_point) = (self.unpaired(), false);
+        self.open.clear();
+    }
+
+    /// How many brackets have no partner.
+    pub fn unpaired(&self) -> usize {
+        self.strays + self.open.len()
+    }
+
+    /// Whether braces make a comment wherever they stand, as in chess records.
+    pub fn honours_braces(&self) -> bool {
+        self.reading.has(Doubt::BracesInParentheses)
+    }
+
+    /// Fails if a comment is still open.
+    pub fn finish(&self) -> Result<()> {
+        if let Some(&bracket) = self.open.first() {
+            let closer = if bracket == b'{' { '}' } else { ')' };
+            refuse!(Notation, "line {}: this comment has no closing '{closer}'", self.opened_on);
+        }
+        Ok(())
+    }
+
+    /// Strips one plain line.
+    pub fn strip<'a>(&mut self, number: usize, line: &'a str) -> Stripped<'a> {
+        let mut text = String::with_capacity(line.len());
+        for (at, c) in line.char_indices() {
+            let (before, rest) = line.split_at(at);
+            let begins_line_comment =
+                "#/;".contains(c) && LINE_COMMENTS.iter().any(|mark| rest.starts_with(mark));
+            match (self.open.last().copied(), c) {
+                (None, _) if begins_line_comment => {
+                    self.has_met_comment = true;
+                    return Stripped { text, line_comment: rest };
+                }
+                (None, '{' | '(') => {
+                    (self.opened_on, self.has_met_comment) = (number, true);
+                    self.open.push(c as u8);
+                    text.push(' ');
+                }
+                (None, _) => {
+                    self.strays += usize::from(c == '}' || c == ')' && !ends_in_number(before));
+                    text.push(c);
+                }
+                (Some(b'{'), '}') => {
+                    self.open.pop();
+                    self.names_point &= self.open.last() == Some(&b'{');
+                }
+                // After a point it must begin a comment, or a forgotten `}` would hide moves.
+                (Some(b'{'), '{') if self.names_point || !self.answer(Doubt::BraceIsText) => {
+                    self.open.push(b'{')
+                }
+                (Some(b'{'), _) => {
+                    self.names_point |= c.is_ascii_digit() && before.ends_with(char::is_alphabetic)
+                }
+                (_, '{') if self.answer(Doubt::BracesInParentheses) => self.open.push(b'{'),
+                (_, '(' | ')') if is_face(before, rest) && self.answer(Doubt::FaceIsText) => {}
+                (_, '(') => self.open.push(b'('),
+                (_, ')') => drop(self.open.pop()),
+                _ if begins_line_comment && self.answer(Doubt::LineCommentInParentheses) => break,
+                _ => {}
+            }
+        }
+        Stripped { text, line_comment: "" }
+    }
+
+    fn answer(&mut self, doubt: Doubt) -> bool {
+        self.doubts.0 |= doubt as u8;
+        self.reading.has(doubt)
+    }
+}
+
+/// As before the bracket of `12)`.
+fn ends_in_number(text: &str) -> bool {
+    let rest = text.trim_end_matches(|c: char| c.is_ascii_digit());
+    rest.len() < text.len() && !rest.ends_with(char::is_alphabetic)
+}
+
+/// Whether `rest` begins with the mouth of a frown, or of a smile that has its own `)` after it.
+fn is_face(before: &str, rest: &str) -> bool {
+    let has_eyes = before.strip_suffix(['-', '\'']).unwrap_or(before).ends_with([':', ';', '=']);
+    has_eyes && (rest.starts_with('(') || rest.starts_with("))"))
+}

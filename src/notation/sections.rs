@@ -1,0 +1,195 @@
+//! Telling a record's title, tags, comments and moves apart, so that no move is passed over.
+
+use std::cmp::Reverse;
+
+use super::comments::{Reading, Stripper};
+use super::movetext::{self, Likeness, Token};
+use super::tags::{self, Tag};
+use super::text::{lines, plain, quoted};
+use crate::error::{Error, Result, refuse};
+
+/// The version of the record format.
+pub const VERSION: u32 = 1;
+
+#[derive(Default)]
+pub struct Sections {
+    pub tags: Vec<Tag>,
+    /// Each with its line.
+    pub tokens: Vec<(usize, Token)>,
+    pub has_notes: bool,
+}
+
+pub fn on_line(line: usize) -> impl Fn(Error) -> Error {
+    move |error| error.at(format_args!("line {line}"))
+}
+
+/// Reads a record in the reading that pairs its brackets best, and after that hides least. That
+/// one is taken even if it holds a mistake, since an error is better than moves that vanish.
+pub fn read(text: &str) -> Result<Sections> {
+    let mut best = Scanner::run(text, Reading::default(), Reading::default());
+    let mut doubts = best.stripper.doubts;
+    for reading in Reading::all().skip(1) {
+        if reading.is_within(doubts) {
+            let other = Scanner::run(text, reading, doubts);
+            doubts = other.stripper.doubts;
+            if other.merit() > best.merit() {
+                best = other;
+            }
+        }
+    }
+    best.finish()
+}
+
+/// Lines that could not be read, above any move. They are a title if tags, or moves numbered from
+/// the first, come below them.
+struct Title {
+    /// Why the first of them could not be read.
+    error: Error,
+    /// Whether what came below has shown them to be a title.
+    is_confirmed: bool,
+    /// The most that any of them is like moves.
+    likeness: Likeness,
+}
+
+#[derive(Default)]
+struct Scanner {
+    stripper: Stripper,
+    found: Sections,
+    names: tags::Names,
+    title: Option<Title>,
+    /// The first mistake. After it, only brackets are followed.
+    error: Option<Error>,
+    /// The bytes that lie outside comments and tags.
+    exposed: usize,
+}
+
+impl Scanner {
+    fn run(text: &str, reading: Reading, doubts: Reading) -> Self {
+        let mut scanner = Self { stripper: Stripper::new(reading, doubts), ..Self::default() };
+        for (number, line) in lines(text) {
+            if let Err(error) = scanner.line(number, line) {
+                scanner.error.get_or_insert(error);
+            }
+        }
+        scanner
+    }
+
+    fn merit(&self) -> impl Ord {
+        (Reverse(self.stripper.unpaired()), self.stripper.honours_braces(), self.exposed)
+    }
+
+    fn finish(mut self) -> Result<Sections> {
+        self.error.map_or_else(|| self.stripper.finish(), Err)?;
+        // With no move anywhere else, what seemed a title may be the whole game, mistyped.
+        let is_empty = !movetext::has_move(&self.found.tokens);
+        match self.title {
+            Some(title) if !title.is_confirmed || is_empty && title.likeness > Likeness::None => {
+                Err(title.error)
+            }
+            _ => {
+                self.found.has_notes |= self.stripper.has_met_comment;
+                Ok(self.found)
+            }
+        }
+    }
+
+    fn line(&mut self, number: usize, line: &str) -> Result<()> {
+        if !self.stripper.in_comment()
+            && let Some((tags, comment)) = tags::scan(number, line).map_err(on_line(number))?
+        {
+            self.found.has_notes |= !comment.is_empty();
+            tags.into_iter().try_for_each(|tag| self.add_tag(tag)).map_err(on_line(number))?;
+            return movetext::check_semicolon(&plain(comment)).map_err(on_line(number));
+        }
+        let line = plain(line);
+        let stripped = self.stripper.strip(number, &line);
+        let (text, before) = (&stripped.text, self.found.tokens.len());
+        self.exposed += text.bytes().filter(|&byte| byte != b' ').count();
+        let scanned = match self.error {
+            None => movetext::scan(number, text, &mut self.found.tokens).map_err(on_line(number)),
+            Some(_) => Ok(()),
+        };
+        let scanned = match scanned {
+            Err(error) if before == 0 && !self.has_numbered_move() => {
+                self.stripper.close_all();
+                self.add_title(error, text);
+                return Ok(());
+            }
+            scanned => scanned,
+        };
+        self.found.has_notes |= text.contains(['!', '?', '$']);
+        scanned?;
+        if self.found.tokens.len() > before {
+            movetext::check_semicolon(stripped.line_comment).map_err(on_line(number))?;
+            if before == 0 {
+                return self.settle_title();
+            }
+        }
+        Ok(())
+    }
+
+    fn add_tag(&mut self, tag: Tag) -> Result<()> {
+        if tag.name.eq_ignore_ascii_case("format") {
+            check_version(&tag.value)?;
+        }
+        if !self.found.tokens.is_empty() && !tag.name.eq_ignore_ascii_case("result") {
+            refuse!(Notation, "tags belong above the moves, and a record holds one game");
+        }
+        self.names.add(&tag.name)?;
+        self.found.tags.push(tag);
+        if let Some(title) = &mut self.title {
+            title.is_confirmed = true;
+        }
+        Ok(())
+    }
+
+    fn has_numbered_move(&self) -> bool {
+        matches!(self.found.tokens[..], [(_, Token::Number(_)), (_, Token::Move(_)), ..])
+    }
+
+    fn add_title(&mut self, error: Error, text: &str) {
+        let mut title = Title { error, is_confirmed: false, likeness: Likeness::of(text) };
+        match self.title.take() {
+            Some(earlier) if !earlier.is_confirmed => {
+                (title.error, title.likeness) =
+                    (earlier.error, title.likeness.max(earlier.likeness));
+            }
+            Some(earlier) => {
+                title.likeness = title.likeness.max(earlier.likeness.min(Likeness::MentionsMove))
+            }
+            None => {}
+        }
+        self.title = Some(title);
+        self.found.tokens.clear();
+        self.found.has_notes = true;
+    }
+
+    /// The first tokens have been read, which shows whether the lines above were a title.
+    fn settle_title(&mut self) -> Result<()> {
+        let from_first = matches!(self.found.tokens[0], (_, Token::Number(1)));
+        let Some(title) = self.title.take() else { return Ok(()) };
+        let allowed = match (title.is_confirmed, from_first) {
+            (true, true) => Likeness::BeginsLikeMoves,
+            (true, false) => Likeness::BeginsWithMove,
+            (false, true) => Likeness::MentionsMove,
+            (false, false) => return Err(title.error),
+        };
+        if title.likeness > allowed {
+            return Err(title.error);
+        }
+        self.title = Some(Title { is_confirmed: true, ..title });
+        Ok(())
+    }
+}
+
+fn check_version(format: &str) -> Result<()> {
+    match plain(format).trim().strip_prefix("phutball").map(|version| version.trim().parse::<u32>())
+    {
+        Some(Ok(1..=VERSION)) => Ok(()),
+        Some(Ok(newer @ 1..)) => refuse!(
+            Notation,
+            "this record has format {newer}, and this release reads up to {VERSION}; upgrade phutball"
+        ),
+        _ => refuse!(Notation, "the format should be 'phutball {VERSION}', not {}", quoted(format)),
+    }
+}
