@@ -229,3 +229,9 @@ def test_show_and_analyse_read_records(tmp_path):
     assert "there is no file" in cli("show", tmp_path / "absent.txt").stderr
     data = pb.selfplay(tmp_path / "games", games=3)
     assert cli("show", tmp_path / "games", "--game", 2).stdout.startswith(data[2].text)
+
+
+def test_a_picture_does_not_replace_its_record(tmp_path):
+    (path := tmp_path / "game").write_text("h11")
+    assert "would replace" in cli("show", path, "--svg", path).stderr
+    assert path.read_text() == "h11"

@@ -77,6 +77,26 @@ def test_a_resumed_game_may_change_sides(play, tmp_path):
     assert pb.Game.load(tmp_path / "game.txt").tags == {"Red": "level:2"}
 
 
+@pytest.mark.parametrize("note", ["{my plan}", "# my plan", "(h12)", "!"])
+def test_saving_keeps_a_file_with_comments(play, tmp_path, note):
+    (file := tmp_path / "game.txt").write_text(f"h11 g9 {note}")
+    child = play("--resume", "game.txt")
+    say(child, "a1")
+    assert "has comments" in say(child, "save")
+    say(child, "a2"), say(child, "save")
+    assert file.read_text() == f"h11 g9 {note}"
+    assert len(pb.Game.load(tmp_path / "phutball-game-1.txt").moves) == 4
+
+
+def test_saving_keeps_a_file_that_someone_else_has_written(play, tmp_path):
+    child = play("--opponent", "none")
+    say(child, "a1"), say(child, "save game.txt"), say(child, "a2")
+    (tmp_path / "game.txt").write_text("h11 g9")
+    assert "has changed" in say(child, "save game.txt")
+    assert (tmp_path / "game.txt").read_text() == "h11 g9"
+    assert len(pb.Game.load(tmp_path / "phutball-game-1.txt").moves) == 2
+
+
 def test_pipes_get_no_colour(tmp_path):
     result = subprocess.run(COMMAND, input=b"h11\n\xff\x1b[2J\n", capture_output=True, cwd=tmp_path)
     assert (result.returncode, result.stderr, b"\x1b" in result.stdout) == (0, b"", False)

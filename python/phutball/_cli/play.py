@@ -6,13 +6,13 @@ import os
 import re
 import signal
 import sys
-import tempfile
 from pathlib import Path
 
 import click
 
 from phutball import Game, Position, players
 from phutball._cli import options, streams
+from phutball._cli.saving import Saver
 from phutball._files import expanded
 from phutball._play.session import Session
 from phutball._text import printable
@@ -111,8 +111,7 @@ def _coloured(position: Position) -> str:
 
 class _Terminal:
     def __init__(self, session: Session, path: Path | None) -> None:
-        self.session, self.game, self.path = session, session.game, path
-        self.saved = self.game.moves
+        self.session, self.game, self.saver = session, session.game, Saver(session.game, path)
 
     def run(self) -> None:
         with contextlib.suppress(ImportError):
@@ -133,7 +132,7 @@ class _Terminal:
         except EOFError:
             click.echo()
         finally:
-            self.rescue()
+            self.saver.rescue()
             for ending, handler in handlers.items():
                 signal.signal(ending, handler)
 
@@ -167,7 +166,7 @@ class _Terminal:
                     self.session.undo()
                     self.advance()
                 case "save", _:
-                    self.save(expanded(rest[0].strip().strip("\"'")) if rest else self.path)
+                    self.saver.save(expanded(rest[0].strip().strip("\"'")) if rest else None)
                 case _:
                     self.game.play(line)
                     self.advance()
@@ -180,28 +179,3 @@ class _Terminal:
         click.echo("\n".join(map(str, jumps[:_MOST_JUMPS])) or "There is no jump.")
         if len(jumps) > _MOST_JUMPS:
             click.echo("...and more.")
-
-    def save(self, path: Path | None) -> None:
-        if path is None:
-            path = _unused(Path.cwd())
-        elif path != self.path and path.exists():
-            raise ValueError(f"{path} exists already; choose another name")
-        self.game.save(path)
-        self.path, self.saved = path, self.game.moves
-        click.echo(f"Saved. To go on: phutball play --resume {printable(str(path))}")
-
-    def rescue(self) -> None:
-        """Keep unsaved moves in a new file, since nobody asked to change an old one."""
-        if not self.game.moves or self.game.moves == self.saved:
-            return
-        for folder in (Path(), Path(tempfile.gettempdir())):
-            with contextlib.suppress(OSError):
-                self.save(_unused(folder))
-            if self.game.moves == self.saved:
-                return
-        click.echo(f"The game could not be saved. Here is its record:\n{self.game.text}")
-
-
-def _unused(folder: Path) -> Path:
-    paths = (folder / f"phutball-game-{number}.txt" for number in itertools.count(1))
-    return next(path for path in paths if not path.exists())

@@ -1,5 +1,6 @@
 """`phutball show`."""
 
+import contextlib
 import json
 import os.path
 from pathlib import Path
@@ -32,6 +33,9 @@ def show(source: str, svg: Path | None, index: int | None, as_json: bool) -> Non
     else:
         game = sources.read(source)
     if svg is not None:
+        with contextlib.suppress(OSError):
+            if svg.is_file() and svg.samefile(source):
+                raise ValueError(f"the picture would replace {source}; give --svg another name")
         of_game(game).save(svg)
     if as_json:
         ends = {"start": game.positions[0].text, "position": game.position.text}
