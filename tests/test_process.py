@@ -47,6 +47,23 @@ def test_everything_works_in_a_forked_child():
         assert pool.apply_async(threaded_work).get(60) == expected
 
 
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("shuffle", [False, True])
+def test_batches_go_on_in_a_forked_child(shuffle):
+    batches = pb.selfplay(games=90_000, player="random", rules="5x3").batches(4096, shuffle=shuffle)
+    next(batches)
+
+    def total():
+        return sum(int(batch.actions.sum()) for batch in batches)
+
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=lambda: sender.send(total()), daemon=True)
+    child.start()
+    assert receiver.poll(30)
+    assert receiver.recv() == total() > 0
+
+
 def test_importing_loads_nothing_heavy():
     heavy = {
         "pyarrow",

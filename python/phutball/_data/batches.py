@@ -1,10 +1,12 @@
 """Stored games as arrays for training."""
 
 import collections
+import contextlib
 import dataclasses
 import itertools
+import os
+import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -46,27 +48,55 @@ class _Decoded(NamedTuple):
     columns: Columns
 
 
+class _Decoder(threading.Thread):
+    """Decodes one shard in the background. A pool would not do: its threads die in a fork."""
+
+    def __init__(self, shard: Shard) -> None:
+        super().__init__()
+        self._shard = shard
+        self._decoded: _Decoded | None = None
+        self.start()
+
+    def run(self) -> None:
+        with contextlib.suppress(Exception):  # `result` tries again, and raises to the caller.
+            self._decoded = self._decode()
+
+    def result(self) -> _Decoded:
+        self.join()
+        return self._decoded or self._decode()
+
+    def _decode(self) -> _Decoded:
+        shard = self._shard
+        return _Decoded(shard.name, shard.first, from_table(shard.read(REPLAYED)))
+
+
+def _finish_decoding() -> None:
+    """A thread that a fork cut off could leave a lock of Arrow's held in the child."""
+    for thread in threading.enumerate():
+        if isinstance(thread, _Decoder) and thread.is_alive():
+            thread.join()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_finish_decoding)
+
+
 def batches(shards: list[Shard], rows: _native.Rows) -> Iterator[TrainingBatch]:
     """Replay `shards` through `rows`, while other threads decode the next two."""
-    with ThreadPoolExecutor(_AHEAD) as readers:
-        reads = (readers.submit(_read, shards[index]) for index in rows.order(len(shards)))
-        ahead = collections.deque(itertools.islice(reads, _AHEAD))
+    decoders = (_Decoder(shards[index]) for index in rows.order(len(shards)))
+    ahead = collections.deque(itertools.islice(decoders, _AHEAD))
 
-        def supply() -> _Decoded | None:
-            shard = ahead.popleft().result() if ahead else None
-            ahead.extend(itertools.islice(reads, 1))
-            return shard
+    def supply() -> _Decoded | None:
+        shard = ahead.popleft().result() if ahead else None
+        ahead.extend(itertools.islice(decoders, 1))
+        return shard
 
-        while (taken := rows.take(supply)) is not None:
-            yield TrainingBatch(
-                taken.observations,
-                taken.action_masks,
-                taken.actions,
-                taken.policy,
-                taken.values,
-                taken.truncated,
-            )
-
-
-def _read(shard: Shard) -> _Decoded:
-    return _Decoded(shard.name, shard.first, from_table(shard.read(REPLAYED)))
+    while (taken := rows.take(supply)) is not None:
+        yield TrainingBatch(
+            observations=taken.observations,
+            action_masks=taken.action_masks,
+            actions=taken.actions,
+            policy=taken.policy,
+            values=taken.values,
+            truncated=taken.truncated,
+        )
