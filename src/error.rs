@@ -15,6 +15,9 @@ pub enum Error {
     /// A search that ran out before it knew the answer.
     #[error("{0}")]
     Budget(String),
+    /// Work that does not fit in memory.
+    #[error("{0}")]
+    Memory(String),
     /// A failure in the caller's own code, carried back to it unchanged.
     #[error(transparent)]
     Caller(Box<dyn std::error::Error + Send + Sync>),

@@ -1,8 +1,12 @@
 //! The positions that one turn can reach.
 
 use crate::error::Result;
+use crate::memory;
 use crate::rules::{Move, Position, Visit};
 use crate::workers::Workers;
+
+/// What must stay free while the list grows.
+const HEADROOM: usize = 32 << 20;
 
 /// Every placement, then distinct jumps up to a cap, each with the position after it.
 pub struct Afterstates {
@@ -21,6 +25,8 @@ impl Afterstates {
                 return Ok(Visit::Stop);
             } else if moves.len() % 1024 == 1023 {
                 workers.check()?;
+                memory::reserve(&mut positions, 1024, "so many afterstates")?;
+                memory::require(HEADROOM + 2 * size_of_val(&moves[..]), "so many afterstates")?;
             }
             moves.push(next.to_move());
             positions.push(next.position());

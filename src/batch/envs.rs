@@ -3,6 +3,7 @@
 use super::{Phase, Setup, Slot};
 use crate::agent::{Action, ActionTable, Buffers};
 use crate::error::{Error, Result, refuse};
+use crate::memory;
 use crate::players::{Player, Playout};
 use crate::rules::{Position, Rules, Side};
 use crate::workers::Workers;
@@ -70,9 +71,11 @@ const GAMES_PER_TASK: usize = 2048;
 
 impl Envs {
     /// One environment for each seed.
-    pub fn new(config: Config, seeds: impl Iterator<Item = u64>) -> Self {
-        let slots = seeds.map(|seed| Slot::new(config.setup.starts()[0], seed)).collect();
-        Self { table: ActionTable::new(config.setup.rules()), config, slots }
+    pub fn new(config: Config, seeds: impl ExactSizeIterator<Item = u64>) -> Result<Self> {
+        let mut slots = Vec::new();
+        memory::reserve(&mut slots, seeds.len(), "so many environments")?;
+        slots.extend(seeds.map(|seed| Slot::new(config.setup.starts()[0], seed)));
+        Ok(Self { table: ActionTable::new(config.setup.rules()), config, slots })
     }
 
     pub fn rules(&self) -> Rules {
@@ -190,7 +193,9 @@ fn all_or_nothing<T>(
     slots: &mut Vec<Slot>,
     change: impl FnOnce(&mut [Slot]) -> Result<T>,
 ) -> Result<T> {
-    let before = slots.clone();
+    let mut before = Vec::new();
+    memory::reserve(&mut before, slots.len(), "so many environments")?;
+    before.extend_from_slice(slots);
     change(slots).inspect_err(|_| *slots = before)
 }
 

@@ -1,14 +1,18 @@
 //! What searches find.
 
-use numpy::ndarray::Array2;
-use numpy::{IntoPyArray, PyArray1, PyArray2};
+use numpy::PyArrayDyn;
+use numpy::prelude::*;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
+use super::arrays::empty;
+use super::gil::without_gil;
 use super::values::move_tuple;
 use crate::engine::{Score, classic};
-use crate::mcts::Decision;
-use crate::rules::Rules;
+use crate::mcts::Mcts;
+use crate::random;
+use crate::rules::Position;
 
 /// A score, which users see as a number.
 #[pyclass(name = "Score", module = "phutball._native", frozen)]
@@ -49,25 +53,52 @@ impl Analysis {
 
 #[pyclass(module = "phutball._native", frozen, get_all)]
 pub struct SearchResult {
-    actions: Py<PyArray1<i64>>,
-    policy: Py<PyArray2<f32>>,
-    values: Py<PyArray1<f32>>,
+    actions: Py<PyArrayDyn<i64>>,
+    policy: Py<PyArrayDyn<f32>>,
+    values: Py<PyArrayDyn<f32>>,
 }
 
 impl SearchResult {
-    pub fn new(py: Python, rules: Rules, found: &[Decision]) -> Self {
-        let mut policy = Array2::zeros((found.len(), rules.num_actions()));
-        for (row, decision) in found.iter().enumerate() {
-            decision
-                .policy
+    pub fn new(
+        py: Python,
+        search: &Mcts,
+        positions: &[Position],
+        seed: u64,
+        threads: usize,
+    ) -> PyResult<Self> {
+        let Some(width) = positions.first().map(|first| first.rules().num_actions()) else {
+            return Err(PyValueError::new_err("positions must hold at least one position"));
+        };
+        positions.iter().try_for_each(Position::require_ongoing)?;
+        // numpy makes the results, so that a lack of memory is an error before the work begins.
+        let count = positions.len();
+        let (actions, policy, values) =
+            (empty(py, &[count])?, empty(py, &[count, width])?, empty(py, &[count])?);
+        {
+            let mut open = (actions.readwrite(), policy.readwrite(), values.readwrite());
+            let mut rows = open
+                .0
+                .as_slice_mut()?
+                .iter_mut()
+                .zip(open.1.as_slice_mut()?.chunks_mut(width))
+                .zip(open.2.as_slice_mut()?);
+            let games = positions
                 .iter()
-                .for_each(|&(action, weight)| policy[(row, action.into())] = weight);
+                .enumerate()
+                .map(|(index, &position)| (position, random::stream(seed, index as u64).fork()));
+            without_gil(py, threads, |workers| {
+                search.search(games, workers, |found| {
+                    let ((action, policy), value) =
+                        rows.next().expect("there is a row for each game");
+                    (*action, *value) = (found.action.into(), found.value);
+                    policy.fill(0.0);
+                    found
+                        .policy
+                        .iter()
+                        .for_each(|&(action, weight)| policy[usize::from(action)] = weight);
+                })
+            })?;
         }
-        Self {
-            actions: PyArray1::from_iter(py, found.iter().map(|found| found.action.into()))
-                .unbind(),
-            policy: policy.into_pyarray(py).unbind(),
-            values: PyArray1::from_iter(py, found.iter().map(|found| found.value)).unbind(),
-        }
+        Ok(Self { actions: actions.unbind(), policy: policy.unbind(), values: values.unbind() })
     }
 }

@@ -11,6 +11,7 @@ use pyo3::types::{PyBool, PyBytes, PyString};
 use super::position::PyPosition;
 use super::values::{PyMove, PyRules};
 use crate::Error;
+use crate::memory;
 use crate::notation::parse_position;
 use crate::random::mix;
 use crate::rules::{Move, Position, Rules};
@@ -199,6 +200,7 @@ pub fn positions<'py>(
         value.py().check_signals()?;
         let next = position(&unwrap_puzzle(item?), rules)?;
         rules = Some(next.rules());
+        memory::reserve(&mut found, 1, "so many positions")?;
         found.push(next);
     }
     Ok(found)

@@ -72,7 +72,7 @@ impl PyEnvs {
         };
         let seeds =
             (0..num_envs.within("num_envs", 1..=MAX_ENVS)?).map(|index| mix(seed.0 ^ index as u64));
-        Ok(Self { envs: Envs::new(config, seeds), threads: thread_count(threads)? })
+        Ok(Self { envs: Envs::new(config, seeds)?, threads: thread_count(threads)? })
     }
 
     fn reset(

@@ -1,7 +1,7 @@
 //! The core's errors as Python's, and back.
 
 use pyo3::create_exception;
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::Error;
@@ -27,6 +27,7 @@ impl From<Error> for PyErr {
             Error::Notation(why) => NotationError::new_err(why),
             Error::IllegalMove(why) => IllegalMoveError::new_err(why),
             Error::Budget(why) => BudgetError::new_err(why),
+            Error::Memory(why) => PyMemoryError::new_err(why),
             Error::Caller(cause) => match cause.downcast::<PyErr>() {
                 Ok(original) => *original,
                 Err(other) => PyRuntimeError::new_err(other.to_string()),

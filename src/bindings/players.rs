@@ -15,7 +15,6 @@ use crate::engine::{Limits, classic};
 use crate::mcts::Mcts;
 use crate::players::Player;
 use crate::random;
-use crate::rules::Position;
 
 #[pyclass(name = "Player", module = "phutball._native", frozen)]
 pub struct PyPlayer(pub Player);
@@ -113,15 +112,7 @@ impl PyPlayer {
             return Err(PyTypeError::new_err("only Mcts searches many positions"));
         };
         let positions = arguments::positions("positions", positions, None)?;
-        let Some(rules) = positions.first().map(Position::rules) else {
-            return Err(PyValueError::new_err("positions must hold at least one position"));
-        };
-        let mut rngs: Vec<_> =
-            (0..positions.len() as u64).map(|index| random::stream(seed.0, index)).collect();
-        let mut games: Vec<_> = positions.into_iter().zip(&mut rngs).collect();
-        let found =
-            without_gil(py, thread_count(threads)?, |workers| search.search(&mut games, workers))?;
-        Ok(SearchResult::new(py, rules, &found))
+        SearchResult::new(py, search, &positions, seed.0, thread_count(threads)?)
     }
 
     #[getter]

@@ -13,12 +13,14 @@ use tree::Tree;
 
 use crate::agent::Action;
 use crate::error::Result;
+use crate::memory;
 use crate::random::Rng;
-use crate::rules::Position;
+use crate::rules::{Position, Rules};
 use crate::workers::Workers;
 
 /// The most memory that the trees of one batch take. More games are searched in several batches.
 const MAX_BYTES: usize = 512 << 20;
+const MAX_BATCH: usize = 16_384;
 const TREES_PER_TASK: usize = 64;
 
 /// Judges many positions at once.
@@ -55,42 +57,60 @@ pub struct Decision {
 }
 
 impl Mcts {
-    /// Searches games that are not over. Each result depends only on its own game and generator.
+    /// Searches games that are not over, each with its own generator, and gives `keep` each result
+    /// in order. A result depends on nothing else, and the memory does not grow with their number.
     pub fn search(
         &self,
-        games: &mut [(Position, &mut Rng)],
+        mut games: impl ExactSizeIterator<Item = (Position, Rng)>,
         workers: &Workers,
-    ) -> Result<Vec<Decision>> {
-        games.iter().try_for_each(|(position, _)| position.require_ongoing())?;
-        let mut decisions = vec![Decision::default(); games.len()];
-        let Some(rules) = games.first().map(|(position, _)| position.rules()) else {
-            return Ok(decisions);
-        };
-        let Some(evaluator) = &self.evaluator else {
-            workers.for_each(
-                games.iter_mut().zip(&mut decisions),
-                |((position, rng), decision)| {
-                    *decision = self.search_alone(position, rng, workers)?;
-                    Ok(())
-                },
-            )?;
-            return Ok(decisions);
-        };
-        let width = (MAX_BYTES / Tree::bytes(rules, self.simulations)).clamp(1, 1 << 14);
-        for (games, decisions) in games.chunks_mut(width).zip(decisions.chunks_mut(width)) {
-            self.search_together(&**evaluator, games, decisions, workers)?;
+        mut keep: impl FnMut(Decision),
+    ) -> Result<()> {
+        while let Some(first) = games.next() {
+            let others = self.batch_size(first.0.rules(), 1 + games.len(), workers)? - 1;
+            let batch: Vec<_> = [first].into_iter().chain(games.by_ref().take(others)).collect();
+            batch.iter().try_for_each(|(position, _)| position.require_ongoing())?;
+            let mut decisions = vec![Decision::default(); batch.len()];
+            match &self.evaluator {
+                Some(evaluator) => {
+                    self.search_together(&**evaluator, batch, &mut decisions, workers)?
+                }
+                None => workers.for_each(
+                    batch.into_iter().zip(&mut decisions),
+                    |((position, rng), decision)| {
+                        *decision = self.search_alone(&position, rng, workers)?;
+                        Ok(())
+                    },
+                )?,
+            }
+            decisions.into_iter().for_each(&mut keep);
         }
-        Ok(decisions)
+        Ok(())
     }
 
-    fn search_alone(
-        &self,
-        position: &Position,
-        rng: &mut Rng,
-        workers: &Workers,
-    ) -> Result<Decision> {
+    /// How many of the `waiting` games to search at once: fewer than usual where memory is short.
+    fn batch_size(&self, rules: Rules, waiting: usize, workers: &Workers) -> Result<usize> {
+        let (tree, result) = (
+            Tree::bytes(rules, self.simulations),
+            size_of::<(Action, f32)>() * rules.num_actions(),
+        );
+        // With no evaluator, each thread grows one tree at a time.
+        let (most, most_trees) = match self.evaluator {
+            Some(_) => ((MAX_BYTES / tree).clamp(1, MAX_BATCH), MAX_BATCH),
+            None => (MAX_BATCH, workers.threads()),
+        };
+        let mut size = most.min(waiting);
+        loop {
+            match memory::require(size.min(most_trees) * tree + size * result, "the search's trees")
+            {
+                Err(_) if size > 1 => size /= 2,
+                enough => return enough.map(|()| size),
+            }
+        }
+    }
+
+    fn search_alone(&self, position: &Position, rng: Rng, workers: &Workers) -> Result<Decision> {
         let (mut tree, mut evaluator) = (
-            Tree::new(self, position, rng.fork(), workers)?,
+            Tree::new(self, position, rng, workers)?,
             heuristic::HeuristicEvaluator::new(position),
         );
         while let Some(leaf) = tree.leaf() {
@@ -106,15 +126,15 @@ impl Mcts {
     fn search_together(
         &self,
         evaluator: &dyn Evaluator,
-        games: &mut [(Position, &mut Rng)],
+        games: Vec<(Position, Rng)>,
         decisions: &mut [Decision],
         workers: &Workers,
     ) -> Result<()> {
         let mut trees: Vec<Tree> = games
-            .iter_mut()
-            .map(|(position, rng)| Tree::new(self, position, rng.fork(), workers))
+            .into_iter()
+            .map(|(position, rng)| Tree::new(self, &position, rng, workers))
             .collect::<Result<_>>()?;
-        let actions = games[0].0.rules().num_actions();
+        let actions = trees[0].root().rules().num_actions();
         let (mut logits, mut values) = (vec![0.0; trees.len() * actions], vec![0.0; trees.len()]);
         let mut positions = Vec::with_capacity(trees.len());
         while trees.iter().any(|tree| tree.leaf().is_some()) {

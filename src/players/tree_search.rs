@@ -9,23 +9,18 @@ use crate::workers::Workers;
 /// A stored policy keeps at most this many of its largest weights, and none below the least.
 const MOST_ENTRIES: usize = 32;
 const LEAST_WEIGHT: f32 = 1e-3;
-/// The most games whose dense policies are held at once.
-const MAX_BATCH: usize = 16_384;
 
 /// Plays one action in each game, and logs the search's policy with it.
 pub fn advance(search: &Mcts, games: &mut [&mut Playout], workers: &Workers) -> Result<()> {
-    for games in games.chunks_mut(MAX_BATCH) {
-        let mut roots: Vec<_> =
-            games.iter_mut().map(|game| (game.position, &mut game.rng)).collect();
-        let decisions = search.search(&mut roots, workers)?;
-        for (game, decision) in games.iter_mut().zip(decisions) {
-            if let Some(log) = &mut game.log {
-                store(log, decision.policy);
-            }
-            game.apply(game.position.decode(decision.action));
+    let roots: Vec<_> = games.iter_mut().map(|game| (game.position, game.rng.fork())).collect();
+    let mut games = games.iter_mut();
+    search.search(roots.into_iter(), workers, |decision| {
+        let game = games.next().expect("there is a decision for each game");
+        if let Some(log) = &mut game.log {
+            store(log, decision.policy);
         }
-    }
-    Ok(())
+        game.apply(game.position.decode(decision.action));
+    })
 }
 
 fn store(log: &mut Log, mut policy: Vec<(Action, f32)>) {

@@ -3,6 +3,7 @@
 use super::Columns;
 use crate::agent::Action;
 use crate::error::{Error, Result, refuse};
+use crate::memory;
 use crate::notation::parse_position;
 use crate::random::{self, Rng};
 use crate::rules::{Position, Rules};
@@ -12,6 +13,7 @@ use crate::workers::Workers;
 const OPEN_SHARDS: usize = 4;
 /// ...and mixes the rows of as many as fill this pool: 5 MB, and 8 more with full policies.
 const POOL_ROWS: usize = 1 << 15;
+const POOL_BYTES: usize = 13 << 20;
 
 /// A shard's games, and what to call them in an error.
 pub struct Source {
@@ -33,6 +35,13 @@ pub struct Examples {
 }
 
 impl Examples {
+    fn bytes(&self) -> usize {
+        size_of_val(&self.positions[..])
+            + size_of_val(&self.entries[..])
+            + size_of_val(&self.ends[..])
+            + size_of_val(&self.actions[..])
+    }
+
     /// Fills `(rows, num_actions)` with the policies.
     pub fn write_policies(&self, dense: &mut [f32]) {
         let mut start = 0;
@@ -117,6 +126,9 @@ impl Rows {
             let picks = self.order.split_off(self.order.len().saturating_sub(wanted));
             if picks.is_empty() {
                 break;
+            }
+            if count > POOL_ROWS {
+                memory::require(2 * (batch.bytes() + POOL_BYTES), "a batch of that size")?;
             }
             self.gather(&picks, &mut batch);
         }

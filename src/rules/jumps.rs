@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Key, Move, Position, Walk};
 use crate::error::{Result, refuse};
+use crate::memory;
 
 /// The ways to end the turn with the ball: in mid-jump, a stop is one of them.
 pub struct Jumps {
@@ -52,7 +53,9 @@ impl Jumps {
             if !self.walk.advance() {
                 return Ok(None);
             }
-            if self.visited.as_mut().is_some_and(|visited| !visited.is_new(&self.walk)) {
+            if let Some(visited) = &mut self.visited
+                && !visited.is_new(&self.walk)?
+            {
                 self.walk.prune();
             } else if self.walk.may_stop() {
                 return Ok(Some(&self.walk));
@@ -62,13 +65,14 @@ impl Jumps {
 }
 
 impl VisitedBoards {
-    fn is_new(&mut self, walk: &Walk) -> bool {
+    fn is_new(&mut self, walk: &Walk) -> Result<bool> {
         let depth = walk.path().len() - 1;
         self.along_path.truncate(depth);
         let key =
             self.along_path.last().copied().unwrap_or_default() ^ Key::of_hop(walk.path()[depth]);
         self.along_path.push(key);
-        self.boards.insert(key)
+        self.boards.try_reserve(1).map_err(|_| memory::lacking("telling these jumps apart"))?;
+        Ok(self.boards.insert(key))
     }
 }
 

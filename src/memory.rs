@@ -1,0 +1,25 @@
+//! Large allocations that fail with an error. Rust's own end the process.
+
+use crate::error::{Error, Result};
+
+/// Fails unless `bytes` can be had now. It is for work that makes many smaller allocations.
+pub fn require(bytes: usize, what: &str) -> Result<()> {
+    // Less is not worth a call to the system: with so little left, Python fails too.
+    const LEAST: usize = 16 << 20;
+    let mut probe = Vec::<u8>::new();
+    if bytes >= LEAST && probe.try_reserve_exact(bytes).is_err() {
+        return Err(lacking(what));
+    }
+    std::hint::black_box(probe);
+    Ok(())
+}
+
+/// Makes room for `more` items.
+pub fn reserve<T>(items: &mut Vec<T>, more: usize, what: &str) -> Result<()> {
+    items.try_reserve(more).map_err(|_| lacking(what))
+}
+
+#[cold]
+pub fn lacking(what: &str) -> Error {
+    Error::Memory(format!("there is not enough memory for {what}"))
+}

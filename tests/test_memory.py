@@ -1,0 +1,45 @@
+"""With little memory to spare, a large call works or raises MemoryError. It never aborts."""
+
+import subprocess
+import sys
+
+import pytest
+from helpers import HERE
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs /proc and RLIMIT_AS")
+
+CODE = """
+import resource, gymnasium as gym, phutball as pb
+from helpers import ID, crowded, flat
+from phutball.players import Mcts
+{setup}
+used = int(open('/proc/self/statm').read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + {spare} * 2**20,) * 2)
+try:
+    {call}
+    print('worked')
+except MemoryError:
+    print('MemoryError')
+"""
+SEARCH = "Mcts({}simulations={}, exact=False).search([pb.Position()] * {}, threads=1)"
+
+
+@pytest.mark.parametrize(
+    ("spare", "setup", "call", "outcome"),
+    [
+        (1000, "", SEARCH.format("", 1, 10**6), "MemoryError"),
+        (200, "", SEARCH.format("", 1, 4 * 10**6), "MemoryError"),
+        (150, "", SEARCH.format("", 1, 60_000), "worked"),
+        (100, "", SEARCH.format("flat, ", 200, 1000), "worked"),
+        (100, "", SEARCH.format("flat, ", 100_000, 1), "MemoryError"),
+        (100, "", "pb.perft(crowded(), 1)", "MemoryError"),
+        (150, "", "crowded().afterstates(max_jumps=10**6)", "MemoryError"),
+        (100, "", "gym.make_vec(ID, 2**20)", "MemoryError"),
+        (100, "envs = gym.make_vec(ID, 2**20, rules='3x1')", "envs.reset()", "MemoryError"),
+        (100, "data = pb.selfplay(games=10_000)", "next(data.batches(2**20))", "MemoryError"),
+    ],
+)
+def test_a_large_call(spare, setup, call, outcome):
+    code = CODE.format(spare=spare, setup=setup, call=call)
+    result = subprocess.run([sys.executable, "-c", code], cwd=HERE, capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (0, f"{outcome}\n"), result.stderr
