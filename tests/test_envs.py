@@ -125,6 +125,30 @@ def test_forfeit_truncation_and_reset():
         assert [env.step(action)[1:4] for action in (0, 1)] == [(0, False, False), (0, False, True)]
 
 
+@pytest.mark.parametrize(
+    ("plays", "max_turns", "side"),
+    [("first", 1, "red"), ("second", 2, "blue"), ("first", 2, "red")],
+)
+def test_a_game_that_is_cut_off_ends_in_the_agents_frame(plays, max_turns, side):
+    options = {"start": "h5 men g6", "plays": plays, "max_turns": max_turns, "opponent": "random"}
+    env = gym.make(ID, **options)
+    env.reset(seed=1)
+    observation, _, _, truncated, info = env.step(0)
+    end = env.unwrapped.position
+    view = pb.Position(end.ball, end.men, turn=side)
+    assert (truncated, info["to_move"]) == (True, end.turn == "blue")
+    assert_same(observation, view.observation())
+    assert_same(info["action_mask"].astype(bool), view.action_mask())
+    assert_same(pickle.loads(pickle.dumps(env)).unwrapped.action_masks(), view.action_mask())
+    for mode in AutoresetMode:
+        envs = gym.make_vec(ID, 300, autoreset_mode=mode, **options)
+        envs.reset(seed=[1] * 300)
+        observations, *_, infos = envs.step([0] * 300)
+        assert_same(list(infos.get("final_obs", observations)), [observation] * 300)
+        for _ in range(300):
+            assert infos["action_mask"][np.arange(300), envs.sample_actions()].all()
+
+
 def test_starts_and_openings():
     envs = gym.make_vec(ID, 64, start=["h7", "h9"], opening=3, opponent=None)
     envs.reset(seed=0)

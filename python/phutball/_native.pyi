@@ -412,7 +412,7 @@ class Transition:
 @final
 class Ended:
     indices: Final[list[int]]
-    agents: Final[list[int]]
+    lengths: Final[list[int]]
     observation: Final[NDArray[np.int8]]
     info: Final[dict[str, Any]]
 

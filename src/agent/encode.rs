@@ -62,6 +62,16 @@ impl Buffers<'_> {
         }
     }
 
+    /// Writes one position again, and leaves the others as they are.
+    #[cold]
+    pub fn replace(&mut self, index: usize, position: &Position) {
+        let (rules, len, actions) =
+            (self.rules, self.rules.observation_len(), self.rules.num_actions());
+        let observations = &mut self.observations[index * len..][..len];
+        let masks = &mut self.masks[index * actions..][..actions];
+        Buffers { rules, observations, masks }.fill(std::iter::once(position));
+    }
+
     /// The same memory in parts of `games` positions.
     pub fn chunks(&mut self, games: usize) -> impl ExactSizeIterator<Item = Buffers<'_>> + Send {
         let rules = self.rules;

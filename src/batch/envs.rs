@@ -150,9 +150,14 @@ impl Envs {
 
     /// For each environment, a uniform draw from the actions that its mask offers.
     pub fn sample_actions(&mut self) -> impl Iterator<Item = Action> {
-        self.slots.iter_mut().map(|slot| match slot.offers_only_stop() {
-            true => slot.game.position.rules().stop_action(),
-            false => slot.game.position.random_action(&mut slot.sampler),
+        let config = &self.config;
+        self.slots.iter_mut().map(move |slot| {
+            let position = &slot.game.position;
+            if slot.offers_only_stop() {
+                return position.rules().stop_action();
+            }
+            let action = position.random_action(&mut slot.sampler);
+            config.agents_view(slot).map_or(action, |view| view.encode(position.decode(action)))
         })
     }
 
@@ -243,12 +248,22 @@ impl Config {
                         let mask = &mut buffers.masks[index * actions..][..actions];
                         mask.fill(0);
                         mask[actions - 1] = 1;
+                    } else if let Some(view) = self.agents_view(slot) {
+                        buffers.replace(index, &view);
                     }
                 }
                 Ok(())
             },
         )?;
         Ok(Report { infos, ended: ended.into_iter().flatten().collect() })
+    }
+
+    /// What to show in place of a game that was cut off with the opponent to move. Learners take
+    /// the value of that observation, so it must be in their own frame.
+    #[inline]
+    fn agents_view(&self, slot: &Slot) -> Option<Position> {
+        let is_needed = slot.phase == Phase::Truncated && self.opponent.is_some();
+        is_needed.then(|| slot.game.position.with_turn(slot.agent))
     }
 
     #[inline]

@@ -33,7 +33,8 @@ pub struct Transition {
 #[pyclass(module = "phutball._native", frozen, get_all)]
 pub struct Ended {
     indices: Vec<usize>,
-    agents: Vec<i64>,
+    /// How many actions the agent took in each.
+    lengths: Vec<u32>,
     observation: Py<PyAny>,
     info: Py<PyDict>,
 }
@@ -101,8 +102,8 @@ impl Ended {
     fn new(py: Python, config: &Config, ended: Vec<(usize, Slot)>) -> PyResult<Self> {
         let (indices, mut slots): (Vec<_>, Vec<_>) = ended.into_iter().unzip();
         let Observed { observation, info } = Observed::of_all(py, config, &mut slots, 1)?;
-        let agents = slots.iter().map(|slot| slot.agent as i64).collect();
-        Ok(Self { indices, agents, observation, info })
+        let lengths = slots.iter().map(|slot| slot.steps).collect();
+        Ok(Self { indices, lengths, observation, info })
     }
 }
 

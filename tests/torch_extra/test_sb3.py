@@ -13,12 +13,13 @@ from phutball.players import Mcts
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
 
 
 def test_it_equals_dummy_vec_env():
     options = {"rules": "7x5", "max_turns": 8, "opponent": "random", "opening": 6}
-    ours, theirs = VecEnv(5, **options), DummyVecEnv([lambda: gym.make(ID, **options)] * 5)
+    ours, theirs = VecEnv(5, **options), DummyVecEnv([lambda: Monitor(gym.make(ID, **options))] * 5)
     for envs in (ours, theirs):
         envs.seed(3)
         envs.set_options([{}, {"start": "c2"}, {}, {}, {}])
@@ -27,7 +28,10 @@ def test_it_equals_dummy_vec_env():
     for _ in range(200):
         assert_same(masks := get_action_masks(ours), get_action_masks(theirs))
         actions = (rng.random(masks.shape) * masks).argmax(axis=1)
-        assert_same(result := ours.step(actions), theirs.step(actions))
+        result, expected = ours.step(actions), theirs.step(actions)
+        for info in (*result[3], *expected[3]):
+            assert "episode" not in info or info["episode"].pop("t") >= 0
+        assert_same(result, expected)
         endings |= {
             info["TimeLimit.truncated"] for info in result[3] if "terminal_observation" in info
         }
@@ -61,6 +65,13 @@ def test_maskable_ppo_learns_to_score():
     model = MaskablePPO("MlpPolicy", envs, n_steps=16, learning_rate=3e-3, seed=0, device="cpu")
     model.learn(2000)
     assert evaluate_policy(model, envs, n_eval_episodes=32)[0] == 1
+
+
+def test_episodes_are_logged_and_videos_have_a_rate(capsys):
+    envs = VecEnv(4, rules="5x3", render_mode="rgb_array")
+    MaskablePPO("MlpPolicy", envs, n_steps=16, verbose=1, device="cpu").learn(64)
+    assert "ep_rew_mean" in capsys.readouterr().out
+    assert envs.metadata["render_fps"] == 4
 
 
 def test_an_evaluator_may_return_tensors():

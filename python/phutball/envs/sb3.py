@@ -1,5 +1,6 @@
 """Phutball for Stable-Baselines3, in the `sb3` extra. `MaskablePPO` takes it as it is."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from phutball._extras import needs
 from phutball._pickles import Versioned
+from phutball.envs._core import METADATA
 from phutball.envs._vector import PhutballVectorEnv
 
 with needs("sb3"):
@@ -35,6 +37,8 @@ class VecEnv(Versioned, _VecEnv):  # type: ignore[misc]
         self._games = games = PhutballVectorEnv(num_envs, autoreset_mode="SameStep", **options)
         self._attributes: list[dict[str, Any]] = [{} for _ in range(num_envs)]
         super().__init__(num_envs, games.single_observation_space, games.single_action_space)
+        self.metadata: dict[str, Any] = {**METADATA, **self.metadata}
+        self._began = time.time()
 
     def reset(self) -> NDArray[np.int8]:
         self._games.reset(seed=self._seeds)
@@ -54,18 +58,20 @@ class VecEnv(Versioned, _VecEnv):  # type: ignore[misc]
         self,
     ) -> tuple[NDArray[np.int8], NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
         step = self._games._envs.step(self._actions)
-        infos = [info | {"TimeLimit.truncated": False} for info in _rows(step.info)]
+        infos: list[dict[str, Any]] = [
+            info | {"TimeLimit.truncated": False} for info in _rows(step.info)
+        ]
         if (ended := step.ended) is not None:
-            episodes = ended.indices, ended.agents, ended.observation, _rows(ended.info)
-            for index, agent, board, info in zip(*episodes, strict=True):
+            episodes = ended.indices, ended.lengths, ended.observation, _rows(ended.info)
+            seconds = round(time.time() - self._began, 6)
+            for index, length, board, info in zip(*episodes, strict=True):
                 cut_off = bool(step.truncated[index] and not step.terminated[index])
-                if cut_off and info["to_move"] != agent:
-                    # The agent's own value network will be asked about this board.
-                    board = board[:, ::-1].copy()
                 self.reset_infos[index] = infos[index]
                 infos[index] = info | {
                     "terminal_observation": board,
                     "TimeLimit.truncated": cut_off,
+                    # What a Monitor would add, and the logger reads. Only the end has a reward.
+                    "episode": {"r": float(step.reward[index]), "l": length, "t": seconds},
                 }
         if self.render_mode == "human":
             self._games.render()
@@ -117,6 +123,9 @@ class VecEnv(Versioned, _VecEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         self._games.close()
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore({"_began": time.time(), **state})  # 0.1.0 did not store it.
 
 
 def _rows(infos: dict[str, Any]) -> list[dict[str, Any]]:
