@@ -149,6 +149,49 @@ def test_a_game_that_is_cut_off_ends_in_the_agents_frame(plays, max_turns, side)
             assert infos["action_mask"][np.arange(300), envs.sample_actions()].all()
 
 
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec], ids=["single", "vector"])
+def test_an_unseeded_first_episode_can_be_repeated(make):
+    env, other = (
+        make(ID, opening=4, **{"num_envs": 3} if make is gym.make_vec else {}) for _ in "ab"
+    )
+    twin, first = copy.deepcopy(env), env.reset()
+    assert_same(twin.reset(), first)
+    assert (env.reset()[0] != first[0]).any()
+    assert (other.reset()[0] != first[0]).any()
+    assert_same(other.reset(seed=env.np_random_seed), first)
+
+
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec], ids=["single", "vector"])
+def test_what_would_be_ignored_gives_a_warning(make):
+    env = make(ID)
+    with pytest.warns(UserWarning, match=r"ignores the options \['strat'\]. It takes \['start'"):
+        env.reset(options={"strat": "h7"})
+    for name in ("opponent", "max_turns", "start"):
+        with pytest.warns(UserWarning, match=f"no effect .* a new one with {name}="):
+            setattr(env.unwrapped, name, None)
+    with warnings.catch_warnings(action="error"):
+        env.unwrapped.note = 1
+        pb.envs.pettingzoo.env().reset(options={"strat": "h7"})
+        type("Mine", (pb.envs.PhutballEnv,), {})().opponent = "an attribute of my own"
+
+
+@pytest.mark.parametrize("options", [{"disable_env_checker": True}, {"max_episode_steps": -1}])
+def test_make_vec_takes_what_make_takes(options):
+    native, sync = gym.make_vec(ID, 2, **options), gym.make_vec(ID, 2, "sync", **options)
+    assert_same(native.reset(seed=0), sync.reset(seed=0))
+    assert_same(native.step([0, 1]), sync.step([0, 1]))
+
+
+def test_positions_are_made_once_for_each_change():
+    envs = gym.make_vec(ID, 2, opponent=None)
+    envs.reset()
+    assert envs.positions is envs.positions
+    envs.step([0, 1])
+    assert [position.men for position in envs.positions] == [("a1",), ("b1",)]
+    envs.reset()
+    assert envs.positions == (pb.Position(),) * 2
+
+
 def test_starts_and_openings():
     envs = gym.make_vec(ID, 64, start=["h7", "h9"], opening=3, opponent=None)
     envs.reset(seed=0)
@@ -156,7 +199,7 @@ def test_starts_and_openings():
         ("h7", 3, "red"),
         ("h9", 3, "red"),
     }
-    envs.reset(options={"start": "c3", "unknown": 1})
+    envs.reset(options={"start": "c3"})
     assert {position.ball for position in envs.positions} == {"c3"}
     assert gym.make(ID, start=pb.Position(rules="9x7")).action_space.n == 72
     either = gym.make_vec(ID, 64, plays="either").reset(seed=0)[1]

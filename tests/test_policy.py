@@ -1,11 +1,14 @@
 import copy
+import gc
 import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium as gym
 import numpy as np
 import phutball as pb
 import pytest
-from helpers import ID, assert_same, last_legal
+from helpers import ID, assert_same, flat, last_legal
 from phutball.players import Policy
 
 
@@ -67,3 +70,54 @@ def test_its_exception_reaches_the_caller_and_changes_no_game():
 def test_a_bad_answer_is_a_clear_error(answer, error, why):
     with pytest.raises(error, match=why):
         pb.selfplay(games=2, player=Policy(lambda batch: answer))
+
+
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec])
+@pytest.mark.parametrize("kind", [Policy, pb.players.Mcts])
+def test_an_owner_whose_method_is_the_opponent_is_collected(make, kind):
+    class Learner:
+        def __init__(self):
+            self.envs = make(
+                ID,
+                opponent=kind(self.act, **({} if kind is Policy else {"simulations": 1})),
+                plays="second",
+            ).unwrapped
+
+        def act(self, batch):
+            gc.collect()
+            return last_legal(batch) if kind is Policy else flat(batch)
+
+    envs = Learner().envs
+    envs.reset()  # The environment alone keeps its opponent alive.
+    assert envs.action_masks().any()
+    freed = weakref.ref(envs)
+    del envs
+    gc.collect()
+    assert freed() is None
+
+
+def test_an_opponent_that_uses_its_environment_is_told_what_to_use():
+    env = gym.make(ID, opponent=Policy(lambda batch: env.unwrapped.position))
+    env.reset()
+    with pytest.raises(RuntimeError, match=r"inside its own step.*batch\.observations"):
+        env.step(0)
+    assert env.unwrapped.position == pb.Position()
+
+
+def test_another_thread_renders_while_the_games_are_stepped():
+    envs = gym.make_vec(ID, 256, opponent=Policy(last_legal), render_mode="ansi", rules="9x7")
+    envs.reset(seed=0)
+    with ThreadPoolExecutor(1) as viewer:
+        frames = viewer.submit(lambda: [(envs.render(), envs.action_masks()) for _ in range(50)])
+        while not frames.done():
+            envs.step(envs.sample_actions())
+    assert len({frame for frame, _ in frames.result()}) > 1
+
+
+def test_an_opponent_that_waits_for_such_a_thread_does_not_hang():
+    with ThreadPoolExecutor(1) as helper:
+        env = gym.make(ID, opponent=Policy(lambda _: helper.submit(env.action_masks).result()))
+        env = env.unwrapped
+        env.reset()
+        with pytest.raises(RuntimeError, match="another thread has been in a step"):
+            env.step(0)

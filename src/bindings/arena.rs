@@ -74,7 +74,7 @@ impl PyJob {
         {
             return Err(PyValueError::new_err("a job needs pairings of its own players"));
         }
-        let players = players.iter().map(|player| player.0.clone()).collect();
+        let players = players.iter().map(|player| player.player.clone()).collect();
         Ok(Self(Job { setup: setup.0.clone(), players, pairings, games_per_opening, seed: seed.0 }))
     }
 

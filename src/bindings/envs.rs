@@ -4,18 +4,19 @@ use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::arena::PySetup;
 use super::arguments::{self, Int, Object, Seed, choice};
 use super::arrays::{self, Encoded};
+use super::exclusive::Exclusive;
 use super::gil::{thread_count, without_gil};
 use super::players::PyPlayer;
 use super::position::PyPosition;
 use super::transitions::{Observed, Transition};
 use crate::batch::{Autoreset, Config, Envs, OnIllegal, Phase, Plays, Report, Slot};
 use crate::players::Playout;
-use crate::random::{Rng, mix};
-use crate::rules::Side;
+use crate::random::Rng;
 
 const MAX_ENVS: usize = 1 << 20;
 const PLAYS: [(&str, Plays); 3] =
@@ -39,10 +40,25 @@ const PHASES: [(&str, Phase); 5] = [
 /// A slot in a pickle: phase, agent, position, turns, steps, and the two random states.
 type Saved<T> = (T, T, T, u32, u32, u64, u64);
 
-#[pyclass(name = "Envs", module = "phutball._native")]
+#[pyclass(name = "Envs", module = "phutball._native", frozen)]
 pub struct PyEnvs {
-    envs: Envs,
+    state: Exclusive<State>,
     threads: usize,
+    /// Kept so that the garbage collector can follow the opponent's function.
+    opponent: Option<Py<PyPlayer>>,
+}
+
+struct State {
+    envs: Envs,
+    /// Kept until the games change, so that a loop over `positions[i]` makes them once.
+    positions: Option<Py<PyTuple>>,
+}
+
+impl State {
+    fn change(&mut self) -> &mut Envs {
+        self.positions = None;
+        &mut self.envs
+    }
 }
 
 #[pymethods]
@@ -53,7 +69,7 @@ impl PyEnvs {
     fn new(
         num_envs: Int,
         setup: &PySetup,
-        opponent: Option<&PyPlayer>,
+        opponent: Option<Py<PyPlayer>>,
         plays: &Object,
         on_illegal: &Object,
         autoreset: &Object,
@@ -63,70 +79,86 @@ impl PyEnvs {
     ) -> PyResult<Self> {
         let config = Config {
             setup: setup.0.clone(),
-            opponent: opponent.map(|player| player.0.clone()),
+            opponent: opponent.as_ref().map(|player| player.get().player.clone()),
             plays: choice("plays", plays, &PLAYS)?,
             on_illegal: choice("on_illegal", on_illegal, &ON_ILLEGAL)?,
             autoreset: choice("autoreset_mode", autoreset, &AUTORESET)?,
             max_steps: max_episode_steps
                 .map_or(Ok(u32::MAX), |steps| steps.within("max_episode_steps", 1..=u32::MAX))?,
         };
-        let seeds =
-            (0..num_envs.within("num_envs", 1..=MAX_ENVS)?).map(|index| mix(seed.0 ^ index as u64));
-        Ok(Self { envs: Envs::new(config, seeds)?, threads: thread_count(threads)? })
+        // As a reset with this seed would, so that the seed can repeat an unseeded first episode.
+        let seeds = (0..num_envs.within("num_envs", 1..=MAX_ENVS)?)
+            .map(|index| seed.0.wrapping_add(index as u64));
+        let state = Exclusive::new(State { envs: Envs::new(config, seeds)?, positions: None });
+        Ok(Self { state, threads: thread_count(threads)?, opponent })
     }
 
     fn reset(
-        &mut self,
+        &self,
         py: Python,
         seeds: Vec<(usize, Option<Seed>)>,
         start: Option<&Object>,
     ) -> PyResult<()> {
-        let slots = &self.envs.slots;
-        if seeds.iter().any(|(index, _)| *index >= slots.len()) {
+        let rules = self.state.lock(py)?.envs.rules();
+        let starts =
+            start.map(|start| arguments::positions("start", start, Some(rules))).transpose()?;
+        let mut state = self.state.lock(py)?;
+        let envs = state.change();
+        if seeds.iter().any(|(index, _)| *index >= envs.slots.len()) {
             return Err(PyValueError::new_err("there is no such environment"));
-        } else if seeds.len() < slots.len() && slots[0].phase == Phase::Unstarted {
+        } else if seeds.len() < envs.slots.len() && envs.slots[0].phase == Phase::Unstarted {
             return Err(PyValueError::new_err("the first reset must include every environment"));
         }
-        let starts = start
-            .map(|start| arguments::positions("start", start, Some(self.envs.rules())))
-            .transpose()?;
         let seeds: Vec<_> =
             seeds.into_iter().map(|(index, seed)| (index, seed.map(|seed| seed.0))).collect();
-        without_gil(py, self.threads, |workers| self.envs.reset(&seeds, starts, workers))
+        without_gil(py, self.threads, |workers| envs.reset(&seeds, starts, workers))
     }
 
-    fn step(&mut self, py: Python, actions: &Object) -> PyResult<Transition> {
+    fn step(&self, py: Python, actions: &Object) -> PyResult<Transition> {
         let (actions, shape) = arrays::integers("actions", actions)?;
-        let count = self.envs.slots.len();
-        arrays::require_shape("actions", &shape, &[count])?;
-        let (encoded, report) = self.play(py, &actions, Some(count))?;
-        Transition::of_all(&self.envs.config, encoded, report)
+        let mut state = self.state.lock(py)?;
+        let envs = state.change();
+        arrays::require_shape("actions", &shape, &[envs.slots.len()])?;
+        let (encoded, report) = self.play(py, envs, &actions, Some(actions.len()))?;
+        Transition::of_all(&envs.config, encoded, report)
     }
 
-    fn step_one(&mut self, py: Python, action: Int) -> PyResult<Transition> {
-        let action = action.within("action", 0..=self.envs.rules().stop_action().into())?;
-        let (encoded, report) = self.play(py, &[action], None)?;
-        Transition::of_one(&self.envs.config, &self.envs.slots[0], encoded, report)
+    fn step_one(&self, py: Python, action: Int) -> PyResult<Transition> {
+        let mut state = self.state.lock(py)?;
+        let envs = state.change();
+        let action = action.within("action", 0..=envs.rules().stop_action().into())?;
+        let (encoded, report) = self.play(py, envs, &[action], None)?;
+        Transition::of_one(&envs.config, &envs.slots[0], encoded, report)
     }
 
-    fn observe(&mut self, py: Python) -> PyResult<Observed> {
-        Observed::of_all(py, &self.envs.config, &mut self.envs.slots, self.threads)
+    fn observe(&self, py: Python) -> PyResult<Observed> {
+        let envs = &mut self.state.lock(py)?.envs;
+        Observed::of_all(py, &envs.config, &mut envs.slots, self.threads)
     }
 
-    fn observe_one(&mut self, py: Python) -> PyResult<Observed> {
-        Observed::of_one(py, &self.envs.config, &mut self.envs.slots[0])
+    fn observe_one(&self, py: Python) -> PyResult<Observed> {
+        let envs = &mut self.state.lock(py)?.envs;
+        Observed::of_one(py, &envs.config, &mut envs.slots[0])
     }
 
-    fn sample_actions<'py>(&mut self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        PyArray1::from_iter(py, self.envs.sample_actions().map(i64::from))
+    fn sample_actions<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        Ok(PyArray1::from_iter(py, self.state.lock(py)?.envs.sample_actions().map(i64::from)))
     }
 
     #[getter]
-    fn positions<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        PyTuple::new(py, self.envs.slots.iter().map(|slot| PyPosition(slot.game.position)))
+    fn positions(&self, py: Python) -> PyResult<Py<PyTuple>> {
+        let State { envs, positions } = &mut *self.state.lock(py)?;
+        let each = envs.slots.iter().map(|slot| PyPosition(slot.game.position));
+        let tuple =
+            positions.take().map_or_else(|| PyTuple::new(py, each).map(Bound::unbind), Ok)?;
+        Ok(positions.insert(tuple).clone_ref(py))
     }
 
-    fn save(&self) -> Vec<Saved<String>> {
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        visit.call(&self.opponent)
+    }
+
+    fn save(&self, py: Python) -> PyResult<Vec<Saved<String>>> {
         let saved = |Slot { phase, agent, steps, sampler, game }: &Slot| {
             let phase =
                 PHASES.iter().find(|(_, known)| known == phase).map_or("playing", |(name, _)| name);
@@ -140,35 +172,38 @@ impl PyEnvs {
                 sampler.get_seed(),
             )
         };
-        self.envs.slots.iter().map(saved).collect()
+        Ok(self.state.lock(py)?.envs.slots.iter().map(saved).collect())
     }
 
-    fn load(&mut self, saved: Vec<Saved<Object>>) -> PyResult<()> {
-        arrays::require_shape("the saved environments", &[saved.len()], &[self.envs.slots.len()])?;
+    fn load(&self, py: Python, saved: Vec<Saved<Object>>) -> PyResult<()> {
+        let mut state = self.state.lock(py)?;
+        let envs = state.change();
+        arrays::require_shape("the saved environments", &[saved.len()], &[envs.slots.len()])?;
         let slot = |(phase, agent, position, turns, steps, rng, sampler): Saved<Object>| {
-            let position = arguments::position(&position, Some(self.envs.rules()))?;
+            let position = arguments::position(&position, Some(envs.rules()))?;
             Ok(Slot {
                 phase: choice("phase", &phase, &PHASES)?,
-                agent: arguments::parsed::<Side>("agent", "a side", &agent)?,
+                agent: agent.extract()?,
                 steps,
                 sampler: Rng::with_seed(sampler),
                 game: Playout { turns, ..Playout::new(position, Rng::with_seed(rng)) },
             })
         };
-        self.envs.slots = saved.into_iter().map(slot).collect::<PyResult<_>>()?;
+        envs.slots = saved.into_iter().map(slot).collect::<PyResult<_>>()?;
         Ok(())
     }
 }
 
 impl PyEnvs {
     fn play<'py>(
-        &mut self,
+        &self,
         py: Python<'py>,
+        envs: &mut Envs,
         actions: &[i64],
         count: Option<usize>,
     ) -> PyResult<(Encoded<'py>, Report)> {
-        Encoded::filled(py, self.envs.rules(), count, |buffers| {
-            without_gil(py, self.threads, |workers| self.envs.step(actions, buffers, workers))
+        Encoded::filled(py, envs.rules(), count, |buffers| {
+            without_gil(py, self.threads, |workers| envs.step(actions, buffers, workers))
         })
     }
 }

@@ -10,6 +10,7 @@ mod callbacks;
 mod columns;
 mod envs;
 mod errors;
+mod exclusive;
 mod gil;
 mod listing;
 mod players;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::analysis::{Analysis, SearchResult};
 use super::arguments::{self, Flag, Int, Object, Seed, wrong_type};
@@ -17,7 +18,18 @@ use crate::players::Player;
 use crate::random;
 
 #[pyclass(name = "Player", module = "phutball._native", frozen)]
-pub struct PyPlayer(pub Player);
+pub struct PyPlayer {
+    pub player: Player,
+    /// The player's function again, for the garbage collector. Whoever keeps a clone of `player`
+    /// in a cycle must keep this object too, since the clones share one reference to the function.
+    callback: Option<Arc<Callback>>,
+}
+
+impl From<Player> for PyPlayer {
+    fn from(player: Player) -> Self {
+        Self { player, callback: None }
+    }
+}
 
 fn number(name: &str, value: &Object, range: std::ops::RangeInclusive<f64>) -> PyResult<f64> {
     let number: f64 = value.extract().map_err(|_| wrong_type(name, "a number", value))?;
@@ -42,12 +54,12 @@ fn callback(name: &str, function: &Object) -> PyResult<Arc<Callback>> {
 impl PyPlayer {
     #[staticmethod]
     fn random() -> Self {
-        Self(Player::Random)
+        Player::Random.into()
     }
 
     #[staticmethod]
     fn greedy(noise: &Object) -> PyResult<Self> {
-        Ok(Self(Player::Greedy { noise: number("noise", noise, 0.0..=1.0)? }))
+        Ok(Self::from(Player::Greedy { noise: number("noise", noise, 0.0..=1.0)? }))
     }
 
     #[staticmethod]
@@ -65,7 +77,7 @@ impl PyPlayer {
                 .transpose()?
                 .map(Duration::from_secs_f64),
         };
-        Ok(Self(Player::AlphaBeta { limits, noise: number("noise", noise, 0.0..=1.0)? }))
+        Ok(Self::from(Player::AlphaBeta { limits, noise: number("noise", noise, 0.0..=1.0)? }))
     }
 
     #[staticmethod]
@@ -75,24 +87,28 @@ impl PyPlayer {
         exact: Flag,
         exploration: &Object,
     ) -> PyResult<Self> {
-        Ok(Self(Player::Mcts(Mcts {
-            evaluator: evaluator
-                .map(|evaluator| callback("evaluator", evaluator))
-                .transpose()?
-                .map(|callback| callback as _),
+        let callback = evaluator.map(|evaluator| callback("evaluator", evaluator)).transpose()?;
+        let player = Player::Mcts(Mcts {
+            evaluator: callback.clone().map(|callback| callback as _),
             simulations: simulations.within("simulations", 1..=100_000)?,
             exact: exact.named("exact")?,
             exploration: number("exploration", exploration, 0.0..=100.0)? as f32,
-        })))
+        });
+        Ok(Self { player, callback })
     }
 
     #[staticmethod]
     fn policy(r#fn: &Object) -> PyResult<Self> {
-        Ok(Self(Player::Policy(callback("a policy", r#fn)?)))
+        let callback = callback("a policy", r#fn)?;
+        Ok(Self { player: Player::Policy(callback.clone()), callback: Some(callback) })
+    }
+
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        visit.call(self.callback.as_ref().map(|callback| &callback.0))
     }
 
     fn analyse(&self, py: Python, position: &Object, seed: Seed) -> PyResult<Analysis> {
-        let Player::AlphaBeta { limits, .. } = &self.0 else {
+        let Player::AlphaBeta { limits, .. } = &self.player else {
             return Err(PyTypeError::new_err("only AlphaBeta analyses"));
         };
         let (position, mut rng) = (arguments::position(position, None)?, random::stream(seed.0, 0));
@@ -108,7 +124,7 @@ impl PyPlayer {
         seed: Seed,
         threads: Option<Int>,
     ) -> PyResult<SearchResult> {
-        let Player::Mcts(search) = &self.0 else {
+        let Player::Mcts(search) = &self.player else {
             return Err(PyTypeError::new_err("only Mcts searches many positions"));
         };
         let positions = arguments::positions("positions", positions, None)?;
@@ -117,12 +133,14 @@ impl PyPlayer {
 
     #[getter]
     fn is_batched(&self) -> bool {
-        self.0.is_batched()
+        self.player.is_batched()
     }
 
     fn choose(&self, py: Python, position: &Object, seed: Seed) -> PyResult<PyMove> {
         let position = arguments::position(position, None)?;
-        without_gil(py, 1, |workers| self.0.choose(&position, random::stream(seed.0, 0), workers))
-            .map(PyMove)
+        without_gil(py, 1, |workers| {
+            self.player.choose(&position, random::stream(seed.0, 0), workers)
+        })
+        .map(PyMove)
     }
 }

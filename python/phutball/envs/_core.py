@@ -1,10 +1,13 @@
 """What all the environments share: the native batch, its options, spaces and rendering."""
 
 import secrets
+import warnings
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils import seeding
 
 from phutball import _native, players
 from phutball._native import Position
@@ -12,12 +15,31 @@ from phutball._pickles import Versioned
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
+_FIXED = {"rules", "start", "opening", "opponent", "plays", "max_turns", "on_illegal"}
+_FIXED |= {"max_episode_steps", "threads"}
 
 
-class NativeBacked(Versioned):
+class FixedOptions:
+    """Warns of an assignment to an option, since the games would take no notice of it."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # A user's subclass may have attributes of its own under these names.
+        if name in _FIXED and type(self).__module__.startswith("phutball."):
+            other = ', or reset(options={"start": ...})' if name == "start" else ""
+            warnings.warn(
+                f"setting {name} has no effect on an environment; make a new one with "
+                f"{name}=...{other}",
+                stacklevel=2,
+            )
+        super().__setattr__(name, value)
+
+
+class NativeBacked(FixedOptions, Versioned):
     """Owns a native batch, and pickles it with everything else."""
 
     render_mode: str | None
+    _np_random: np.random.Generator | None
+    _np_random_seed: int | None
 
     def _open(self, *, render_mode: str | None, **options: Any) -> None:
         if render_mode is not None and render_mode not in RENDER_MODES:
@@ -25,10 +47,14 @@ class NativeBacked(Versioned):
                 f"render_mode must be None or one of {RENDER_MODES}, not {render_mode!r}"
             )
         self.render_mode = render_mode
-        self._build(**options)
+        # Until a reset gives another, this is the games' seed and Gymnasium's `np_random_seed`.
+        seed = secrets.randbits(63)
+        self._np_random, self._np_random_seed = seeding.np_random(seed)
+        self._build(seed, **options)
 
     def _build(
         self,
+        seed: int,
         *,
         rules: Any,
         start: Any,
@@ -55,7 +81,7 @@ class NativeBacked(Versioned):
         self._envs = _native.Envs(
             setup=setup,
             opponent=None if opponent is None else opponent._core(),
-            seed=secrets.randbits(64),
+            seed=seed,
             **batch,
         )
         self._options: dict[str, Any] = {
@@ -88,12 +114,23 @@ class NativeBacked(Versioned):
 
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
-        self._build(**state["_options"])
+        self._build(0, **state["_options"])
         self._envs.load(state["_envs"])
 
 
-def start_option(options: dict[str, Any] | None) -> Any:
-    """The `start` among reset's options. Wrappers add keys of their own, so others are ignored."""
-    if options is not None and not hasattr(options, "get"):
+def start_option(options: dict[str, Any] | None, known: Collection[str] | None) -> Any:
+    """The `start` among reset's options, with a warning of any that are not `known`.
+
+    They are no error, because wrappers add options of their own. With None, all are passed over.
+    """
+    if options is None:
+        return None
+    if not hasattr(options, "get"):
         raise TypeError(f"options must be a dict or None, not {type(options).__name__}")
-    return None if options is None else options.get("start")
+    if known is not None and (unknown := [name for name in options if name not in known]):
+        warnings.warn(
+            f"reset ignores the options {unknown}. It takes {list(known)}; "
+            "all others are given when the environment is made.",
+            stacklevel=3,
+        )
+    return options.get("start")

@@ -61,7 +61,7 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.int8], dict[str, Any]]:
         """Begin an episode. `options["start"]` replaces `start` for this one."""
-        self._envs.reset([(0, seed)], start_option(options))
+        self._envs.reset([(0, seed)], start_option(options, ["start"]))
         super().reset(seed=None if seed is None else int(seed))
         if self.render_mode == "human":
             self.render()

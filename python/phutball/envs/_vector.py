@@ -24,8 +24,10 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
 
     Args:
         autoreset_mode: An `AutoresetMode` or its name.
-        max_episode_steps: The agent's actions after which an episode is truncated.
+        max_episode_steps: The agent's actions after which an episode is truncated. As in
+            `gymnasium.make`, -1 means no limit.
         threads: The most threads to use; by default, one for each core. Small batches use one.
+        disable_env_checker: Taken as `gymnasium.make` takes it. There is no checker to disable.
     """
 
     __module__ = "phutball.envs"
@@ -46,7 +48,10 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         threads: int | None = None,
+        disable_env_checker: bool | None = None,
     ) -> None:
+        if isinstance(max_episode_steps, Integral) and int(max_episode_steps) == -1:
+            max_episode_steps = None
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self._open(
             num_envs=num_envs,
@@ -79,7 +84,7 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         An integer seed gives environment `i` the seed `seed + i`. `options["start"]` replaces
         `start` for these episodes.
         """
-        start, seeds = start_option(options), self._seeds(seed)
+        start, seeds = start_option(options, ["start", "reset_mask"]), self._seeds(seed)
         mask = self._reset_mask(options)
         self._envs.reset([(int(index), seeds[index]) for index in np.flatnonzero(mask)], start)
         if isinstance(seed, Integral):

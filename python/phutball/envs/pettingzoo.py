@@ -15,7 +15,7 @@ from phutball._extras import needs
 from phutball._native import Position, Rules
 from phutball._pickles import Versioned
 from phutball._side import Side
-from phutball.envs._core import METADATA
+from phutball.envs._core import METADATA, start_option
 from phutball.envs._single import PhutballEnv
 from phutball.tactics import Starts
 
@@ -79,7 +79,8 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
         return self._game.position
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        _, info = self._game.reset(seed=seed, options=options)
+        # PettingZoo's own tests pass unknown options, and they must be ignored.
+        _, info = self._game.reset(seed=seed, options={"start": start_option(options, None)})
         self.agents = list(_AGENTS)
         self._cumulative_rewards = dict.fromkeys(_AGENTS, 0.0)
         self._record(_AGENTS[0], 0.0, False, False, info)

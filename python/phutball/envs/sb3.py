@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from phutball._extras import needs
 from phutball._pickles import Versioned
-from phutball.envs._core import METADATA
+from phutball.envs._core import METADATA, FixedOptions, start_option
 from phutball.envs._vector import PhutballVectorEnv
 
 with needs("sb3"):
@@ -20,7 +20,7 @@ __all__ = ["VecEnv"]
 _Indices = int | Sequence[int] | None
 
 
-class VecEnv(Versioned, _VecEnv):  # type: ignore[misc]
+class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
     """`num_envs` games against an opponent, stepped in one native call.
 
     It takes the options of `PhutballVectorEnv`, except that it always resets in the same step.
@@ -43,8 +43,8 @@ class VecEnv(Versioned, _VecEnv):  # type: ignore[misc]
     def reset(self) -> NDArray[np.int8]:
         self._games.reset(seed=self._seeds)
         for index, options in enumerate(self._options):
-            if "start" in options:
-                self._games._envs.reset([(index, self._seeds[index])], options["start"])
+            if (start := start_option(options, ["start"])) is not None:
+                self._games._envs.reset([(index, self._seeds[index])], start)
         self._reset_seeds()
         self._reset_options()
         now = self._games._envs.observe()
