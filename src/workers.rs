@@ -21,7 +21,8 @@ pub struct Workers<'a> {
     threads: usize,
     poll: Poll<'a>,
     caller: ThreadId,
-    polled: Mutex<Instant>,
+    /// When to poll next. A call too short to check never reads the clock.
+    next_poll: Mutex<Option<Instant>>,
     stopped: AtomicBool,
 }
 
@@ -31,7 +32,7 @@ impl<'a> Workers<'a> {
             threads: threads.max(1),
             poll,
             caller: thread::current().id(),
-            polled: Mutex::new(Instant::now()),
+            next_poll: Mutex::new(None),
             stopped: AtomicBool::new(false),
         }
     }
@@ -53,11 +54,11 @@ impl<'a> Workers<'a> {
         if thread::current().id() != self.caller {
             return Ok(());
         }
-        let mut polled = lock(&self.polled);
-        if polled.elapsed() < POLL_EVERY {
+        let (mut next_poll, now) = (lock(&self.next_poll), Instant::now());
+        if now < *next_poll.get_or_insert(now + POLL_EVERY) {
             return Ok(());
         }
-        *polled = Instant::now();
+        *next_poll = Some(now + POLL_EVERY);
         (self.poll)()
     }
 

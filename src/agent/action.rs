@@ -141,7 +141,7 @@ impl Position {
     }
 
     /// What an action of this board means, or why it is illegal.
-    #[inline]
+    #[inline(always)]
     pub fn check_action(&self, action: Action) -> Result<BoardAction> {
         let decoded = self.decode(action);
         if !self.allows(decoded) {

@@ -18,8 +18,9 @@ pub struct Afterstates {
 
 impl Afterstates {
     pub fn of(position: &Position, max_jumps: usize, workers: &Workers) -> Result<Self> {
-        let (mut moves, mut positions) = (Vec::new(), Vec::new());
-        let cap = position.placements().len() + max_jumps;
+        let (cap, usual) =
+            (position.placements().len() + max_jumps, position.rules().num_actions());
+        let (mut moves, mut positions) = (Vec::with_capacity(usual), Vec::with_capacity(usual));
         let end = position.visit_successors(|next| {
             if moves.len() == cap {
                 return Ok(Visit::Stop);

@@ -231,7 +231,6 @@ impl Config {
         threads: usize,
         change: impl Fn(usize, &mut [Slot], &mut Vec<(usize, Slot)>) + Sync,
     ) -> Result<Report> {
-        let actions = buffers.rules.num_actions();
         let per_task = slots.len().div_ceil(threads).max(GAMES_PER_TASK);
         let mut infos = vec![Info { to_move: Side::Red, ball_row: 0, illegal: false }; slots.len()];
         let mut ended = vec![Vec::new(); slots.len().div_ceil(per_task)];
@@ -239,23 +238,38 @@ impl Config {
         let tasks = tasks.zip(infos.chunks_mut(per_task)).zip(&mut ended).enumerate();
         Workers::new(threads, &|| Ok(())).for_each(
             tasks,
-            |(task, (((mut buffers, slots), infos), ended))| {
+            |(task, (((buffers, slots), infos), ended))| {
                 change(task * per_task, slots, ended);
-                buffers.fill(slots.iter().map(|slot| &slot.game.position));
-                for (index, (slot, info)) in slots.iter().zip(infos).enumerate() {
-                    *info = self.info(slot);
-                    if slot.offers_only_stop() {
-                        let mask = &mut buffers.masks[index * actions..][..actions];
-                        mask.fill(0);
-                        mask[actions - 1] = 1;
-                    } else if let Some(view) = self.agents_view(slot) {
-                        buffers.replace(index, &view);
-                    }
-                }
+                self.encode(slots, buffers, infos);
                 Ok(())
             },
         )?;
         Ok(Report { infos, ended: ended.into_iter().flatten().collect() })
+    }
+
+    #[inline]
+    fn encode(&self, slots: &[Slot], mut buffers: Buffers, infos: &mut [Info]) {
+        buffers.fill(slots.iter().map(|slot| &slot.game.position));
+        for (index, (slot, info)) in slots.iter().zip(infos).enumerate() {
+            *info = self.info(slot);
+            // One branch for the usual case, since this runs for every game at every step.
+            if (slot.phase != Phase::Playing) | slot.game.position.is_over() {
+                self.encode_end(slot, index, &mut buffers);
+            }
+        }
+    }
+
+    /// Corrects what is shown of an episode that has ended.
+    #[cold]
+    fn encode_end(&self, slot: &Slot, index: usize, buffers: &mut Buffers) {
+        if slot.offers_only_stop() {
+            let actions = buffers.rules.num_actions();
+            let mask = &mut buffers.masks[index * actions..][..actions];
+            mask.fill(0);
+            mask[actions - 1] = 1;
+        } else if let Some(view) = self.agents_view(slot) {
+            buffers.replace(index, &view);
+        }
     }
 
     /// What to show in place of a game that was cut off with the opponent to move. Learners take

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use numpy::prelude::*;
-use numpy::{Element, PyArrayDescr, PyArrayDyn, PyUntypedArray, dtype};
+use numpy::{Element, PyArray1, PyArrayDescr, PyArrayDyn, PyUntypedArray, dtype};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -16,10 +16,22 @@ use crate::rules::{Position, Rules};
 
 pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 
-/// A new array that is not cleared: clearing would add half the cost of filling it.
+/// Up to this many elements, making an array costs more than filling it.
+const SMALL: usize = 2048;
+
+/// A small list is copied, which saves making an object to own it.
+pub fn from_vec<T: Element>(py: Python<'_>, values: Vec<T>) -> Bound<'_, PyArray1<T>> {
+    if values.len() <= SMALL / 8 { values.to_pyarray(py) } else { values.into_pyarray(py) }
+}
+
+/// A new array that may not be cleared: clearing would add half the cost of filling it.
 pub fn empty<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Array<'py, T>> {
     static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    if shape.iter().product::<usize>() > 1 << 18 {
+    let len = shape.iter().product::<usize>();
+    if len <= SMALL {
+        // Clearing one this small takes less time than the call through Python.
+        return Ok(PyArrayDyn::zeros(py, shape, false));
+    } else if len > 1 << 18 {
         keep_freed_memory();
     }
     let array =

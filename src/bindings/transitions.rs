@@ -2,12 +2,12 @@
 //!
 //! Each field has a row for each game, or for a single environment is that game's own value.
 
-use numpy::{IntoPyArray, PyArray1};
+use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pyo3::{IntoPyObjectExt, intern};
 
-use super::arrays::Encoded;
+use super::arrays::{Encoded, from_vec};
 use crate::batch::{Autoreset, Config, Info, Report, Slot};
 
 /// What the environments show now.
@@ -90,9 +90,9 @@ impl Transition {
         Ok(Self {
             info: infos(&encoded, &report.infos)?.unbind(),
             observation: encoded.observations.into_any().unbind(),
-            reward: reward.into_pyarray(py).into_any().unbind(),
-            terminated: terminated.into_pyarray(py).into_any().unbind(),
-            truncated: truncated.into_pyarray(py).into_any().unbind(),
+            reward: from_vec(py, reward).into_any().unbind(),
+            terminated: from_vec(py, terminated).into_any().unbind(),
+            truncated: from_vec(py, truncated).into_any().unbind(),
             ended: ended.transpose()?,
         })
     }
@@ -132,20 +132,20 @@ fn info<'py>(encoded: &Encoded<'py>, info: Info) -> PyResult<Bound<'py, PyDict>>
 
 /// A vector `info`, with the dtypes and the `_key` masks that Gymnasium would give it.
 fn infos<'py>(encoded: &Encoded<'py>, infos: &[Info]) -> PyResult<Bound<'py, PyDict>> {
-    let (py, each) = (encoded.masks.py(), || infos.iter());
+    let py = encoded.masks.py();
     let dict = PyDict::new(py);
     dict.set_item(intern!(py, "action_mask"), &encoded.masks)?;
     dict.set_item(
         intern!(py, "to_move"),
-        PyArray1::from_iter(py, each().map(|info| info.to_move as i64)),
+        from_vec(py, infos.iter().map(|info| info.to_move as i64).collect()),
     )?;
     dict.set_item(
         intern!(py, "ball_row"),
-        PyArray1::from_iter(py, each().map(|info| i64::from(info.ball_row))),
+        from_vec(py, infos.iter().map(|info| i64::from(info.ball_row)).collect()),
     )?;
     dict.set_item(
         intern!(py, "illegal"),
-        PyArray1::from_iter(py, each().map(|info| info.illegal)),
+        from_vec(py, infos.iter().map(|info| info.illegal).collect()),
     )?;
     let everywhere = vec![true; infos.len()];
     for key in [

@@ -104,7 +104,7 @@ impl Stripper {
         for (at, c) in line.char_indices() {
             let (before, rest) = line.split_at(at);
             let begins_line_comment =
-                "#/;".contains(c) && LINE_COMMENTS.iter().any(|mark| rest.starts_with(mark));
+                c.is_ascii_punctuation() && LINE_COMMENTS.iter().any(|mark| rest.starts_with(mark));
             match (self.open.last().copied(), c) {
                 (None, _) if begins_line_comment => {
                     self.has_met_comment = true;

@@ -15,10 +15,12 @@ impl Rules {
         self.is_goal_row(self.progress(point, side))
     }
 
-    /// Whether either side does. It has no branch, since every step of every game asks it.
+    /// Whether either side does, in one comparison, since each step of each game asks it often.
     #[inline]
     pub fn is_goal(self, point: Point) -> bool {
-        self.is_goal_for(point, Side::Red) | self.is_goal_for(point, Side::Blue)
+        let is_goal = point.row().wrapping_sub(2) >= self.rows() - 2;
+        debug_assert_eq!(is_goal, self.scorer(point).is_some());
+        is_goal
     }
 
     /// Who scores if a turn ends with the ball on `point`.

@@ -1,6 +1,6 @@
 //! Counting the game tree, to compare move generators.
 
-use super::{Position, Successor, Visit};
+use super::{Position, Visit};
 use crate::error::Result;
 use crate::workers::Workers;
 
@@ -16,24 +16,33 @@ struct Counter<'a> {
 
 impl Counter<'_> {
     fn count(&mut self, position: &Position, depth: u32) -> Result<u64> {
+        self.tick()?;
+        let mut total = 0;
+        match depth {
+            0 => total = 1,
+            // The last turn's positions need not be made.
+            1 => {
+                position.visit_jumps(|_| {
+                    total += 1;
+                    self.tick()
+                })?;
+                total += position.placements().len() as u64;
+            }
+            _ => {
+                position.visit_successors(|next| {
+                    total += self.count(&next.position(), depth - 1)?;
+                    Ok(Visit::Continue)
+                })?;
+            }
+        }
+        Ok(total)
+    }
+
+    fn tick(&mut self) -> Result<Visit> {
         self.visited += 1;
         if self.visited.is_multiple_of(4096) {
             self.workers.check()?;
         }
-        if depth == 0 {
-            return Ok(1);
-        }
-        let mut total = 0;
-        let add = |next: Successor| {
-            total += self.count(&next.position(), depth - 1)?;
-            Ok(Visit::Continue)
-        };
-        if depth == 1 {
-            position.visit_jumps(add)?;
-            total += position.placements().len() as u64;
-        } else {
-            position.visit_successors(add)?;
-        }
-        Ok(total)
+        Ok(Visit::Continue)
     }
 }

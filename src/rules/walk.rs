@@ -42,7 +42,7 @@ impl Walk {
 
     /// Moves to the next path, which is one hop longer than some earlier one.
     /// Returns false when there is none.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> bool {
         loop {
             while let Some(dir) = self.untried.pop_forward(self.mover) {
