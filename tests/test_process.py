@@ -3,6 +3,7 @@
 import multiprocessing
 import subprocess
 import sys
+import threading
 
 import gymnasium as gym
 import phutball as pb
@@ -62,6 +63,22 @@ def test_batches_go_on_in_a_forked_child(shuffle):
     child.start()
     assert receiver.poll(30)
     assert receiver.recv() == total() > 0
+
+
+@pytest.mark.parametrize("drained", [False, True])
+def test_batches_leave_no_thread_behind(drained):
+    data = pb.selfplay(games=30_000, player="random", rules="5x3")
+    before, batches = set(threading.enumerate()), data.batches(4096)
+    next(batches)
+    started = set(threading.enumerate()) - before
+    if drained:
+        list(batches)
+    else:
+        del batches
+    for thread in started:
+        thread.join(10)
+    assert started
+    assert not any(thread.is_alive() for thread in started)
 
 
 def test_importing_loads_nothing_heavy():

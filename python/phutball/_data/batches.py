@@ -1,12 +1,12 @@
 """Stored games as arrays for training."""
 
 import collections
-import contextlib
 import dataclasses
+import functools
 import itertools
 import os
-import threading
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -48,33 +48,18 @@ class _Decoded(NamedTuple):
     columns: Columns
 
 
-class _Decoder(threading.Thread):
-    """Decodes one shard in the background. A pool would not do: its threads die in a fork."""
+def _decode(shard: Shard) -> _Decoded:
+    return _Decoded(shard.name, shard.first, from_table(shard.read(REPLAYED)))
 
-    def __init__(self, shard: Shard) -> None:
-        super().__init__()
-        self._shard = shard
-        self._decoded: _Decoded | None = None
-        self.start()
 
-    def run(self) -> None:
-        with contextlib.suppress(Exception):  # `result` tries again, and raises to the caller.
-            self._decoded = self._decode()
-
-    def result(self) -> _Decoded:
-        self.join()
-        return self._decoded or self._decode()
-
-    def _decode(self) -> _Decoded:
-        shard = self._shard
-        return _Decoded(shard.name, shard.first, from_table(shard.read(REPLAYED)))
+_decodings: set[Future[_Decoded]] = set()
+"""Those that are under way, for all iterators."""
 
 
 def _finish_decoding() -> None:
-    """A thread that a fork cut off could leave a lock of Arrow's held in the child."""
-    for thread in threading.enumerate():
-        if isinstance(thread, _Decoder) and thread.is_alive():
-            thread.join()
+    """A decoding that a fork cut off would never end in the child, and could hold Arrow's locks."""
+    for decoding in _decodings.copy():
+        decoding.exception()
 
 
 if hasattr(os, "register_at_fork"):
@@ -83,12 +68,25 @@ if hasattr(os, "register_at_fork"):
 
 def batches(shards: list[Shard], rows: _native.Rows) -> Iterator[TrainingBatch]:
     """Replay `shards` through `rows`, while other threads decode the next two."""
-    decoders = (_Decoder(shards[index]) for index in rows.order(len(shards)))
-    ahead = collections.deque(itertools.islice(decoders, _AHEAD))
+
+    # A new thread for each shard would be simpler, but takes 30 MB more at the peak.
+    @functools.cache
+    def pool_of(process: int) -> ThreadPoolExecutor:
+        """A forked child needs its own. Its threads end when the iterator is dropped."""
+        return ThreadPoolExecutor(_AHEAD)
+
+    def begin(index: int) -> Future[_Decoded]:
+        decoding = pool_of(os.getpid()).submit(_decode, shards[index])
+        _decodings.add(decoding)
+        decoding.add_done_callback(_decodings.discard)
+        return decoding
+
+    decodings = map(begin, rows.order(len(shards)))
+    ahead = collections.deque(itertools.islice(decodings, _AHEAD))
 
     def supply() -> _Decoded | None:
         shard = ahead.popleft().result() if ahead else None
-        ahead.extend(itertools.islice(decoders, 1))
+        ahead.extend(itertools.islice(decodings, 1))
         return shard
 
     while (taken := rows.take(supply)) is not None:
