@@ -149,6 +149,18 @@ def test_a_worker_of_another_version_is_refused(client, monkeypatch, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+class WithoutOurModule(Executor):
+    def submit(self, *task):
+        missing = ModuleNotFoundError("No module named 'phutball._data.worker'")
+        (future := Future()).set_exception(missing)
+        return future
+
+
+def test_a_worker_that_cannot_load_the_task_is_told_what_to_install():
+    with pytest.raises(RuntimeError, match=f"Install phutball {pb.__version__} on every worker"):
+        pb.selfplay(**JOB, executor=WithoutOurModule())
+
+
 def test_a_dask_worker_killed_in_mid_job(client, tmp_path):
     victim, done_at_kill = next(iter(client.run(os.getpid).values())), []
 

@@ -112,6 +112,9 @@ def _has_no_shard(task: _Task) -> bool:
 
 def _lost(what: str, cause: BaseException | None) -> BrokenExecutor:
     why = "" if cause is None else f" ({type(cause).__name__}: {cause})"
+    # Such a worker cannot even load the task that would compare the versions.
+    if isinstance(cause, ImportError) and "phutball" in str(cause):
+        why += f". Install phutball {_native.VERSION} on every worker"
     return BrokenExecutor(
         f"{what}{why}. Finished shards in a folder are kept, and the same job goes on from them."
     )
