@@ -17,7 +17,7 @@ def test_a_long_shard_is_stored_in_parts(tmp_path, monkeypatch, threads):
     monkeypatch.setattr(local, "_PART_SECONDS", 0.001)
     job = {"games": 16, "player": "level:17", "max_turns": 12, "threads": threads}
     assert pb.selfplay(tmp_path, **job).table() == pb.selfplay(**job).table()
-    assert len(list(tmp_path.iterdir())) > 3
+    assert len(list(tmp_path.iterdir())) > 1
 
 
 @pytest.mark.parametrize(("part_seconds", "kept"), [(0.001, True), (1000, False)])

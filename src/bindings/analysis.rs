@@ -82,6 +82,7 @@ impl SearchResult {
                 .iter_mut()
                 .zip(open.1.as_slice_mut()?.chunks_mut(width))
                 .zip(open.2.as_slice_mut()?);
+            // A player forks its game's generator too, so `search` and `choose` agree on a seed.
             let games = positions
                 .iter()
                 .enumerate()
