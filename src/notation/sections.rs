@@ -113,7 +113,7 @@ impl Scanner {
             Err(error) if before == 0 && !self.has_numbered_move() => {
                 self.stripper.close_all();
                 self.add_title(error, text);
-                return Ok(());
+                return tags::check_title(text).map_err(on_line(number));
             }
             scanned => scanned,
         };

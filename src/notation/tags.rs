@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::comments::LINE_COMMENTS;
+use super::position::parse_position;
 use super::text::{is_invisible, quoted};
 use crate::error::{Error, Result, refuse};
 
@@ -72,16 +73,30 @@ pub fn scan(line: usize, text: &str) -> Result<Option<(Vec<Tag>, &str)>> {
     }
     let mut tags = Vec::new();
     while !rest.is_empty() && !LINE_COMMENTS.iter().any(|comment| rest.starts_with(comment)) {
-        let (name, value, after) = rest.strip_prefix('[').and_then(scan_one).ok_or_else(|| {
-            Error::Notation(format!(
-                "cannot read {} as a tag: write it as [Name \"value\"]",
-                quoted(rest)
-            ))
-        })?;
+        let (name, value, after) =
+            rest.strip_prefix('[').and_then(scan_one).ok_or_else(|| unreadable(rest))?;
         tags.push(Tag { line, name: name.replace(char::is_whitespace, " "), value });
         rest = trimmed(after);
     }
     Ok(Some((tags, rest)))
+}
+
+/// Refuses a plain line that is no tag, but comes close to giving the rules or the start. To pass
+/// it over as a title would be to read another game.
+pub fn check_title(line: &str) -> Result<()> {
+    let is_near_tag = |part: &str| {
+        let part = part.trim_start_matches(|c: char| !c.is_alphanumeric());
+        ["rules", "start"].iter().filter_map(|name| part.strip_prefix(name)).any(|rest| {
+            let value = rest.trim_matches([' ', '=', ':', '*', '\'', ']']);
+            value.starts_with(OPENING_QUOTES)
+                || !value.is_empty() && parse_position(value, None).is_ok()
+        })
+    };
+    if line.split('[').any(is_near_tag) { Err(unreadable(line.trim())) } else { Ok(()) }
+}
+
+fn unreadable(text: &str) -> Error {
+    Error::Notation(format!("cannot read {} as a tag: write it as [Name \"value\"]", quoted(text)))
 }
 
 /// Reads what follows a tag's `[`: its name, its value, and the rest of the line.
