@@ -142,11 +142,32 @@ def test_dask_on_the_command_line(client, tmp_path):
     assert pb.Dataset(tmp_path).table() == pb.selfplay(**JOB).table()
 
 
-def test_a_worker_of_another_version_is_refused(client, monkeypatch, tmp_path):
+@pytest.mark.parametrize("chosen_workers", [False, True])
+def test_a_worker_of_another_version_is_refused(client, monkeypatch, tmp_path, chosen_workers):
     monkeypatch.setattr(pb._native, "VERSION", "0.0.1")
+    limits = {"workers": list(client.nthreads())} if chosen_workers else {}
     with pytest.raises(ValueError, match=r"a worker has phutball .* and the caller has 0\.0\.1"):
-        pb.selfplay(tmp_path, **JOB, executor=client.get_executor(pure=False))
+        pb.selfplay(tmp_path, **JOB, executor=client.get_executor(pure=False, **limits))
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("import phutball; phutball._native.VERSION = '0.1.0'", r"a worker has phutball 0\.1\.0"),
+        ("import sys; sys.modules['phutball'] = None", "cannot import phutball"),
+    ],
+)
+def test_dask_workers_are_checked_before_any_task_is_sent(change, message, monkeypatch):
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, processes=True, **LOOPBACK) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        client.run(exec, change, {})
+        executor = client.get_executor(pure=False)
+        monkeypatch.setattr(executor, "submit", lambda *_: pytest.fail("a task was sent"))
+        with pytest.raises(ValueError, match=message):
+            pb.selfplay(**JOB, executor=executor)
 
 
 class WithoutOurModule(Executor):

@@ -7,6 +7,7 @@ caller's disk, and a worker that dies cannot leave half a file.
 import contextlib
 import itertools
 import os
+import pkgutil
 import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import (
@@ -22,7 +23,7 @@ from typing import Any
 
 from phutball import _native
 from phutball._data.job import Job
-from phutball._data.worker import Failure, Lease, leased, play_shard
+from phutball._data.worker import Failure, Lease, leased, play_shard, require_same_version
 
 _ATTEMPTS = 3
 _RECONNECT_SECONDS = 3
@@ -35,6 +36,7 @@ def shards(
 ) -> Generator[tuple[range, bytes], None, None]:
     """Each shard as it arrives, with at most `in_flight` tasks under way. Closing stops them."""
     _require_open(executor)
+    _check_dask_workers(executor)
     in_flight = in_flight or _default_in_flight(executor)
     running: dict[_Task, tuple[range, int]] = {}
 
@@ -91,6 +93,22 @@ def _default_in_flight(executor: Executor) -> int:
     if client := _dask_client(executor):
         return max(2 * int(sum(client.nthreads().values())), 4)
     return 2 * int(getattr(executor, "_max_workers", None) or os.cpu_count() or 2)
+
+
+def _check_dask_workers(executor: Executor) -> None:
+    """A Dask worker dies of a task that it cannot unpickle, so ask each for its version first."""
+    client, limits = _dask_client(executor), getattr(executor, "_kwargs", {})
+    if not client or "workers" in limits or "resources" in limits:
+        return  # The workers that take no task need no phutball.
+    answers = client.run(pkgutil.resolve_name, "phutball._native:VERSION", on_error="return")
+    for address, answer in answers.items():
+        if isinstance(answer, ImportError):
+            raise ValueError(
+                f"the worker at {address} cannot import phutball ({answer}). "
+                f"Install phutball {_native.VERSION} on every worker."
+            )
+        if isinstance(answer, str):
+            require_same_version(worker=answer, caller=_native.VERSION)
 
 
 def _require_open(executor: Executor) -> None:

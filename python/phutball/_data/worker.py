@@ -89,14 +89,18 @@ class Failure:
         return Failure, (error, self.trace, False)
 
 
+def require_same_version(*, worker: str, caller: str) -> None:
+    if worker != caller:
+        raise ValueError(
+            f"a worker has phutball {worker} and the caller has {caller}, so their games could "
+            "differ. Install the same version everywhere."
+        )
+
+
 def play_shard(version: str, job: Job, games: range, threads: int, lease: Lease) -> bytes | Failure:
     """The shard of these games."""
     try:
-        if version != _native.VERSION:
-            raise ValueError(
-                f"a worker has phutball {_native.VERSION} and the caller has {version}, so their "
-                "games could differ. Install the same version everywhere."
-            )
+        require_same_version(worker=_native.VERSION, caller=version)
         check, finished = lease.watcher(), _native.Finished()
         check()
         job.play(games, threads, finished, check)
