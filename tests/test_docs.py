@@ -5,6 +5,8 @@ import importlib
 import pkgutil
 import re
 import shlex
+import subprocess
+import sys
 
 import nbclient
 import nbformat
@@ -31,6 +33,14 @@ def test_pages(page, tmp_path, monkeypatch):
             assert cli(*shlex.split(line, comments=True)[1:], input="").exit_code == 0, line
     for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / link).exists(), link
+
+
+def test_the_process_pool_example_as_a_script_whose_workers_import_it(tmp_path):
+    spawn = "import multiprocessing\nmultiprocessing.set_start_method('spawn', force=True)\n"
+    (example,) = blocks(ROOT / "docs" / "clusters.md", "python")
+    (tmp_path / "job.py").write_text(spawn + example)
+    subprocess.run([sys.executable, "job.py"], cwd=tmp_path, check=True)
+    assert len(pb.Dataset(tmp_path / "games")) == 20_000
 
 
 def test_docstrings():
