@@ -18,6 +18,14 @@ pub enum BoardAction {
     Stop,
 }
 
+impl BoardAction {
+    /// The action that begins a jump of these hops. No hops is a stop.
+    #[inline]
+    pub fn first_of(hops: &[Hop]) -> Self {
+        hops.first().map_or(Self::Stop, |hop| Self::Hop(hop.dir))
+    }
+}
+
 impl Rules {
     pub const fn num_actions(self) -> usize {
         self.area() + HOPS_AND_STOP

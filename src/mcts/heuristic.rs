@@ -27,10 +27,7 @@ impl HeuristicEvaluator {
         survey.list(MAX_JUMPS, false);
         self.logits.fill(OVERLOOKED);
         for candidate in &survey.candidates {
-            let hop = survey
-                .hops(candidate)
-                .first()
-                .map_or(BoardAction::Stop, |hop| BoardAction::Hop(hop.dir));
+            let hop = BoardAction::first_of(survey.hops(candidate));
             let action = position.encode(candidate.placement().map_or(hop, BoardAction::Place));
             let logit = &mut self.logits[usize::from(action)];
             *logit = logit.max(candidate.priority as f32 / TEMPERATURE);

@@ -358,7 +358,5 @@ fn first_action_of_win(
     }
     let win = Budget::new(u64::MAX, None, workers)
         .attempt(nodes, |budget| win::winning_jump(position, budget))?;
-    Ok(win.flatten().map(|hops| {
-        position.encode(hops.first().map_or(BoardAction::Stop, |hop| BoardAction::Hop(hop.dir)))
-    }))
+    Ok(win.flatten().map(|hops| position.encode(BoardAction::first_of(&hops))))
 }
