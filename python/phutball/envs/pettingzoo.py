@@ -97,12 +97,12 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, Any]:
         if agent not in _AGENTS:
             raise ValueError(f"agent must be one of {_AGENTS}, not {agent!r}")
-        now = self._game._envs.observe_one()
-        mask = now.info["action_mask"]
-        if agent == _AGENTS[now.info["to_move"]]:
-            return {"observation": now.observation, "action_mask": mask}
-        board = self.position._observation_for(_SIDES[agent])
-        return {"observation": board, "action_mask": np.zeros_like(mask)}
+        position, side = self.position, _SIDES[agent]
+        if side == position.turn:
+            now = self._game._envs.observe_one()
+            return {"observation": now.observation, "action_mask": now.info["action_mask"]}
+        mask = np.zeros(position.rules.num_actions, np.int8)
+        return {"observation": position._observation_for(side), "action_mask": mask}
 
     def render(self) -> Any:
         return self._game.render()
