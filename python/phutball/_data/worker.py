@@ -36,10 +36,11 @@ class Lease:
         """For a worker: a function that fails once the caller has left."""
         path = self.path
         # On another machine the file is never there, which means nothing.
-        watched = path is not None and (self.local or os.path.exists(path))  # noqa: PTH110
+        if path is None or not (self.local or os.path.exists(path)):  # noqa: PTH110
+            return lambda: None
 
         def check() -> None:
-            if path is not None and watched and not path.exists():
+            if not path.exists():
                 raise CancelledError("the caller has stopped")
 
         return check
