@@ -4,7 +4,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 
 use super::arguments::{Object, wrong_type};
-use super::arrays::{self, Encoded};
+use super::arrays;
+use super::encoded::Encoded;
 use crate::error::{Result, refuse};
 use crate::mcts::Evaluator;
 use crate::players::Policy;

@@ -8,7 +8,8 @@ use pyo3::{PyTraverseError, PyVisit};
 
 use super::arena::PySetup;
 use super::arguments::{self, Int, Object, Seed, choice};
-use super::arrays::{self, Encoded};
+use super::arrays;
+use super::encoded::Encoded;
 use super::exclusive::Exclusive;
 use super::gil::{thread_count, without_gil};
 use super::players::PyPlayer;

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::arguments::{self, Int, Object};
-use super::arrays::Encoded;
+use super::encoded::Encoded;
 use super::gil::without_gil;
 use super::values::{PyMove, move_tuple};
 use crate::agent::Afterstates;

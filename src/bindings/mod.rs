@@ -8,6 +8,7 @@ mod arguments;
 mod arrays;
 mod callbacks;
 mod columns;
+mod encoded;
 mod envs;
 mod errors;
 mod exclusive;

@@ -10,7 +10,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
 
 use super::arguments::{self, Flag, Int, Object, parsed, wrong_type};
-use super::arrays::{self, Array, Encoded};
+use super::arrays::{self, Array};
+use super::encoded::Encoded;
 use super::listing::{MoveIterator, PyAfterstates};
 use super::values::{PyMove, PyRules, Reduced, check_pickle_version, point_names, reduce};
 use crate::agent::{Action, BoardAction};

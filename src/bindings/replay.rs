@@ -5,8 +5,9 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use super::arguments::{Flag, Int, Object, Seed};
-use super::arrays::{self, Encoded};
+use super::arrays;
 use super::columns;
+use super::encoded::Encoded;
 use super::gil::without_gil;
 use super::values::PyRules;
 use crate::replay::{Rows, Source};

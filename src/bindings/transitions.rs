@@ -7,7 +7,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pyo3::{IntoPyObjectExt, intern};
 
-use super::arrays::{Encoded, from_vec};
+use super::arrays::from_vec;
+use super::encoded::Encoded;
 use crate::batch::{Autoreset, Config, Info, Report, Slot};
 
 /// What the environments show now.
