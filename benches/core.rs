@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use phutball::agent::{Buffers, Kernel};
+use phutball::agent::{Buffers, Features, Kernel};
 use phutball::random::{self, Rng};
 use phutball::rules::{Jumps, Position, Rules, Side};
 
@@ -88,11 +88,14 @@ fn kernels(rng: &mut Rng) {
     let boards: Vec<_> = (0..1024).map(|_| board(rng, 0.3)).collect();
     let run = |kernel, (observations, masks): &mut (Vec<u8>, Vec<u8>)| {
         for _ in 0..500 {
-            Buffers { rules: RULES, observations, masks }
+            Buffers { rules: RULES, features: Features::None, observations, masks }
                 .fill_with(kernel, black_box(&boards).iter());
         }
     };
-    let mut first = (vec![0; 1024 * RULES.observation_len()], vec![0; 1024 * RULES.num_actions()]);
+    let mut first = (
+        vec![0; 1024 * RULES.observation_len(Features::None)],
+        vec![0; 1024 * RULES.num_actions()],
+    );
     let mut second = first.clone();
     let [fastest, portable] = side_by_side([&mut || run(Kernel::Fastest, &mut first), &mut || {
         run(Kernel::Portable, &mut second)

@@ -1,6 +1,6 @@
 //! The vector kernel, its portable twin and the plain definition must agree on every board.
 
-use phutball::agent::{Buffers, Kernel};
+use phutball::agent::{Buffers, Features, Kernel};
 use phutball::random;
 use phutball::rules::{Position, Rules};
 
@@ -50,9 +50,15 @@ fn both_kernels_write_every_byte_rightly_on_every_board() {
         let expected = by_definition(&positions);
         for kernel in [Kernel::Fastest, Kernel::Portable] {
             let mut dirty = (vec![0xAA; expected.0.len()], vec![0xAA; expected.1.len()]);
-            let mut buffers = Buffers { rules, observations: &mut dirty.0, masks: &mut dirty.1 };
-            buffers.fill_with(kernel, positions.iter());
-            assert!(dirty == expected, "{kernel:?} differs on {rules}");
+            let mut apart = dirty.clone();
+            let fill = |observations: &mut [u8], masks: &mut [u8]| {
+                Buffers { rules, features: Features::None, observations, masks }
+                    .fill_with(kernel, positions.iter())
+            };
+            fill(&mut dirty.0, &mut dirty.1);
+            fill(&mut apart.0, &mut []);
+            fill(&mut [], &mut apart.1);
+            assert!(dirty == expected && apart == expected, "{kernel:?} differs on {rules}");
         }
     }
 }

@@ -102,6 +102,31 @@ class State:
         planes[2] = self.jumping
         return planes
 
+    def jump_planes(self):
+        """What `features="jumps"` adds, where no cap is hit."""
+        planes = np.zeros((6, self.rows, self.cols), np.int8)
+        jumps = [(text, after) for text, after in self.jumps() if text != "stop"]
+        for text, _ in jumps:
+            for landing in text.split("-")[1:]:
+                planes[0][self.seen(point(landing))] = 1
+        for plane, side in ((1, self.turn), (3, OTHER[self.turn])):
+            rows = [after.ball[0] for _, after in jumps]
+            reaches = [
+                min(row if side == "red" else self.rows + 1 - row, self.rows) for row in rows
+            ]
+            for (_, after), reach in zip(jumps, reaches, strict=True):
+                if reach == max(reaches):
+                    planes[plane + 1][self.seen(after.ball)] = 1
+                    for man in self.men - after.men:
+                        planes[plane][self.seen(man)] = 1
+        return planes
+
+    def paths(self):
+        """The state after each way to make one hop or more."""
+        for after in self.hops():
+            yield after
+            yield from after.paths()
+
 
 def random_rules(rng, largest=9):
     rows, cols = rng.randint(3, largest), rng.randint(1, largest)

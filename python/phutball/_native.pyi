@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Final, Self, SupportsIndex, final
+from typing import Any, Final, Literal, Self, SupportsIndex, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,6 +49,8 @@ __all__ = [
     "winning_placements",
     "write_record",
 ]
+
+_Features = Literal["jumps"] | None
 
 MAX_RECORD_BYTES: int
 VERSION: str
@@ -182,11 +184,14 @@ class Position:
     def moves(self) -> Iterator[Move]:
         """The placements, and then the distinct jumps, lazily."""
 
-    def afterstates(self, *, max_jumps: int) -> Afterstates:
+    def afterstates(self, *, max_jumps: int, features: _Features = None) -> Afterstates:
         """What one turn can reach: every placement, and distinct jumps up to a million."""
 
-    def observation(self) -> NDArray[np.int8]:
-        """`(3, rows, cols)` in the mover's frame: the men; the ball; all ones in mid-jump."""
+    def observation(self, *, features: _Features = None) -> NDArray[np.int8]:
+        """`(3, rows, cols)` in the mover's frame: the men; the ball; all ones in mid-jump.
+
+        `features="jumps"` adds six planes that show where jumps lead.
+        """
 
     def action_mask(self) -> NDArray[np.bool_]:
         """`(num_actions,)`: true for each legal action, so all false in a finished game."""
@@ -198,7 +203,7 @@ class Position:
         """The actions that make a move, with the final stop if it needs one."""
 
     def _resolve(self, move: Move | str) -> tuple[Move, Position]: ...
-    def _observation_for(self, side: Side) -> NDArray[np.int8]: ...
+    def _with_turn(self, side: Side) -> Position: ...
     def _ball_row(self, side: Side) -> int: ...
     def _with_handicap(self, side: Side | str, rows: int) -> Position: ...
     @property
@@ -219,7 +224,7 @@ class Afterstates:
     def moves(self) -> tuple[Move, ...]: ...
     @property
     def observations(self) -> NDArray[np.int8]:
-        """`(len(moves), 3, rows, cols)`, in the frame of the side that moves next."""
+        """`(len(moves), planes, rows, cols)`, in the frame of the side that moves next."""
 
     @property
     def winners(self) -> tuple[Side | None, ...]:
@@ -235,7 +240,7 @@ class Batch:
 
     @property
     def observations(self) -> NDArray[np.int8]:
-        """`(B, 3, rows, cols)`."""
+        """`(B, planes, rows, cols)`."""
 
     @property
     def action_masks(self) -> NDArray[np.bool_]:
@@ -316,10 +321,11 @@ class Player:
         simulations: int,
         exact: bool,
         exploration: float,
+        features: _Features,
     ) -> Player: ...
     def search(self, positions: object, seed: int, threads: int | None) -> SearchResult: ...
     @staticmethod
-    def policy(fn: Callable[[Batch], ArrayLike]) -> Player: ...
+    def policy(fn: Callable[[Batch], ArrayLike], features: _Features) -> Player: ...
     def analyse(self, position: Position | str, seed: int) -> Analysis: ...
     @property
     def is_batched(self) -> bool: ...
@@ -390,7 +396,13 @@ class Examples:
 @final
 class Rows:
     def __new__(
-        cls, rules: Rules, batch_size: int, shuffle: bool, mirror: bool, seed: int
+        cls,
+        rules: Rules,
+        batch_size: int,
+        shuffle: bool,
+        mirror: bool,
+        seed: int,
+        features: _Features,
     ) -> Self: ...
     def order(self, count: int) -> list[int]: ...
     def take(self, supply: Callable[[], object]) -> Examples | None: ...
@@ -426,6 +438,7 @@ class Envs:
         *,
         num_envs: int,
         setup: Setup,
+        features: _Features,
         opponent: Player | None,
         plays: str,
         on_illegal: str,

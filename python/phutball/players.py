@@ -10,7 +10,7 @@ Wherever a player is taken, its text is taken too.
 import abc
 import dataclasses
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -149,6 +149,7 @@ class Mcts(Player):
         simulations: For each action. Each is at most one call of the evaluator for all the games.
         exact: Whether a position with a winning jump is scored as won, whatever the evaluator says.
         exploration: The scale of the Gumbel noise: 1 for training, and 0 for its best play.
+        features: With "jumps", the evaluator's observations also show where jumps lead.
     """
 
     evaluator: Callable[[Batch], tuple[ArrayLike, ArrayLike]] | None = None
@@ -156,6 +157,7 @@ class Mcts(Player):
     simulations: int = 64
     exact: bool = True
     exploration: float = 1.0
+    features: Literal["jumps"] | None = None
 
     def search(
         self,
@@ -169,20 +171,25 @@ class Mcts(Player):
         return SearchResult(found.actions, found.policy, found.values)
 
     def _core(self) -> _native.Player:
-        return _native.Player.mcts(self.evaluator, self.simulations, self.exact, self.exploration)
+        return _native.Player.mcts(
+            self.evaluator, self.simulations, self.exact, self.exploration, self.features
+        )
 
 
 @dataclasses.dataclass(frozen=True)
 class Policy(Player):
     """Your function as a player: `fn(batch)` gives a legal action for each game of a `Batch`.
 
-    One call serves all the games that wait for it, on the thread that you called from.
+    One call serves all the games that wait for it, on the thread that you called from. With
+    `features="jumps"`, its observations also show where jumps lead.
     """
 
     fn: Callable[[Batch], ArrayLike]
+    _: dataclasses.KW_ONLY
+    features: Literal["jumps"] | None = None
 
     def _core(self) -> _native.Player:
-        return _native.Player.policy(self.fn)
+        return _native.Player.policy(self.fn, self.features)
 
 
 _KINDS: dict[str, type[Player]] = {
@@ -240,7 +247,9 @@ def parse(text: Player | str) -> Player:
 
 
 def _option_names(kind: type[Player]) -> list[str]:
-    return [field.name for field in dataclasses.fields(kind) if field.kw_only]
+    """Those that text can give. It holds no function, and so nothing that describes one."""
+    fields = dataclasses.fields(kind)
+    return [field.name for field in fields if field.kw_only and field.name != "features"]
 
 
 def _choices() -> str:
@@ -279,6 +288,8 @@ def _option_value(name: str, text: str) -> bool | int | float:
 def _option_text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, str):
+        return value
     if callable(value):
         named = value if hasattr(value, "__qualname__") else type(value)
         return str(named.__qualname__).rpartition("<locals>.")[2]

@@ -1,7 +1,7 @@
 //! The AVX2 kernel, and the crate's only `unsafe`: calling it once the processor is known to
 //! have the instructions.
 //!
-//! `cargo bench` times it beside its safe twin, [`Kernel::Portable`], and the tests compare the
+//! `cargo bench` times it beside its safe twin, [`spread`], and the tests compare the
 //! two on every board size.
 
 use std::arch::x86_64::{
@@ -13,8 +13,8 @@ use std::hint::select_unpredictable;
 
 use bytemuck::{bytes_of, cast};
 
-use super::encode::LANE;
-use super::{Buffers, Kernel};
+use super::Buffers;
+use super::encode::{LANE, spread};
 use crate::rules::{Position, Rules, Side};
 
 #[inline]
@@ -23,7 +23,7 @@ pub(super) fn fill<'p>(buffers: &mut Buffers, positions: impl Iterator<Item = &'
         // SAFETY: `expand` is safe code whose one requirement is AVX2, just checked.
         unsafe { expand(buffers, positions) }
     } else {
-        buffers.fill_with(Kernel::Portable, positions);
+        buffers.expand(positions, spread);
     }
 }
 

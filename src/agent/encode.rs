@@ -1,18 +1,48 @@
 //! Observations and masks, expanded from bitboards.
 
-use crate::rules::{Position, Rules};
+use super::jump_planes::{self, JumpPlanes};
+use crate::error::Result;
+use crate::rules::{Point, Position, Rules, Side};
+use crate::workers::Workers;
 
-/// An observation's planes: the men; the ball; all ones in mid-jump.
+/// The planes of every observation: the men; the ball; all ones in mid-jump.
 const PLANES: usize = 3;
 
+/// What an observation shows after those planes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Features {
+    None,
+    Jumps,
+}
+
+impl Features {
+    /// Fewer positions than this are encoded before another thread has woken up.
+    pub const fn positions_per_task(self) -> usize {
+        match self {
+            Self::None => 2048,
+            Self::Jumps => 256,
+        }
+    }
+}
+
 impl Rules {
-    pub const fn observation_shape(self) -> [usize; 3] {
-        [PLANES, self.rows(), self.cols()]
+    pub const fn observation_shape(self, features: Features) -> [usize; 3] {
+        let more = match features {
+            Features::None => 0,
+            Features::Jumps => jump_planes::PLANES,
+        };
+        [PLANES + more, self.rows(), self.cols()]
     }
 
     /// The bytes in one observation.
-    pub const fn observation_len(self) -> usize {
-        PLANES * self.area()
+    pub const fn observation_len(self, features: Features) -> usize {
+        self.observation_shape(features)[0] * self.area()
+    }
+
+    /// Where `point` lies in a plane of `side`'s frame. Behind a goal line, it is on that line.
+    #[inline(always)]
+    pub(super) fn cell(self, point: Point, side: Side) -> usize {
+        self.placement(self.progress(point, side).clamp(1, self.rows()), point.col())
     }
 }
 
@@ -40,69 +70,104 @@ pub enum Kernel {
 }
 
 /// Room for the observations `(N, planes, rows, cols)` and masks `(N, actions)` of N positions.
-/// Every byte is written, so the memory need not be cleared first.
+/// Every byte is written, so the memory need not be cleared first. Leave one of the two empty if
+/// it is not wanted.
 pub struct Buffers<'a> {
     pub rules: Rules,
+    pub features: Features,
     pub observations: &'a mut [u8],
     pub masks: &'a mut [u8],
 }
 
+/// Room for one position's usual planes, or for its mask, and for the overshoot.
+type Spare = [u8; PLANES * Rules::LARGEST.area() + LANE];
+const SPARE: Spare = [0; size_of::<Spare>()];
+
 impl Buffers<'_> {
     #[inline]
-    pub fn fill<'p>(&mut self, positions: impl Iterator<Item = &'p Position>) {
+    pub fn fill<'p>(&mut self, positions: impl Iterator<Item = &'p Position> + Clone) {
         self.fill_with(Kernel::Fastest, positions);
     }
 
     #[inline]
-    pub fn fill_with<'p>(&mut self, kernel: Kernel, positions: impl Iterator<Item = &'p Position>) {
+    pub fn fill_with<'p>(
+        &mut self,
+        kernel: Kernel,
+        positions: impl Iterator<Item = &'p Position> + Clone,
+    ) {
         match kernel {
             #[cfg(target_arch = "x86_64")]
-            Kernel::Fastest => super::avx2::fill(self, positions),
-            _ => self.expand(positions, spread),
+            Kernel::Fastest => super::avx2::fill(self, positions.clone()),
+            _ => self.expand(positions.clone(), spread),
         }
+        if self.features == Features::Jumps {
+            let (mut planes, usual) = (JumpPlanes::default(), PLANES * self.rules.area());
+            let observations = self.observations.chunks_mut(self.observation_len());
+            for (observation, position) in observations.zip(positions) {
+                planes.write(position, &mut observation[usual..]);
+            }
+        }
+    }
+
+    /// As [`Buffers::fill`], on several threads and open to Ctrl-C.
+    pub fn fill_in_parallel(&mut self, positions: &[Position], workers: &Workers) -> Result<()> {
+        let per_task = self.features.positions_per_task();
+        workers.for_each(
+            self.chunks(per_task).zip(positions.chunks(per_task)),
+            |(mut part, positions)| {
+                part.fill(positions.iter());
+                Ok(())
+            },
+        )
     }
 
     /// Writes one position again, and leaves the others as they are.
     #[cold]
     pub fn replace(&mut self, index: usize, position: &Position) {
-        let (rules, len, actions) =
-            (self.rules, self.rules.observation_len(), self.rules.num_actions());
+        let (len, actions) = (self.observation_len(), self.rules.num_actions());
         let observations = &mut self.observations[index * len..][..len];
         let masks = &mut self.masks[index * actions..][..actions];
-        Buffers { rules, observations, masks }.fill(std::iter::once(position));
+        Buffers { observations, masks, ..*self }.fill(std::iter::once(position));
     }
 
     /// The same memory in parts of `games` positions.
     pub fn chunks(&mut self, games: usize) -> impl ExactSizeIterator<Item = Buffers<'_>> + Send {
-        let rules = self.rules;
-        let observations = self.observations.chunks_mut(games * rules.observation_len());
-        let masks = self.masks.chunks_mut(games * rules.num_actions());
-        observations.zip(masks).map(move |(observations, masks)| Buffers {
+        let (rules, features) = (self.rules, self.features);
+        let mut observations =
+            self.observations.chunks_mut(games * rules.observation_len(features));
+        let mut masks = self.masks.chunks_mut(games * rules.num_actions());
+        (0..observations.len().max(masks.len())).map(move |_| Buffers {
             rules,
-            observations,
-            masks,
+            features,
+            observations: observations.next().unwrap_or_default(),
+            masks: masks.next().unwrap_or_default(),
         })
     }
 
-    /// Fills the buffers, with a kernel's own version of [`spread`].
+    fn observation_len(&self) -> usize {
+        self.rules.observation_len(self.features)
+    }
+
+    /// Writes the usual planes and the masks, with a kernel's own version of [`spread`].
     #[inline(always)]
     pub(super) fn expand<'p>(
         &mut self,
         positions: impl Iterator<Item = &'p Position>,
         spread: impl Fn(Rules, &Position, &mut [u8], &mut [u8]),
     ) {
-        const LARGEST: Rules = Rules::LARGEST;
         const STANDARD: Rules = Rules::STANDARD;
-        let rules = self.rules;
-        let (planes, actions) = (rules.observation_len(), rules.num_actions());
+        let (rules, len) = (self.rules, self.observation_len());
+        let (planes, actions) = (PLANES * rules.area(), rules.num_actions());
         let is_standard = (rules.rows(), rules.cols()) == (STANDARD.rows(), STANDARD.cols());
+        let mut spares = (None, None);
+        let (observations, observation_step) = or_spare(self.observations, len, &mut spares.0);
+        let (masks, mask_step) = or_spare(self.masks, actions, &mut spares.1);
         for (game, position) in positions.enumerate() {
-            let observation = &mut self.observations[game * planes..];
-            let mask = &mut self.masks[game * actions..];
+            let observation = &mut observations[game * observation_step..];
+            let mask = &mut masks[game * mask_step..];
             if mask.len() < actions + LANE || observation.len() < planes + LANE {
                 // The last games have no neighbour to overshoot into.
-                let mut roomy =
-                    ([0; LARGEST.observation_len() + LANE], [0; LARGEST.num_actions() + LANE]);
+                let mut roomy = (SPARE, [0; Rules::LARGEST.num_actions() + LANE]);
                 write(rules, position, &mut roomy.0, &mut roomy.1, &spread);
                 observation[..planes].copy_from_slice(&roomy.0[..planes]);
                 mask[..actions].copy_from_slice(&roomy.1[..actions]);
@@ -116,10 +181,21 @@ impl Buffers<'_> {
     }
 }
 
+/// Where to write an array, and the step from one position to the next. If it is not wanted, they
+/// all go to one spare place, which stays in the cache.
+#[inline(always)]
+fn or_spare<'a>(
+    array: &'a mut [u8],
+    step: usize,
+    spare: &'a mut Option<Spare>,
+) -> (&'a mut [u8], usize) {
+    if array.is_empty() { (spare.insert(SPARE), 0) } else { (array, step) }
+}
+
 /// Writes a byte for each point: in `men` whether it has one, and in `placements` the opposite,
 /// or 0 if the mover may not place. Either may overshoot by up to [`LANE`] bytes.
 #[inline(always)]
-fn spread(size: Rules, position: &Position, men: &mut [u8], placements: &mut [u8]) {
+pub(super) fn spread(size: Rules, position: &Position, men: &mut [u8], placements: &mut [u8]) {
     let open = u64::from_ne_bytes([position.may_place().into(); 8]);
     for row in 0..size.rows() {
         let bits = position.men().row(size.row_seen_by(row + 1, position.turn()));
@@ -144,11 +220,11 @@ fn write(
 ) {
     let (area, mover, ball) = (size.area(), position.turn(), position.ball());
     let (observation, mask) =
-        (&mut observation[..size.observation_len() + LANE], &mut mask[..size.num_actions() + LANE]);
+        (&mut observation[..PLANES * area + LANE], &mut mask[..size.num_actions() + LANE]);
     spread(size, position, observation, mask);
 
     // The planes after the men are nearly all zeros, and aligned stores are twice as fast.
-    let (planes, len) = (&mut observation[area..], size.observation_len() - area);
+    let (planes, len) = (&mut observation[area..], (PLANES - 1) * area);
     planes[..LANE].fill(0);
     let aligned = LANE - planes.as_ptr().addr() % LANE;
     for lane in 0..len / LANE {
@@ -159,7 +235,7 @@ fn write(
         planes[area..2 * area].fill(1);
     }
 
-    let ball = size.placement(size.progress(ball, mover).clamp(1, size.rows()), ball.col());
+    let ball = size.cell(ball, mover);
     planes[ball] = 1;
     mask[ball] = 0;
     mask[area..][..8].copy_from_slice(&BYTES[position.hops().seen_by(mover).bits() as usize]);

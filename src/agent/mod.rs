@@ -9,7 +9,8 @@ mod afterstates;
 #[allow(unsafe_code)]
 mod avx2;
 mod encode;
+mod jump_planes;
 
 pub use action::{Action, ActionTable, BoardAction};
 pub use afterstates::Afterstates;
-pub use encode::{Buffers, Kernel};
+pub use encode::{Buffers, Features, Kernel};

@@ -1,7 +1,7 @@
 //! A batch of environments.
 
 use super::{Phase, Setup, Slot};
-use crate::agent::{Action, ActionTable, Buffers};
+use crate::agent::{Action, ActionTable, Buffers, Features};
 use crate::error::{Error, Result, refuse};
 use crate::memory;
 use crate::players::{Player, Playout};
@@ -33,6 +33,7 @@ pub enum Autoreset {
 #[derive(Clone)]
 pub struct Config {
     pub setup: Setup,
+    pub features: Features,
     /// Replies inside `step`. With none, the caller acts for both sides.
     pub opponent: Option<Player>,
     pub plays: Plays,
@@ -65,9 +66,6 @@ pub struct Envs {
     pub slots: Vec<Slot>,
     table: ActionTable,
 }
-
-/// Fewer games than this are encoded before another thread has woken up.
-const GAMES_PER_TASK: usize = 2048;
 
 impl Envs {
     /// One environment for each seed.
@@ -231,7 +229,7 @@ impl Config {
         threads: usize,
         change: impl Fn(usize, &mut [Slot], &mut Vec<(usize, Slot)>) + Sync,
     ) -> Result<Report> {
-        let per_task = slots.len().div_ceil(threads).max(GAMES_PER_TASK);
+        let per_task = slots.len().div_ceil(threads).max(self.features.positions_per_task());
         let mut infos = vec![Info { to_move: Side::Red, ball_row: 0, illegal: false }; slots.len()];
         let mut ended = vec![Vec::new(); slots.len().div_ceil(per_task)];
         let tasks = buffers.chunks(per_task).zip(slots.chunks_mut(per_task));

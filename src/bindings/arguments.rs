@@ -11,6 +11,7 @@ use pyo3::types::{PyBool, PyBytes, PyString};
 use super::position::PyPosition;
 use super::values::{PyMove, PyRules};
 use crate::Error;
+use crate::agent::Features;
 use crate::memory;
 use crate::notation::parse_position;
 use crate::random::mix;
@@ -148,6 +149,12 @@ pub fn choice<T: Copy>(name: &str, value: &Object, options: &[(&str, T)]) -> PyR
             Err(PyValueError::new_err(format!("{name} must be {}, not {}", names(), value.repr()?)))
         }
     }
+}
+
+pub fn features(value: Option<&Object>) -> PyResult<Features> {
+    value.map_or(Ok(Features::None), |value| {
+        choice("features", value, &[("jumps", Features::Jumps)])
+    })
 }
 
 pub fn rules(value: Option<&Object>) -> PyResult<Option<Rules>> {

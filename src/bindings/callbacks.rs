@@ -5,7 +5,8 @@ use pyo3::types::{PyList, PyTuple};
 
 use super::arguments::{Object, wrong_type};
 use super::arrays;
-use super::encoded::Encoded;
+use super::encoded::{Layout, as_bool, showing};
+use crate::agent::Features;
 use crate::error::{Result, refuse};
 use crate::mcts::Evaluator;
 use crate::players::Policy;
@@ -29,13 +30,21 @@ impl Batch {
     }
 }
 
-pub struct Callback(pub Py<PyAny>);
+pub struct Callback {
+    pub function: Py<PyAny>,
+    pub features: Features,
+}
 
 impl Callback {
     fn call<'py>(&self, py: Python<'py>, positions: &[Position]) -> PyResult<Object<'py>> {
-        let encoded = Encoded::of_all(py, positions[0].rules(), positions)?;
-        let action_masks = encoded.bool_masks()?.unbind();
-        self.0
+        let layout = Layout {
+            rules: positions[0].rules(),
+            features: self.features,
+            count: Some(positions.len()),
+        };
+        let (encoded, ()) = layout.both(py, showing(positions))?;
+        let action_masks = as_bool(&encoded.masks)?.unbind();
+        self.function
             .bind(py)
             .call1(
                 (Batch { observations: encoded.observations.into_any().unbind(), action_masks },),

@@ -7,8 +7,17 @@ use pyo3::prelude::*;
 
 use super::arguments::Object;
 use super::arrays::{Array, empty};
-use crate::agent::Buffers;
+use crate::agent::{Buffers, Features};
 use crate::rules::{Position, Rules};
+
+/// The arrays to make for some positions.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub rules: Rules,
+    pub features: Features,
+    /// None for one position, with no leading axis.
+    pub count: Option<usize>,
+}
 
 /// Fresh observations and masks, both `int8`.
 pub struct Encoded<'py> {
@@ -16,49 +25,80 @@ pub struct Encoded<'py> {
     pub masks: Array<'py, i8>,
 }
 
-impl<'py> Encoded<'py> {
-    /// Arrays for `count` positions, or with no leading axis for one, which `fill` must fill.
-    pub fn filled<T>(
+impl Layout {
+    pub fn of_one(position: &Position, features: Features) -> Self {
+        Self { rules: position.rules(), features, count: None }
+    }
+
+    /// Both arrays, which `fill` must fill.
+    pub fn both<'py, T>(
+        self,
         py: Python<'py>,
-        rules: Rules,
-        count: Option<usize>,
         fill: impl FnOnce(&mut Buffers) -> PyResult<T>,
-    ) -> PyResult<(Self, T)> {
-        let (games, axes) = (count.unwrap_or(1), usize::from(count.is_none())..);
-        let [planes, rows, cols] = rules.observation_shape();
-        let observations = empty::<i8>(py, &[games, planes, rows, cols][axes.clone()])?;
-        let masks = empty::<i8>(py, &[games, rules.num_actions()][axes])?;
-        let result = fill(&mut Buffers {
-            rules,
-            observations: bytemuck::cast_slice_mut(observations.readwrite().as_slice_mut()?),
-            masks: bytemuck::cast_slice_mut(masks.readwrite().as_slice_mut()?),
-        })?;
-        Ok((Self { observations, masks }, result))
+    ) -> PyResult<(Encoded<'py>, T)> {
+        let (observations, masks) = (self.empty_observations(py)?, self.empty_masks(py)?);
+        let result =
+            fill(&mut self.buffers(
+                observations.readwrite().as_slice_mut()?,
+                masks.readwrite().as_slice_mut()?,
+            ))?;
+        Ok((Encoded { observations, masks }, result))
     }
 
-    pub fn of_one(py: Python<'py>, position: &Position) -> PyResult<Self> {
-        Self::of_each(py, position.rules(), None, std::slice::from_ref(position))
-    }
-
-    pub fn of_all(py: Python<'py>, rules: Rules, positions: &[Position]) -> PyResult<Self> {
-        Self::of_each(py, rules, Some(positions.len()), positions)
-    }
-
-    fn of_each(
+    /// The observations alone.
+    pub fn observations<'py>(
+        self,
         py: Python<'py>,
-        rules: Rules,
-        count: Option<usize>,
-        positions: &[Position],
-    ) -> PyResult<Self> {
-        let fill = |buffers: &mut Buffers| {
-            buffers.fill(positions.iter());
-            Ok(())
-        };
-        Ok(Self::filled(py, rules, count, fill)?.0)
+        fill: impl FnOnce(&mut Buffers) -> PyResult<()>,
+    ) -> PyResult<Array<'py, i8>> {
+        let observations = self.empty_observations(py)?;
+        fill(&mut self.buffers(observations.readwrite().as_slice_mut()?, &mut []))?;
+        Ok(observations)
     }
 
-    pub fn bool_masks(&self) -> PyResult<Object<'py>> {
-        let py = self.masks.py();
-        self.masks.call_method1(intern!(py, "view"), (dtype::<bool>(py),))
+    /// The masks alone, as `bool`.
+    pub fn masks<'py>(
+        self,
+        py: Python<'py>,
+        fill: impl FnOnce(&mut Buffers) -> PyResult<()>,
+    ) -> PyResult<Object<'py>> {
+        let masks = self.empty_masks(py)?;
+        fill(&mut self.buffers(&mut [], masks.readwrite().as_slice_mut()?))?;
+        as_bool(&masks)
     }
+
+    fn empty_observations(self, py: Python<'_>) -> PyResult<Array<'_, i8>> {
+        let [planes, rows, cols] = self.rules.observation_shape(self.features);
+        empty(py, &[self.count.unwrap_or(1), planes, rows, cols][self.first_axis()..])
+    }
+
+    fn empty_masks(self, py: Python<'_>) -> PyResult<Array<'_, i8>> {
+        empty(py, &[self.count.unwrap_or(1), self.rules.num_actions()][self.first_axis()..])
+    }
+
+    fn first_axis(self) -> usize {
+        self.count.is_none().into()
+    }
+
+    fn buffers<'a>(self, observations: &'a mut [i8], masks: &'a mut [i8]) -> Buffers<'a> {
+        Buffers {
+            rules: self.rules,
+            features: self.features,
+            observations: bytemuck::cast_slice_mut(observations),
+            masks: bytemuck::cast_slice_mut(masks),
+        }
+    }
+}
+
+/// Fills buffers with `positions`, where that is too brief to release the GIL for.
+pub fn showing(positions: &[Position]) -> impl FnOnce(&mut Buffers) -> PyResult<()> {
+    |buffers| {
+        buffers.fill(positions.iter());
+        Ok(())
+    }
+}
+
+pub fn as_bool<'py>(masks: &Array<'py, i8>) -> PyResult<Object<'py>> {
+    let py = masks.py();
+    masks.call_method1(intern!(py, "view"), (dtype::<bool>(py),))
 }

@@ -9,7 +9,7 @@ use pyo3::{PyTraverseError, PyVisit};
 use super::arena::PySetup;
 use super::arguments::{self, Int, Object, Seed, choice};
 use super::arrays;
-use super::encoded::Encoded;
+use super::encoded::{Encoded, Layout};
 use super::exclusive::Exclusive;
 use super::gil::{thread_count, without_gil};
 use super::players::PyPlayer;
@@ -65,11 +65,12 @@ impl State {
 #[pymethods]
 impl PyEnvs {
     #[new]
-    #[pyo3(signature = (*, num_envs, setup, opponent, plays, on_illegal, autoreset, max_episode_steps, threads, seed))]
+    #[pyo3(signature = (*, num_envs, setup, features, opponent, plays, on_illegal, autoreset, max_episode_steps, threads, seed))]
     #[allow(clippy::too_many_arguments)]
     fn new(
         num_envs: Int,
         setup: &PySetup,
+        features: Option<&Object>,
         opponent: Option<Py<PyPlayer>>,
         plays: &Object,
         on_illegal: &Object,
@@ -80,6 +81,7 @@ impl PyEnvs {
     ) -> PyResult<Self> {
         let config = Config {
             setup: setup.0.clone(),
+            features: arguments::features(features)?,
             opponent: opponent.as_ref().map(|player| player.get().player.clone()),
             plays: choice("plays", plays, &PLAYS)?,
             on_illegal: choice("on_illegal", on_illegal, &ON_ILLEGAL)?,
@@ -203,7 +205,7 @@ impl PyEnvs {
         actions: &[i64],
         count: Option<usize>,
     ) -> PyResult<(Encoded<'py>, Report)> {
-        Encoded::filled(py, envs.rules(), count, |buffers| {
+        Layout { rules: envs.rules(), features: envs.config.features, count }.both(py, |buffers| {
             without_gil(py, self.threads, |workers| envs.step(actions, buffers, workers))
         })
     }

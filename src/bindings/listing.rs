@@ -4,10 +4,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::arguments::{self, Int, Object};
-use super::encoded::Encoded;
+use super::encoded::Layout;
 use super::gil::without_gil;
 use super::values::{PyMove, move_tuple};
-use crate::agent::Afterstates;
+use crate::agent::{Afterstates, Features};
 use crate::rules::{self, Bitboard, Jumps, Move, Point, Position};
 
 #[pyclass(module = "phutball._native")]
@@ -48,14 +48,21 @@ pub struct PyAfterstates {
 }
 
 impl PyAfterstates {
-    pub fn new(py: Python, position: &Position, max_jumps: Int) -> PyResult<Self> {
+    pub fn new(
+        py: Python,
+        position: &Position,
+        max_jumps: Int,
+        features: Features,
+    ) -> PyResult<Self> {
         let max_jumps = max_jumps.within("max_jumps", 0..=1_000_000)?;
         let found = without_gil(py, 1, |workers| Afterstates::of(position, max_jumps, workers))?;
+        let layout =
+            Layout { rules: position.rules(), features, count: Some(found.positions.len()) };
+        let observations = layout.observations(py, |buffers| {
+            without_gil(py, 1, |workers| buffers.fill_in_parallel(&found.positions, workers))
+        })?;
         Ok(Self {
-            observations: Encoded::of_all(py, position.rules(), &found.positions)?
-                .observations
-                .into_any()
-                .unbind(),
+            observations: observations.into_any().unbind(),
             winners: PyTuple::new(py, found.positions.iter().map(Position::winner))?.unbind(),
             moves: move_tuple(py, found.moves)?,
             complete: found.complete,

@@ -43,11 +43,14 @@ fn number(name: &str, value: &Object, range: std::ops::RangeInclusive<f64>) -> P
     Ok(number)
 }
 
-fn callback(name: &str, function: &Object) -> PyResult<Arc<Callback>> {
+fn callback(name: &str, function: &Object, features: Option<&Object>) -> PyResult<Arc<Callback>> {
     if !function.is_callable() {
         return Err(wrong_type(name, "a function of one batch", function));
     }
-    Ok(Arc::new(Callback(function.clone().unbind())))
+    Ok(Arc::new(Callback {
+        function: function.clone().unbind(),
+        features: arguments::features(features)?,
+    }))
 }
 
 #[pymethods]
@@ -86,8 +89,15 @@ impl PyPlayer {
         simulations: Int,
         exact: Flag,
         exploration: &Object,
+        features: Option<&Object>,
     ) -> PyResult<Self> {
-        let callback = evaluator.map(|evaluator| callback("evaluator", evaluator)).transpose()?;
+        if evaluator.is_none() && features.is_some() {
+            return Err(PyValueError::new_err(
+                "features are shown to an evaluator, and there is none",
+            ));
+        }
+        let callback =
+            evaluator.map(|evaluator| callback("evaluator", evaluator, features)).transpose()?;
         let player = Player::Mcts(Mcts {
             evaluator: callback.clone().map(|callback| callback as _),
             simulations: simulations.within("simulations", 1..=100_000)?,
@@ -98,13 +108,13 @@ impl PyPlayer {
     }
 
     #[staticmethod]
-    fn policy(r#fn: &Object) -> PyResult<Self> {
-        let callback = callback("a policy", r#fn)?;
+    fn policy(r#fn: &Object, features: Option<&Object>) -> PyResult<Self> {
+        let callback = callback("a policy", r#fn, features)?;
         Ok(Self { player: Player::Policy(callback.clone()), callback: Some(callback) })
     }
 
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
-        visit.call(self.callback.as_ref().map(|callback| &callback.0))
+        visit.call(self.callback.as_ref().map(|callback| &callback.function))
     }
 
     fn analyse(&self, py: Python, position: &Object, seed: Seed) -> PyResult<Analysis> {

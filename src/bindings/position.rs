@@ -11,10 +11,10 @@ use pyo3::types::{PyString, PyTuple};
 
 use super::arguments::{self, Flag, Int, Object, parsed, wrong_type};
 use super::arrays::{self, Array};
-use super::encoded::Encoded;
+use super::encoded::{Layout, showing};
 use super::listing::{MoveIterator, PyAfterstates};
 use super::values::{PyMove, PyRules, Reduced, check_pickle_version, point_names, reduce};
-use crate::agent::{Action, BoardAction};
+use crate::agent::{Action, BoardAction, Features};
 use crate::notation::{Diagram, parse_position};
 use crate::rules::{Bitboard, Jumps, Point, Position, Rules, Side};
 
@@ -188,19 +188,30 @@ impl PyPosition {
     }
 
     /// What one turn can reach: every placement, and up to `max_jumps` distinct jumps.
-    #[pyo3(signature = (*, max_jumps))]
-    fn afterstates(&self, py: Python, max_jumps: Int) -> PyResult<PyAfterstates> {
-        PyAfterstates::new(py, &self.0, max_jumps)
+    #[pyo3(signature = (*, max_jumps, features = None))]
+    fn afterstates(
+        &self,
+        py: Python,
+        max_jumps: Int,
+        features: Option<&Object>,
+    ) -> PyResult<PyAfterstates> {
+        PyAfterstates::new(py, &self.0, max_jumps, arguments::features(features)?)
     }
 
-    /// `int8 (3, rows, cols)` in the mover's frame: the men; the ball; all ones in mid-jump.
-    fn observation<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
-        Ok(Encoded::of_one(py, &self.0)?.observations)
+    /// `int8 (planes, rows, cols)` in the mover's frame: the men; the ball; all ones in mid-jump.
+    /// `features="jumps"` adds planes that show where jumps lead.
+    #[pyo3(signature = (*, features = None))]
+    fn observation<'py>(
+        &self,
+        py: Python<'py>,
+        features: Option<&Object>,
+    ) -> PyResult<Array<'py, i8>> {
+        Layout::of_one(&self.0, arguments::features(features)?).observations(py, showing(&[self.0]))
     }
 
     /// `bool (num_actions,)`: true for each legal action, so all false in a finished game.
     fn action_mask<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        Encoded::of_one(py, &self.0)?.bool_masks()
+        Layout::of_one(&self.0, Features::None).masks(py, showing(&[self.0]))
     }
 
     /// The position after one action, which need not end the turn.
@@ -222,9 +233,9 @@ impl PyPosition {
         Ok(self.0.moves_from(&actions)?.into_iter().map(PyMove).collect())
     }
 
-    /// The observation in the frame of `side`, whoever is to move.
-    fn _observation_for<'py>(&self, py: Python<'py>, side: Side) -> PyResult<Array<'py, i8>> {
-        Ok(Encoded::of_one(py, &self.0.with_turn(side))?.observations)
+    /// The same pieces with `side` to act, and so in that side's frame.
+    fn _with_turn(&self, side: Side) -> Self {
+        Self(self.0.with_turn(side))
     }
 
     /// The ball's row in the frame of `side`.

@@ -4,12 +4,13 @@ use numpy::prelude::*;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
-use super::arguments::{Flag, Int, Object, Seed};
+use super::arguments::{self, Flag, Int, Object, Seed};
 use super::arrays;
 use super::columns;
-use super::encoded::Encoded;
+use super::encoded::{Layout, as_bool};
 use super::gil::without_gil;
 use super::values::PyRules;
+use crate::agent::Features;
 use crate::replay::{Rows, Source};
 
 /// The arrays of one batch.
@@ -27,6 +28,7 @@ pub struct Examples {
 pub struct PyRows {
     rows: Rows,
     batch_size: usize,
+    features: Features,
 }
 
 #[pymethods]
@@ -38,10 +40,12 @@ impl PyRows {
         shuffle: Flag,
         mirror: Flag,
         seed: Seed,
+        features: Option<&Object>,
     ) -> PyResult<Self> {
         Ok(Self {
             rows: Rows::new(rules.0, shuffle.named("shuffle")?, mirror.named("mirror")?, seed.0),
             batch_size: batch_size.within("batch_size", 1..=1 << 20)?,
+            features: arguments::features(features)?,
         })
     }
 
@@ -58,18 +62,18 @@ impl PyRows {
             return Ok(None);
         }
         let policy = arrays::empty::<f32>(py, &[count, rules.num_actions()])?;
-        let (encoded, ()) = Encoded::filled(py, rules, Some(count), |buffers| {
+        let layout = Layout { rules, features: self.features, count: Some(count) };
+        let (encoded, ()) = layout.both(py, |buffers| {
             let mut dense = policy.readwrite();
             let dense = dense.as_slice_mut()?;
-            py.detach(|| {
-                buffers.fill(batch.positions.iter());
+            without_gil(py, 1, |workers| {
                 batch.write_policies(dense);
-            });
-            Ok(())
+                buffers.fill_in_parallel(&batch.positions, workers)
+            })
         })?;
         let truncated = PyArray1::from_iter(py, batch.values.iter().map(|&value| value == 0.0));
         Ok(Some(Examples {
-            action_masks: encoded.bool_masks()?.unbind(),
+            action_masks: as_bool(&encoded.masks)?.unbind(),
             observations: encoded.observations.into_any().unbind(),
             actions: batch.actions.into_pyarray(py).into_any().unbind(),
             policy: policy.into_any().unbind(),

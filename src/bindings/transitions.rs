@@ -8,7 +8,7 @@ use pyo3::types::PyDict;
 use pyo3::{IntoPyObjectExt, intern};
 
 use super::arrays::from_vec;
-use super::encoded::Encoded;
+use super::encoded::{Encoded, Layout};
 use crate::batch::{Autoreset, Config, Info, Report, Slot};
 
 /// What the environments show now.
@@ -115,9 +115,8 @@ fn encode<'py>(
     threads: usize,
     count: Option<usize>,
 ) -> PyResult<(Encoded<'py>, Report)> {
-    Encoded::filled(py, config.setup.rules(), count, |buffers| {
-        Ok(py.detach(|| config.observe(slots, buffers, threads))?)
-    })
+    Layout { rules: config.setup.rules(), features: config.features, count }
+        .both(py, |buffers| Ok(py.detach(|| config.observe(slots, buffers, threads))?))
 }
 
 /// One environment's `info`.

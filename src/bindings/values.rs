@@ -8,6 +8,7 @@ use pyo3::types::PyTuple;
 
 use super::arguments::{self, Flag, Int, Object};
 use super::position::PyPosition;
+use crate::agent::Features;
 use crate::rules::{Move, Point, Rules, Side};
 
 /// The version of the pickles of `Rules`, `Position` and `Move`, each of which is its text.
@@ -126,7 +127,7 @@ impl PyRules {
     /// `(3, rows, cols)`.
     #[getter]
     fn observation_shape(&self) -> (usize, usize, usize) {
-        self.0.observation_shape().into()
+        self.0.observation_shape(Features::None).into()
     }
 
     fn __str__(&self) -> String {

@@ -26,7 +26,7 @@ class TrainingBatch:
     __module__ = "phutball"
 
     observations: NDArray[np.int8]
-    """`(B, 3, rows, cols)`."""
+    """`(B, planes, rows, cols)`."""
     action_masks: NDArray[np.bool_]
     """`(B, num_actions)`."""
     actions: NDArray[np.int64]

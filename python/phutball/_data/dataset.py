@@ -7,7 +7,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Self, SupportsIndex
+from typing import Any, Literal, Self, SupportsIndex
 
 import pyarrow as pa
 
@@ -82,7 +82,13 @@ class Dataset(Versioned):
         return pa.concat_tables(shard.read() for shard in self._shards)
 
     def batches(
-        self, batch_size: int, *, shuffle: bool = False, mirror: bool = False, seed: int = 0
+        self,
+        batch_size: int,
+        *,
+        shuffle: bool = False,
+        mirror: bool = False,
+        seed: int = 0,
+        features: Literal["jumps"] | None = None,
     ) -> Iterator[TrainingBatch]:
         """One pass over every action, replayed into arrays. The last batch may be short.
 
@@ -91,8 +97,9 @@ class Dataset(Versioned):
                 in order of game and action.
             mirror: Exchange left and right in a random half of the rows, in all arrays alike.
             seed: Change it for each epoch.
+            features: With "jumps", observations also show where jumps lead.
         """
-        return batches(self._shards, Rows(self.rules, batch_size, shuffle, mirror, seed))
+        return batches(self._shards, Rows(self.rules, batch_size, shuffle, mirror, seed, features))
 
     def __len__(self) -> int:
         return self._offsets[-1]

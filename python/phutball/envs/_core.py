@@ -16,7 +16,7 @@ from phutball._pickles import Versioned
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
 _FIXED = {"rules", "start", "opening", "opponent", "plays", "max_turns", "on_illegal"}
-_FIXED |= {"max_episode_steps", "threads"}
+_FIXED |= {"features", "max_episode_steps", "threads"}
 
 
 class FixedOptions:
@@ -63,6 +63,7 @@ class NativeBacked(FixedOptions, Versioned):
         opponent: players.Player | str | None,
         plays: str,
         on_illegal: str,
+        features: str | None = None,
         num_envs: int = 1,
         autoreset: str = "Disabled",
         max_episode_steps: int | None = None,
@@ -71,6 +72,7 @@ class NativeBacked(FixedOptions, Versioned):
         setup = _native.Setup(rules, start, opening, max_turns)
         opponent = None if opponent is None else players.parse(opponent)
         batch: dict[str, Any] = {
+            "features": features,
             "plays": plays,
             "on_illegal": on_illegal,
             "num_envs": num_envs,
@@ -96,9 +98,8 @@ class NativeBacked(FixedOptions, Versioned):
     def _spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         """One game's observation space and action space."""
         rules = self._options["rules"]
-        return spaces.Box(0, 1, rules.observation_shape, np.int8), spaces.Discrete(
-            rules.num_actions
-        )
+        shape = Position(rules=rules).observation(features=self._options["features"]).shape
+        return spaces.Box(0, 1, shape, np.int8), spaces.Discrete(rules.num_actions)
 
     def _draw(self, position: Position) -> Any:
         if self.render_mode == "rgb_array":

@@ -26,6 +26,7 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         plays: The agent's place against an opponent.
         max_turns: Both sides' turns counted; then the game is truncated.
         on_illegal: Whether an illegal action loses the game or raises `IllegalMoveError`.
+        features: With "jumps", observations also show where jumps lead.
         render_mode: One of `metadata["render_modes"]`, or None.
     """
 
@@ -42,6 +43,7 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         plays: Literal["first", "second", "either"] = "first",
         max_turns: int = 1000,
         on_illegal: Literal["forfeit", "raise"] = "forfeit",
+        features: Literal["jumps"] | None = None,
         render_mode: str | None = None,
     ) -> None:
         self._open(
@@ -52,6 +54,7 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
             plays=plays,
             max_turns=max_turns,
             on_illegal=on_illegal,
+            features=features,
             render_mode=render_mode,
         )
         self.metadata = dict(METADATA)

@@ -44,6 +44,7 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         plays: Literal["first", "second", "either"] = "first",
         max_turns: int = 1000,
         on_illegal: Literal["forfeit", "raise"] = "forfeit",
+        features: Literal["jumps"] | None = None,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
@@ -65,6 +66,7 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
             plays=plays,
             max_turns=max_turns,
             on_illegal=on_illegal,
+            features=features,
             render_mode=render_mode,
         )
         self.num_envs = int(num_envs)

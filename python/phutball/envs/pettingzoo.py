@@ -35,6 +35,7 @@ def env(
     opening: int = 0,
     max_turns: int = 1000,
     on_illegal: Literal["forfeit", "raise"] = "forfeit",
+    features: Literal["jumps"] | None = None,
     render_mode: str | None = None,
 ) -> "_TwoPlayers":
     """A game between `player_0`, who is Red, and `player_1`. The options are `PhutballEnv`'s.
@@ -49,6 +50,7 @@ def env(
         opponent=None,
         max_turns=max_turns,
         on_illegal=on_illegal,
+        features=features,
         render_mode=render_mode,
     )
     return _TwoPlayers(game)
@@ -102,7 +104,8 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
             now = self._game._envs.observe_one()
             return {"observation": now.observation, "action_mask": now.info["action_mask"]}
         mask = np.zeros(position.rules.num_actions, np.int8)
-        return {"observation": position._observation_for(side), "action_mask": mask}
+        board = position._with_turn(side).observation(features=self._game._options["features"])
+        return {"observation": board, "action_mask": mask}
 
     def render(self) -> Any:
         return self._game.render()
