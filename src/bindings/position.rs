@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use numpy::ndarray::Array2;
-use numpy::{IntoPyArray, PyArray2};
+use numpy::prelude::*;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -17,10 +16,6 @@ use super::values::{PyMove, PyRules, Reduced, check_pickle_version, point_names,
 use crate::agent::{Action, BoardAction, Features};
 use crate::notation::{Diagram, parse_position};
 use crate::rules::{Bitboard, Jumps, Point, Position, Rules, Side};
-
-const FREE: i8 = 0;
-const MAN: i8 = 1;
-const BALL: i8 = 2;
 
 /// A state of the game: immutable, hashable and picklable, with no history and no counters.
 #[pyclass(name = "Position", module = "phutball", frozen, eq, hash)]
@@ -86,27 +81,7 @@ impl PyPosition {
         let rules =
             arguments::rules(rules)?.map_or_else(|| Rules::STANDARD.with_size(rows, cols), Ok)?;
         arrays::require_shape("board", &shape, &[rules.rows(), rules.cols()])?;
-        let (mut balls, mut men) = (Vec::new(), Vec::new());
-        for (point, cell) in rules.points().iter().zip(cells) {
-            match i8::try_from(cell) {
-                Ok(FREE) => {}
-                Ok(MAN) => men.push(point),
-                Ok(BALL) => balls.push(point),
-                _ => {
-                    let why = format!(
-                        "board holds {cell} on {point}; use 0 for free, 1 for a man and 2 for the ball"
-                    );
-                    return Err(PyValueError::new_err(why));
-                }
-            }
-        }
-        let [ball] = balls[..] else {
-            return Err(PyValueError::new_err(format!(
-                "board must hold one ball (2), not {}",
-                balls.len()
-            )));
-        };
-        Ok(Self(Position::new(rules, ball, &men, side(turn)?)?))
+        Ok(Self(Position::from_cells(rules, &cells, side(turn)?)?))
     }
 
     /// Reads a position's `text` or its diagram. `rules` apply to text that names none.
@@ -156,12 +131,10 @@ impl PyPosition {
 
     /// `int8 (rows, cols)`: 0 free, 1 man, 2 ball. `board[r, c]` is row `r + 1`.
     #[getter]
-    fn board<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<i8>> {
-        let (rules, ball) = (self.0.rules(), self.0.ball());
-        let mut board = Array2::from_elem((rules.rows(), rules.cols()), FREE);
-        self.0.men().iter().for_each(|man| board[(man.row() - 1, man.col())] = MAN);
-        board[(ball.row().clamp(1, rules.rows()) - 1, ball.col())] = BALL;
-        board.into_pyarray(py)
+    fn board<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
+        let board = arrays::empty(py, &[self.0.rules().rows(), self.0.rules().cols()])?;
+        self.0.write_cells(board.readwrite().as_slice_mut()?);
+        Ok(board)
     }
 
     /// One line that holds everything, for `Position.parse`.

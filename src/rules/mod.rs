@@ -10,6 +10,7 @@
 //! ```
 
 mod bitboard;
+mod cells;
 mod frame;
 mod geometry;
 mod goal;
