@@ -19,6 +19,13 @@ pub fn reserve<T>(items: &mut Vec<T>, more: usize, what: &str) -> Result<()> {
     items.try_reserve(more).map_err(|_| lacking(what))
 }
 
+pub fn copied<T: Clone>(items: &[T], what: &str) -> Result<Vec<T>> {
+    let mut copy = Vec::new();
+    reserve(&mut copy, items.len(), what)?;
+    copy.extend_from_slice(items);
+    Ok(copy)
+}
+
 #[cold]
 pub fn lacking(what: &str) -> Error {
     Error::Memory(format!("there is not enough memory for {what}"))

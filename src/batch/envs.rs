@@ -196,9 +196,7 @@ fn all_or_nothing<T>(
     slots: &mut Vec<Slot>,
     change: impl FnOnce(&mut [Slot]) -> Result<T>,
 ) -> Result<T> {
-    let mut before = Vec::new();
-    memory::reserve(&mut before, slots.len(), "so many environments")?;
-    before.extend_from_slice(slots);
+    let before = memory::copied(slots, "so many environments")?;
     change(slots).inspect_err(|_| *slots = before)
 }
 

@@ -1,9 +1,13 @@
-//! Many games stepped together: the one implementation behind every environment.
+//! Many games stepped together: the one implementation behind every environment, and behind
+//! `Positions`.
 
 mod envs;
+pub mod packed;
+mod positions;
 mod setup;
 mod slot;
 
 pub use envs::{Autoreset, Config, Envs, Info, OnIllegal, Plays, Report};
+pub use positions::{JumpList, LISTINGS_PER_TASK, STEPS_PER_TASK, listed_moves, step_all};
 pub use setup::Setup;
 pub use slot::{Phase, Slot};

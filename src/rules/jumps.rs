@@ -18,6 +18,7 @@ pub struct Jumps {
 struct VisitedBoards {
     boards: FxHashSet<Key>,
     along_path: Vec<Key>,
+    most: usize,
 }
 
 impl Jumps {
@@ -31,7 +32,29 @@ impl Jumps {
 
     /// One path for each outcome.
     pub fn distinct(position: &Position) -> Self {
-        Self { visited: Some(VisitedBoards::default()), ..Self::paths(position) }
+        Self::distinct_within(position, Self::MAX_BOARDS)
+    }
+
+    /// As [`Jumps::distinct`], but it gives up after fewer boards.
+    pub fn distinct_within(position: &Position, boards: usize) -> Self {
+        let visited =
+            VisitedBoards { most: boards.min(Self::MAX_BOARDS), ..VisitedBoards::default() };
+        Self { visited: Some(visited), ..Self::paths(position) }
+    }
+
+    /// Begins again from another position, mostly without allocating.
+    pub fn restart(&mut self, position: &Position) {
+        self.walk.restart(position);
+        self.stop_comes_next = position.may_stop();
+        if let Some(visited) = &mut self.visited {
+            visited.boards.clear();
+            visited.boards.shrink_to(256); // Or each later clearing would pay for one crowded board.
+        }
+    }
+
+    /// How many boards it has told apart so far.
+    pub fn boards_met(&self) -> usize {
+        self.visited.as_ref().map_or(0, |visited| visited.boards.len())
     }
 
     /// Moves to the next jump and lends the walk that stands on it.
@@ -41,13 +64,14 @@ impl Jumps {
             return Ok(Some(&self.walk));
         }
         loop {
-            if self.visited.as_ref().is_some_and(|visited| visited.boards.len() > Self::MAX_BOARDS)
+            if let Some(visited) = &self.visited
+                && visited.boards.len() > visited.most
             {
                 refuse!(
                     Budget,
                     "the jumps of this position pass through more than {} boards, which is too \
                      many to tell apart; listing every path needs no memory",
-                    Self::MAX_BOARDS
+                    visited.most
                 );
             }
             if !self.walk.advance() {
