@@ -172,6 +172,7 @@ def public_surface():
     result = pb.tournament(["random", "greedy"], games=2, rules="5x5")
     returned = {
         "afterstates": pb.Position().afterstates(max_jumps=1),
+        "Positions.jumps": pb.Positions([]).jumps(),
         "tournament": result,
         "ratings": result.standings,
         "ratings[0]": result.standings[0],

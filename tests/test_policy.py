@@ -30,6 +30,22 @@ def test_one_call_serves_every_waiting_game():
         assert Policy(last_legal).choose(position) == move
 
 
+def test_a_batch_has_its_positions_and_can_be_built_by_hand():
+    batches = []
+    data = pb.selfplay(
+        games=3, player=Policy(lambda b: batches.append(b) or last_legal(b)), opening=9
+    )
+    assert list(batches[0].positions) == [game.positions[0] for game in data]
+    for batch in batches:
+        again = pb.players.Batch(batch.positions)
+        assert_same(
+            [again.observations, again.action_masks], [batch.observations, batch.action_masks]
+        )
+    built = pb.players.Batch(["9x7", "blue d3 men d2"], features="jumps")
+    assert (len(built), built.positions[1].turn) == (2, "blue")
+    assert_same(built.observations, built.positions.observations(features="jumps"))
+
+
 class Oops(BaseException):
     pass
 

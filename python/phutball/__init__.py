@@ -19,6 +19,7 @@ from phutball._native import (
     Move,
     NotationError,
     Position,
+    Positions,
     Rules,
     perft,
 )
@@ -34,6 +35,7 @@ __all__ = [
     "Move",
     "NotationError",
     "Position",
+    "Positions",
     "Rules",
     "Side",
     "Standing",

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Final, Literal, Self, SupportsIndex, final
+from typing import Any, Final, Literal, Self, SupportsIndex, final, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,12 +19,14 @@ __all__ = [
     "Finished",
     "IllegalMoveError",
     "Job",
+    "JumpList",
     "Move",
     "NotationError",
     "Observed",
     "PlayedGames",
     "Player",
     "Position",
+    "Positions",
     "Puzzle",
     "Record",
     "Rows",
@@ -34,6 +36,7 @@ __all__ = [
     "Setup",
     "Transition",
     "as_position",
+    "chosen_rows",
     "defences",
     "integer",
     "is_position",
@@ -235,8 +238,103 @@ class Afterstates:
         """False if the cap cut jumps off."""
 
 @final
+class Positions:
+    """Many positions of one board, which are stepped, encoded and searched for jumps in one call.
+
+    It is immutable. `many[i]` is a `Position`, and a slice, indices or a mask give a `Positions`.
+    A large batch is shared among `threads`, by default one for each core.
+    """
+
+    def __new__(
+        cls, positions: Iterable[Position | str], *, rules: Rules | str | None = None
+    ) -> Self: ...
+    @staticmethod
+    def from_arrays(
+        boards: ArrayLike, turns: ArrayLike | None = None, *, rules: Rules | str | None = None
+    ) -> Positions:
+        """The positions with these `boards` and `turns`. By default Red is to move.
+
+        Without `rules`, the shape gives the size.
+        """
+
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def boards(self) -> NDArray[np.int8]:
+        """`(B, rows, cols)`, each as in `Position.board`."""
+
+    @property
+    def turns(self) -> NDArray[np.int8]:
+        """`(B,)`: the side to move, 0 for Red and 1 for Blue."""
+
+    @property
+    def winners(self) -> NDArray[np.int8]:
+        """`(B,)`: 0 if Red has won, 1 if Blue has, and otherwise -1."""
+
+    @property
+    def is_jumping(self) -> NDArray[np.bool_]:
+        """`(B,)`: whether the mover is in the middle of a jump."""
+
+    def observations(
+        self, *, features: _Features = None, threads: int | None = None
+    ) -> NDArray[np.int8]:
+        """`(B, planes, rows, cols)`, each as in `Position.observation`."""
+
+    def action_masks(self, *, threads: int | None = None) -> NDArray[np.bool_]:
+        """`(B, num_actions)`: true for each legal action, so all false in a finished game."""
+
+    def step(self, actions: ArrayLike, *, threads: int | None = None) -> Positions:
+        """The positions after one action each. A finished game stays, whatever its action."""
+
+    def jumps(self, *, max_jumps: int = 64, threads: int | None = None) -> JumpList:
+        """The distinct outcomes of each position's jumps, up to `max_jumps` for each."""
+
+    @staticmethod
+    def _unpack(version: int, rules: str, bytes: bytes) -> Positions: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Position]: ...
+    @overload
+    def __getitem__(self, key: int | np.integer[Any], /) -> Position: ...
+    @overload
+    def __getitem__(self, key: slice | Sequence[int] | NDArray[Any], /) -> Positions: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class JumpList:
+    """The J distinct outcomes of the jumps of B positions, those of each position together."""
+
+    @property
+    def owners(self) -> NDArray[np.int64]:
+        """`(J,)`: for each jump, the index of the position that it starts from."""
+
+    @property
+    def after(self) -> Positions:
+        """The position after each jump."""
+
+    @property
+    def complete(self) -> NDArray[np.bool_]:
+        """`(B,)`: false for each position that may have more jumps than are listed."""
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """A `Move` for each jump. They are made when first asked for."""
+
+    def __len__(self) -> int: ...
+
+@final
 class Batch:
-    """The games that wait for a policy or an evaluator, each in its mover's frame."""
+    """The games that wait for a policy or an evaluator, each in its mover's frame.
+
+    Build one to call such a function by hand.
+    """
+
+    def __new__(
+        cls, positions: Iterable[Position | str], *, features: _Features = None
+    ) -> Self: ...
+    @property
+    def positions(self) -> Positions:
+        """The positions, which are never flipped."""
 
     @property
     def observations(self) -> NDArray[np.int8]:
@@ -244,7 +342,7 @@ class Batch:
 
     @property
     def action_masks(self) -> NDArray[np.bool_]:
-        """`(B, num_actions)`: true for each legal action. Every row has one."""
+        """`(B, num_actions)`: true for each legal action. A game that goes on has one."""
 
     def __len__(self) -> int: ...
 
@@ -254,6 +352,7 @@ def perft(position: Position | str, depth: int) -> int:
 # What follows serves the package alone.
 
 def as_position(position: Position | str | None, rules: Rules | str | None = None) -> Position: ...
+def chosen_rows(key: object, len: int, item: str) -> NDArray[np.int64]: ...
 def integer(value: object, name: str, low: int, high: int) -> int: ...
 def is_position(text: str) -> bool: ...
 def locate(point: str) -> tuple[int, int]: ...

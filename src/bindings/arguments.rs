@@ -8,7 +8,9 @@ use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyString};
 
+use super::errors::at;
 use super::position::PyPosition;
+use super::positions::PyPositions;
 use super::values::{PyMove, PyRules};
 use crate::Error;
 use crate::agent::Features;
@@ -187,7 +189,13 @@ pub fn positions<'py>(
     value: &Object<'py>,
     mut rules: Option<Rules>,
 ) -> PyResult<Vec<Position>> {
+    /// For an iterable that does not know its length, and so may have no end.
     const MOST: usize = 1 << 22;
+    const WHAT: &str = "so many positions";
+    if let Ok(many) = value.cast::<PyPositions>().map(Bound::get) {
+        Position::start(many.rules).require_rules(rules)?;
+        return Ok(memory::copied(&many.all, WHAT)?);
+    }
     let unwrap_puzzle = |item: Object<'py>| match item.is_instance_of::<PyPosition>() {
         true => item,
         false => item.getattr("position").unwrap_or(item),
@@ -196,18 +204,22 @@ pub fn positions<'py>(
     if value.is_instance_of::<PyString>() || value.is_instance_of::<PyPosition>() {
         return Ok(vec![position(value, rules)?]);
     }
-    let mut found = Vec::new();
-    for item in value
+    let items = value
         .try_iter()
-        .map_err(|_| wrong_type(name, "a Position, its text or a list of them", value))?
-    {
-        if found.len() == MOST {
-            return Err(PyValueError::new_err(format!("{name} may hold at most {MOST} positions")));
+        .map_err(|_| wrong_type(name, "a Position, its text or a list of them", value))?;
+    let (mut found, len) = (Vec::new(), value.len().unwrap_or(0));
+    memory::reserve(&mut found, len, WHAT)?;
+    for (row, item) in items.enumerate() {
+        if row == MOST.max(len) {
+            return Err(PyValueError::new_err(format!(
+                "{name} may yield at most {MOST} positions; give more as a list"
+            )));
         }
         value.py().check_signals()?;
-        let next = position(&unwrap_puzzle(item?), rules)?;
+        let next = position(&unwrap_puzzle(item?), rules)
+            .map_err(|why| at(value.py(), why, format_args!("row {row} of {name}")))?;
         rules = Some(next.rules());
-        memory::reserve(&mut found, 1, "so many positions")?;
+        memory::reserve(&mut found, 1, WHAT)?;
         found.push(next);
     }
     Ok(found)

@@ -5,11 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArrayDescr, PyArrayDyn, PyUntypedArray, dtype};
 use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
 
 use super::arguments::{Int, Object};
+use crate::memory;
 
 pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 
@@ -36,6 +38,28 @@ pub fn empty<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Arra
     Ok(array.cast_into()?)
 }
 
+/// A new array of the `len` values that `values` gives.
+pub fn collect<T: Element>(
+    py: Python<'_>,
+    len: usize,
+    values: impl Iterator<Item = T>,
+) -> PyResult<Array<'_, T>> {
+    let array = empty(py, &[len])?;
+    array
+        .readwrite()
+        .as_slice_mut()?
+        .iter_mut()
+        .zip(values)
+        .for_each(|(slot, value)| *slot = value);
+    Ok(array)
+}
+
+/// The same zeros and ones as `bool`.
+pub fn as_bool<'py>(array: &Array<'py, i8>) -> PyResult<Object<'py>> {
+    let py = array.py();
+    array.call_method1(intern!(py, "view"), (dtype::<bool>(py),))
+}
+
 /// glibc hands freed memory back to the system once it exceeds twice the largest block freed so
 /// far, so arrays of a megabyte are faulted in anew at every call. Freeing one large block, never
 /// touched, raises that bar to 60 MB. It makes the tree search a third faster.
@@ -47,7 +71,7 @@ fn keep_freed_memory() {
 }
 
 /// `value` as an array, if numpy can make one of it.
-fn as_array<'py>(name: &str, value: &Object<'py>) -> PyResult<Bound<'py, PyUntypedArray>> {
+pub fn as_array<'py>(name: &str, value: &Object<'py>) -> PyResult<Bound<'py, PyUntypedArray>> {
     static AS_ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     if let Ok(array) = value.cast::<PyUntypedArray>() {
         return Ok(array.clone());
@@ -76,6 +100,11 @@ fn converted<'py, T: Element>(array: &Bound<'py, PyUntypedArray>) -> PyResult<Ar
     }
 }
 
+/// The elements of `array` as `T`, in C order.
+pub fn copied<T: Element + Clone>(array: &Bound<PyUntypedArray>) -> PyResult<Vec<T>> {
+    Ok(memory::copied(converted::<T>(array)?.try_readonly()?.as_slice()?, "so large an array")?)
+}
+
 /// A shape as Python prints it.
 pub fn shape_text(shape: &[usize]) -> String {
     match shape {
@@ -100,9 +129,9 @@ pub fn integers(name: &str, value: &Object) -> PyResult<(Vec<i64>, Vec<usize>)> 
     let array = as_array(name, value)?;
     let values = match array.dtype().kind() {
         _ if array.is_empty() => Vec::new(),
-        b'i' => converted::<i64>(&array)?.to_vec()?,
+        b'i' => copied(&array)?,
         // numpy keeps Python integers past 64 bits as objects, and `astype` would wrap `uint64`.
-        b'u' if array.dtype().itemsize() < 8 => converted::<i64>(&array)?.to_vec()?,
+        b'u' if array.dtype().itemsize() < 8 => copied(&array)?,
         b'u' | b'O' => {
             let each = |item: PyResult<Object>| {
                 Int::of(&item?).within(&format!("each of the {name}"), i64::MIN..=i64::MAX)

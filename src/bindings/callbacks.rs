@@ -3,9 +3,10 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 
-use super::arguments::{Object, wrong_type};
+use super::arguments::{self, Object, wrong_type};
 use super::arrays;
-use super::encoded::{Layout, as_bool, showing};
+use super::gil::without_gil;
+use super::positions::PyPositions;
 use crate::agent::Features;
 use crate::error::{Result, refuse};
 use crate::mcts::Evaluator;
@@ -17,16 +18,38 @@ use crate::rules::Position;
 pub struct Batch {
     observations: Py<PyAny>,
     action_masks: Py<PyAny>,
+    positions: Py<PyPositions>,
 }
 
 #[pymethods]
 impl Batch {
-    fn __len__(&self, py: Python) -> PyResult<usize> {
-        self.observations.bind(py).len()
+    #[new]
+    #[pyo3(signature = (positions, *, features = None))]
+    fn new(py: Python, positions: &Object, features: Option<&Object>) -> PyResult<Self> {
+        let features = arguments::features(features)?;
+        Self::of(py, PyPositions::new(positions, None)?, features)
     }
 
-    fn __repr__(&self, py: Python) -> PyResult<String> {
-        Ok(format!("<Batch of {} games>", self.__len__(py)?))
+    fn __len__(&self) -> usize {
+        self.positions.get().all.len()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Batch of {} games>", self.__len__())
+    }
+}
+
+impl Batch {
+    /// It keeps the positions as they are, so they cost nothing unless they are used.
+    fn of(py: Python, positions: PyPositions, features: Features) -> PyResult<Self> {
+        let (encoded, ()) = positions.layout(features).both(py, |buffers| {
+            without_gil(py, 1, |workers| buffers.fill_in_parallel(&positions.all, workers))
+        })?;
+        Ok(Self {
+            action_masks: arrays::as_bool(&encoded.masks)?.unbind(),
+            observations: encoded.observations.into_any().unbind(),
+            positions: Py::new(py, positions)?,
+        })
     }
 }
 
@@ -36,28 +59,19 @@ pub struct Callback {
 }
 
 impl Callback {
-    fn call<'py>(&self, py: Python<'py>, positions: &[Position]) -> PyResult<Object<'py>> {
-        let layout = Layout {
-            rules: positions[0].rules(),
-            features: self.features,
-            count: Some(positions.len()),
-        };
-        let (encoded, ()) = layout.both(py, showing(positions))?;
-        let action_masks = as_bool(&encoded.masks)?.unbind();
-        self.function
-            .bind(py)
-            .call1(
-                (Batch { observations: encoded.observations.into_any().unbind(), action_masks },),
-            )
+    fn call<'py>(&self, py: Python<'py>, all: Vec<Position>) -> PyResult<Object<'py>> {
+        let positions = PyPositions { rules: all[0].rules(), all };
+        self.function.bind(py).call1((Batch::of(py, positions, self.features)?,))
     }
 }
 
 impl Policy for Callback {
-    fn act(&self, positions: &[Position]) -> Result<Vec<i64>> {
+    fn act(&self, positions: Vec<Position>) -> Result<Vec<i64>> {
+        let count = positions.len();
         Python::attach(|py| {
             let (actions, shape) =
                 arrays::integers("the policy's actions", &self.call(py, positions)?)?;
-            arrays::require_shape("the policy's actions", &shape, &[positions.len()])?;
+            arrays::require_shape("the policy's actions", &shape, &[count])?;
             Ok(actions)
         })
     }
@@ -66,7 +80,7 @@ impl Policy for Callback {
 impl Evaluator for Callback {
     fn evaluate(
         &self,
-        positions: &[Position],
+        positions: Vec<Position>,
         logits: &mut [f32],
         values: &mut [f32],
     ) -> Result<()> {

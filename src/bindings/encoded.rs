@@ -1,12 +1,10 @@
 //! Observations and masks as numpy arrays.
 
-use numpy::dtype;
 use numpy::prelude::*;
-use pyo3::intern;
 use pyo3::prelude::*;
 
 use super::arguments::Object;
-use super::arrays::{Array, empty};
+use super::arrays::{Array, as_bool, empty};
 use crate::agent::{Buffers, Features};
 use crate::rules::{Position, Rules};
 
@@ -96,9 +94,4 @@ pub fn showing(positions: &[Position]) -> impl FnOnce(&mut Buffers) -> PyResult<
         buffers.fill(positions.iter());
         Ok(())
     }
-}
-
-pub fn as_bool<'py>(masks: &Array<'py, i8>) -> PyResult<Object<'py>> {
-    let py = masks.py();
-    masks.call_method1(intern!(py, "view"), (dtype::<bool>(py),))
 }

@@ -42,3 +42,8 @@ impl From<PyErr> for Error {
         Self::Caller(Box::new(error))
     }
 }
+
+/// As [`Error::at`], for an error of our own that is Python's already.
+pub fn at(py: Python, error: PyErr, place: impl std::fmt::Display) -> PyErr {
+    PyErr::from_type(error.get_type(py), format!("{place}: {}", error.value(py)))
+}

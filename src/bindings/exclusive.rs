@@ -60,8 +60,8 @@ impl<T> Exclusive<T> {
             } else if *lock(&self.holder) == Some(thread::current().id()) {
                 return Err(PyRuntimeError::new_err(
                     "an environment cannot be used from inside its own step or reset. An opponent \
-                     finds its games in the batch that it is given, as batch.observations and \
-                     batch.action_masks",
+                     finds its games in the batch that it is given, as batch.positions, \
+                     batch.observations and batch.action_masks",
                 ));
             } else if began.elapsed() > LONGEST_WAIT {
                 return Err(PyRuntimeError::new_err(format!(

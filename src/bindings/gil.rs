@@ -32,3 +32,8 @@ pub fn thread_count(threads: Option<Int>) -> PyResult<usize> {
         None => Ok(std::thread::available_parallelism().map_or(1, usize::from).min(1024)),
     }
 }
+
+/// As [`thread_count`], but it does not ask the system about its cores for one task's worth.
+pub fn threads_for(items: usize, per_task: usize, threads: Option<Int>) -> PyResult<usize> {
+    if threads.is_none() && items <= per_task { Ok(1) } else { thread_count(threads) }
+}

@@ -13,9 +13,11 @@ mod envs;
 mod errors;
 mod exclusive;
 mod gil;
+mod indices;
 mod listing;
 mod players;
 mod position;
+mod positions;
 mod records;
 mod replay;
 mod tactics;
@@ -43,11 +45,15 @@ mod _native {
     #[pymodule_export]
     use super::gil::thread_count;
     #[pymodule_export]
+    use super::indices::chosen_rows;
+    #[pymodule_export]
     use super::listing::{PyAfterstates, perft};
     #[pymodule_export]
     use super::players::PyPlayer;
     #[pymodule_export]
     use super::position::{PyPosition, as_position};
+    #[pymodule_export]
+    use super::positions::{PyJumpList, PyPositions};
     #[pymodule_export]
     use super::records::{Record, is_position, locate, point_name, read_record, write_record};
     #[pymodule_export]

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use super::arguments::{self, Flag, Int, Object, Seed};
 use super::arrays;
 use super::columns;
-use super::encoded::{Layout, as_bool};
+use super::encoded::Layout;
 use super::gil::without_gil;
 use super::values::PyRules;
 use crate::agent::Features;
@@ -73,7 +73,7 @@ impl PyRows {
         })?;
         let truncated = PyArray1::from_iter(py, batch.values.iter().map(|&value| value == 0.0));
         Ok(Some(Examples {
-            action_masks: as_bool(&encoded.masks)?.unbind(),
+            action_masks: arrays::as_bool(&encoded.masks)?.unbind(),
             observations: encoded.observations.into_any().unbind(),
             actions: batch.actions.into_pyarray(py).into_any().unbind(),
             policy: policy.into_any().unbind(),

@@ -11,8 +11,9 @@ use super::position::PyPosition;
 use crate::agent::Features;
 use crate::rules::{Move, Point, Rules, Side};
 
-/// The version of the pickles of `Rules`, `Position` and `Move`, each of which is its text.
-const PICKLE_VERSION: u32 = 1;
+/// The version of the pickles of `Rules`, `Position` and `Move`, each of which is its text, and of
+/// `Positions`.
+pub const PICKLE_VERSION: u32 = 1;
 
 /// A public function, the text to call it with, and the version, which `__setstate__` checks.
 pub type Reduced<'py> = (Object<'py>, (String,), u32);
@@ -152,6 +153,11 @@ impl PyRules {
 #[pyclass(name = "Move", module = "phutball", frozen, eq, hash)]
 #[derive(PartialEq, Eq, Hash)]
 pub struct PyMove(pub Move);
+
+impl PyMove {
+    /// About the most that one takes, with its points.
+    pub const BYTES: usize = 160;
+}
 
 #[pymethods]
 impl PyMove {

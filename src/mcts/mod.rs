@@ -29,7 +29,7 @@ pub trait Evaluator: Send + Sync {
     /// `values`, each from -1 to 1 for the side to move.
     fn evaluate(
         &self,
-        positions: &[Position],
+        positions: Vec<Position>,
         logits: &mut [f32],
         values: &mut [f32],
     ) -> Result<()>;
@@ -136,11 +136,9 @@ impl Mcts {
             .collect::<Result<_>>()?;
         let actions = trees[0].root().rules().num_actions();
         let (mut logits, mut values) = (vec![0.0; trees.len() * actions], vec![0.0; trees.len()]);
-        let mut positions = Vec::with_capacity(trees.len());
         while trees.iter().any(|tree| tree.leaf().is_some()) {
-            positions.clear();
-            positions.extend(trees.iter().map(|tree| *tree.leaf().unwrap_or(tree.root())));
-            evaluator.evaluate(&positions, &mut logits, &mut values)?;
+            let positions = trees.iter().map(|tree| *tree.leaf().unwrap_or(tree.root()));
+            evaluator.evaluate(positions.collect(), &mut logits, &mut values)?;
             let answers =
                 logits.chunks(TREES_PER_TASK * actions).zip(values.chunks(TREES_PER_TASK));
             workers.for_each(

@@ -11,14 +11,14 @@ const MAX_BATCH: usize = 16_384;
 /// Picks an action in each of many positions, none of them finished.
 pub trait Policy: Send + Sync {
     /// One number for each position. They need not be legal: the caller checks.
-    fn act(&self, positions: &[Position]) -> Result<Vec<i64>>;
+    fn act(&self, positions: Vec<Position>) -> Result<Vec<i64>>;
 }
 
 /// Plays one action in each game.
 pub fn advance(policy: &dyn Policy, games: &mut [&mut Playout]) -> Result<()> {
     for games in games.chunks_mut(MAX_BATCH) {
         let positions: Vec<Position> = games.iter().map(|game| game.position).collect();
-        for (row, (game, number)) in games.iter_mut().zip(policy.act(&positions)?).enumerate() {
+        for (row, (game, number)) in games.iter_mut().zip(policy.act(positions)?).enumerate() {
             let position = &game.position;
             let decoded: Result<BoardAction> =
                 position.rules().action(number).and_then(|action| position.check_action(action));

@@ -1,0 +1,333 @@
+//! `Positions`, and the list of their jumps.
+
+use numpy::prelude::*;
+use numpy::{Element, PyArray1, PyArrayDyn};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::{PyIndexError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBytes, PyList, PySlice, PyTuple};
+
+use super::arguments::{self, Int, Object};
+use super::arrays::{self, Array};
+use super::encoded::Layout;
+use super::gil::{threads_for, without_gil};
+use super::indices;
+use super::position::PyPosition;
+use super::values::{PICKLE_VERSION, PyMove, PyRules, check_pickle_version};
+use crate::agent::Features;
+use crate::batch::{self, JumpList, packed};
+use crate::memory;
+use crate::rules::{Position, Rules, Side};
+use crate::workers::Workers;
+
+const WHAT: &str = "so many positions";
+
+/// Many positions of one board, which are stepped, encoded and searched for jumps in one call.
+#[pyclass(name = "Positions", module = "phutball", frozen, sequence, eq, hash)]
+#[derive(PartialEq, Eq, Hash)]
+pub struct PyPositions {
+    pub rules: Rules,
+    pub all: Vec<Position>,
+}
+
+#[pymethods]
+impl PyPositions {
+    #[new]
+    #[pyo3(signature = (positions, *, rules = None))]
+    pub fn new(positions: &Object, rules: Option<&Object>) -> PyResult<Self> {
+        let own = positions.cast::<Self>().ok().map(|same| same.get().rules);
+        let rules = arguments::rules(rules)?.or(own);
+        let all = arguments::positions("positions", positions, rules)?;
+        Ok(Self {
+            rules: all.first().map(Position::rules).or(rules).unwrap_or(Rules::STANDARD),
+            all,
+        })
+    }
+
+    /// The positions with these `boards` and `turns`. Without `rules`, the shape gives the size.
+    #[staticmethod]
+    #[pyo3(signature = (boards, turns = None, *, rules = None))]
+    fn from_arrays(
+        py: Python,
+        boards: &Object,
+        turns: Option<&Object>,
+        rules: Option<&Object>,
+    ) -> PyResult<Self> {
+        let boards = arrays::as_array("boards", boards)?;
+        let [count, rows, cols] = boards.shape()[..] else {
+            let shape = arrays::shape_text(boards.shape());
+            return Err(PyValueError::new_err(format!(
+                "boards must have shape (B, rows, cols), not {shape}"
+            )));
+        };
+        let rules =
+            arguments::rules(rules)?.map_or_else(|| Rules::STANDARD.with_size(rows, cols), Ok)?;
+        arrays::require_shape("boards", boards.shape(), &[count, rules.rows(), rules.cols()])?;
+        let turns = turns.map(|turns| sides(turns, count)).transpose()?;
+        let turn = |row: usize| turns.as_ref().map_or(Side::Red, |turns| turns[row]);
+        // The cells are copied, since another thread could change the array once the GIL is released.
+        let all = if boards.cast::<PyArrayDyn<i8>>().is_ok() {
+            let cells = arrays::copied::<i8>(&boards)?;
+            without_gil(py, 1, |workers| from_cells(rules, &cells, turn, workers))?
+        } else {
+            let (cells, _) = arrays::integers("boards", &boards)?;
+            without_gil(py, 1, |workers| from_cells(rules, &cells, turn, workers))?
+        };
+        Ok(Self { rules, all })
+    }
+
+    #[getter]
+    fn rules(&self) -> PyRules {
+        PyRules(self.rules)
+    }
+
+    /// `int8 (B, rows, cols)`, each as in `Position.board`.
+    #[getter]
+    fn boards<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
+        let boards = arrays::empty(py, &[self.all.len(), self.rules.rows(), self.rules.cols()])?;
+        let mut open = boards.readwrite();
+        let each = self.all.iter().zip(open.as_slice_mut()?.chunks_mut(self.rules.area()));
+        py.detach(|| each.for_each(|(position, cells)| position.write_cells(cells)));
+        drop(open);
+        Ok(boards)
+    }
+
+    /// `int8 (B,)`: the side to move, 0 for Red and 1 for Blue.
+    #[getter]
+    fn turns<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
+        self.each(py, |position| position.turn() as i8)
+    }
+
+    /// `int8 (B,)`: 0 if Red has won, 1 if Blue has, and otherwise -1.
+    #[getter]
+    fn winners<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
+        self.each(py, |position| position.winner().map_or(-1, |side| side as i8))
+    }
+
+    /// `bool (B,)`: whether the mover is in the middle of a jump.
+    #[getter]
+    fn is_jumping<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, bool>> {
+        // numpy's uncleared bytes need not be 0 or 1, as a `bool` must.
+        Ok(arrays::as_bool(&self.each(py, |position| position.is_jumping().into())?)?
+            .cast_into()?)
+    }
+
+    /// `int8 (B, planes, rows, cols)`, each as in `Position.observation`.
+    #[pyo3(signature = (*, features = None, threads = None))]
+    fn observations<'py>(
+        &self,
+        py: Python<'py>,
+        features: Option<&Object>,
+        threads: Option<Int>,
+    ) -> PyResult<Array<'py, i8>> {
+        let features = arguments::features(features)?;
+        let threads = threads_for(self.all.len(), features.positions_per_task(), threads)?;
+        self.layout(features).observations(py, |buffers| {
+            without_gil(py, threads, |workers| buffers.fill_in_parallel(&self.all, workers))
+        })
+    }
+
+    /// `bool (B, num_actions)`: true for each legal action, so all false in a finished game.
+    #[pyo3(signature = (*, threads = None))]
+    fn action_masks<'py>(&self, py: Python<'py>, threads: Option<Int>) -> PyResult<Object<'py>> {
+        let threads = threads_for(self.all.len(), Features::None.positions_per_task(), threads)?;
+        self.layout(Features::None).masks(py, |buffers| {
+            without_gil(py, threads, |workers| buffers.fill_in_parallel(&self.all, workers))
+        })
+    }
+
+    /// The positions after one action each. A finished game stays as it is, whatever its action.
+    #[pyo3(signature = (actions, *, threads = None))]
+    fn step(&self, py: Python, actions: &Object, threads: Option<Int>) -> PyResult<Self> {
+        let (actions, shape) = arrays::integers("actions", actions)?;
+        arrays::require_shape("actions", &shape, &[self.all.len()])?;
+        let threads = threads_for(self.all.len(), batch::STEPS_PER_TASK, threads)?;
+        let all =
+            without_gil(py, threads, |workers| batch::step_all(&self.all, &actions, workers))?;
+        Ok(Self { all, ..*self })
+    }
+
+    /// The distinct outcomes of each position's jumps, up to `max_jumps` for each.
+    #[pyo3(signature = (*, max_jumps = Int::Value(64), threads = None), text_signature = "($self, *, max_jumps=64, threads=None)")]
+    fn jumps(this: &Bound<Self>, max_jumps: Int, threads: Option<Int>) -> PyResult<PyJumpList> {
+        let (py, Self { rules, all }) = (this.py(), this.get());
+        let max_jumps = max_jumps.within("max_jumps", 0..=1_000_000)?;
+        let threads = threads_for(all.len(), batch::LISTINGS_PER_TASK, threads)?;
+        let JumpList { after, counts, complete } =
+            without_gil(py, threads, |workers| JumpList::of(all, max_jumps, workers))?;
+        let owners =
+            (0..).zip(&counts).flat_map(|(row, &count)| std::iter::repeat_n(row, count as usize));
+        Ok(PyJumpList {
+            owners: arrays::collect(py, after.len(), owners)?.unbind(),
+            after: Py::new(py, Self { rules: *rules, all: after })?,
+            complete: arrays::from_vec(py, complete).unbind(),
+            before: this.clone().unbind(),
+            counts,
+            moves: PyOnceLock::new(),
+        })
+    }
+
+    fn __len__(&self) -> usize {
+        self.all.len()
+    }
+
+    fn __getitem__<'py>(&self, key: &Object<'py>) -> PyResult<Object<'py>> {
+        let (py, len) = (key.py(), self.all.len());
+        if let Ok(slice) = key.cast::<PySlice>() {
+            let slice = slice.indices(len as isize)?;
+            let rows = (0..slice.slicelength as isize)
+                .map(|nth| (slice.start + nth * slice.step) as usize);
+            return self.take(rows)?.into_bound_py_any(py);
+        }
+        // An array of one integer may pass for an integer, as PyTorch's do.
+        if matches!(Int::of(key), Int::Other(_)) || key.len().is_ok() {
+            let rows = indices::chosen(key, len, "position")?;
+            return self.take(rows.iter().map(|&row| row as usize))?.into_bound_py_any(py);
+        }
+        match key.extract().ok().and_then(|index| indices::from_start(index, len)) {
+            Some(row) => PyPosition(self.all[row as usize]).into_bound_py_any(py),
+            None => Err(PyIndexError::new_err(format!("there is no position {key} among {len}"))),
+        }
+    }
+
+    fn __iter__(this: Py<Self>) -> PositionIterator {
+        PositionIterator { positions: this, next: 0 }
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Positions: {} on {}>", self.all.len(), self.rules)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let bytes = PyBytes::new_with(py, self.all.len() * packed::len(self.rules), |bytes| {
+            py.detach(|| packed::write(self.rules, &self.all, bytes));
+            Ok(())
+        })?;
+        let unpack = py.get_type::<Self>().getattr("_unpack")?;
+        (unpack, (PICKLE_VERSION, self.rules.to_string(), bytes)).into_bound_py_any(py)
+    }
+
+    /// Pickles call it, so it keeps its name.
+    #[staticmethod]
+    fn _unpack(py: Python, version: u32, rules: &str, bytes: &[u8]) -> PyResult<Self> {
+        check_pickle_version("Positions", version)?;
+        let rules = rules.parse()?;
+        Ok(Self { rules, all: py.detach(|| packed::read(rules, bytes))? })
+    }
+}
+
+impl PyPositions {
+    pub fn layout(&self, features: Features) -> Layout {
+        Layout { rules: self.rules, features, count: Some(self.all.len()) }
+    }
+
+    fn each<'py, T: Element>(
+        &self,
+        py: Python<'py>,
+        value: impl Fn(&Position) -> T,
+    ) -> PyResult<Array<'py, T>> {
+        arrays::collect(py, self.all.len(), self.all.iter().map(value))
+    }
+
+    fn take(&self, rows: impl ExactSizeIterator<Item = usize>) -> PyResult<Self> {
+        let mut all = Vec::new();
+        memory::reserve(&mut all, rows.len(), WHAT)?;
+        all.extend(rows.map(|row| self.all[row]));
+        Ok(Self { all, ..*self })
+    }
+}
+
+fn sides(turns: &Object, count: usize) -> PyResult<Vec<Side>> {
+    let (numbers, shape) = arrays::integers("turns", turns)?;
+    arrays::require_shape("turns", &shape, &[count])?;
+    let side = |(row, number): (usize, i64)| match number {
+        0 | 1 => Ok(Side::BOTH[number as usize]),
+        _ => Err(PyValueError::new_err(format!(
+            "row {row}: a turn is 0 for Red or 1 for Blue, not {number}"
+        ))),
+    };
+    numbers.into_iter().enumerate().map(side).collect()
+}
+
+fn from_cells<T: Copy + Into<i64>>(
+    rules: Rules,
+    cells: &[T],
+    turn: impl Fn(usize) -> Side,
+    workers: &Workers,
+) -> crate::Result<Vec<Position>> {
+    let (boards, mut all) = (cells.chunks(rules.area()), Vec::new());
+    memory::reserve(&mut all, boards.len(), WHAT)?;
+    for (row, cells) in boards.enumerate() {
+        if row % 4096 == 4095 {
+            workers.check()?;
+        }
+        all.push(
+            Position::from_cells(rules, cells, turn(row))
+                .map_err(|why| why.at(format_args!("row {row}")))?,
+        );
+    }
+    Ok(all)
+}
+
+#[pyclass(module = "phutball._native")]
+pub struct PositionIterator {
+    positions: Py<PyPositions>,
+    next: usize,
+}
+
+#[pymethods]
+impl PositionIterator {
+    fn __iter__(this: PyRef<'_, Self>) -> PyRef<'_, Self> {
+        this
+    }
+
+    fn __next__(&mut self) -> Option<PyPosition> {
+        let position = *self.positions.get().all.get(self.next)?;
+        self.next += 1;
+        Some(PyPosition(position))
+    }
+}
+
+/// The distinct outcomes of the jumps of many positions, those of each position together.
+#[pyclass(name = "JumpList", module = "phutball._native", frozen)]
+pub struct PyJumpList {
+    /// `int64 (J,)`: for each jump, the index of the position that it starts from.
+    #[pyo3(get)]
+    owners: Py<PyArrayDyn<i64>>,
+    /// The position after each jump.
+    #[pyo3(get)]
+    after: Py<PyPositions>,
+    /// `bool (B,)`: false for each position that may have more jumps than are listed.
+    #[pyo3(get)]
+    complete: Py<PyArray1<bool>>,
+    before: Py<PyPositions>,
+    counts: Vec<u32>,
+    moves: PyOnceLock<Py<PyTuple>>,
+}
+
+#[pymethods]
+impl PyJumpList {
+    /// A `Move` for each jump. They are made when first asked for.
+    #[getter]
+    fn moves(&self, py: Python) -> PyResult<&Py<PyTuple>> {
+        self.moves.get_or_try_init(py, || {
+            let count = self.after.get().all.len();
+            memory::require(count * PyMove::BYTES, "so many moves")?;
+            let moves = PyList::empty(py);
+            for mv in batch::listed_moves(&self.before.get().all, &self.counts) {
+                py.check_signals()?;
+                moves.append(PyMove(mv?))?;
+            }
+            Ok(moves.to_tuple().unbind())
+        })
+    }
+
+    fn __len__(&self) -> usize {
+        self.after.get().all.len()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<JumpList: {} jumps of {} positions>", self.__len__(), self.counts.len())
+    }
+}
