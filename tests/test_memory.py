@@ -21,6 +21,7 @@ try:
 except MemoryError:
     print('MemoryError')
 """
+MANY = "many = pb.Positions([pb.Position()] * 10**6)"
 SEARCH = "Mcts({}simulations={}, exact=False).search([pb.Position()] * {}, threads=1)"
 
 
@@ -35,6 +36,14 @@ SEARCH = "Mcts({}simulations={}, exact=False).search([pb.Position()] * {}, threa
         (100, "", "pb.perft(crowded(), 1)", "MemoryError"),
         (150, "", "crowded().afterstates(max_jumps=10**6)", "MemoryError"),
         (100, "", "gym.make_vec(ID, 2**20)", "MemoryError"),
+        (100, "", "pb.Positions([pb.Position()] * 10**6)", "MemoryError"),
+        (100, MANY, "many.observations(threads=1)", "MemoryError"),
+        (100, MANY, "many.step([0] * len(many), threads=1)", "MemoryError"),
+        (100, MANY, "many[::-1]", "MemoryError"),
+        (100, MANY + "; boards = many.boards", "many.from_arrays(boards)", "MemoryError"),
+        (100, "", "pb.Positions([crowded()] * 10**5).jumps(threads=1)", "MemoryError"),
+        (300, "", "pb.Positions([crowded()] * 10**5).jumps(threads=2)", "MemoryError"),
+        (50, "found = pb.Positions([crowded()] * 20_000).jumps()", "found.moves", "MemoryError"),
         (100, "envs = gym.make_vec(ID, 2**20, rules='3x1')", "envs.reset()", "MemoryError"),
         (100, "data = pb.selfplay(games=10_000)", "next(data.batches(2**20))", "MemoryError"),
     ],
