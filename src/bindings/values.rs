@@ -68,8 +68,17 @@ impl<'a, 'py> FromPyObject<'a, 'py> for Side {
     }
 }
 
+/// Each placement is made once and then shared, since most moves are placements.
 pub fn move_tuple(py: Python, moves: Vec<Move>) -> PyResult<Py<PyTuple>> {
-    Ok(PyTuple::new(py, moves.into_iter().map(PyMove))?.unbind())
+    static PLACEMENTS: [PyOnceLock<Py<PyMove>>; Point::COUNT] =
+        [const { PyOnceLock::new() }; Point::COUNT];
+    let object = |mv| match mv {
+        Move::Place(point) => PLACEMENTS[point.index()]
+            .get_or_try_init(py, || Py::new(py, PyMove(mv)))
+            .map(|shared| shared.clone_ref(py)),
+        _ => Py::new(py, PyMove(mv)),
+    };
+    Ok(PyTuple::new(py, moves.into_iter().map(object).collect::<PyResult<Vec<_>>>()?)?.unbind())
 }
 
 pub fn point_names<'py>(
