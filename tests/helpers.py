@@ -41,6 +41,11 @@ def last_legal(batch):
     return batch.action_masks.shape[1] - 1 - batch.action_masks[:, ::-1].argmax(axis=1)
 
 
+def first_jump(position):
+    """A player of whole turns: it jumps if it can."""
+    return next(position.jumps(), None) or next(position.moves())
+
+
 def flat(batch):
     return np.zeros(batch.action_masks.shape, np.float32), np.zeros(len(batch), np.float32)
 

@@ -102,4 +102,4 @@ def test_newer_pickles_are_refused_clearly():
     with pytest.raises(ValueError, match="upgrade"):
         pb.Position().__setstate__(2)
     with pytest.raises(ValueError, match="upgrade"):
-        pb.Game().__setstate__((2, {}))
+        pb.Game().__setstate__((3, {}))

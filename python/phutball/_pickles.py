@@ -3,7 +3,8 @@
 import sys
 from typing import Any
 
-FORMAT = 1
+FORMAT = 2
+"""It has entries that format 1 lacks. Whoever restores a state supplies their defaults."""
 
 # Pickles of 0.1.0 name these modules, which have gone. Their classes are now public, so the
 # package itself stands in for them.
@@ -25,7 +26,7 @@ class Versioned:
 
     def __setstate__(self, saved: tuple[int, dict[str, Any]]) -> None:
         version, state = saved
-        if version != FORMAT:
+        if version > FORMAT:
             raise ValueError(
                 f"this {type(self).__name__} was pickled in format {version} by a newer "
                 "phutball; upgrade to read it"

@@ -23,6 +23,7 @@ __all__ = [
     "AlphaBeta",
     "Analysis",
     "Batch",
+    "Function",
     "Greedy",
     "Mcts",
     "Player",
@@ -38,13 +39,17 @@ _LEVEL_17_NODES = 20_000
 
 @dataclasses.dataclass(frozen=True)
 class Player(Versioned, abc.ABC):
-    """The type of every player. Players are immutable, and `str` gives their text."""
+    """The type of every player. Players are immutable, and `str` gives a name or a text."""
 
     # Raised for one kind whenever a seed comes to give it other games, so that no folder mixes
     # the old games with the new. Random, Greedy and AlphaBeta stay at 1.
     _play_version: ClassVar[int] = 1
 
     def __post_init__(self) -> None:
+        if self._name is not None and not isinstance(self._name, str):
+            raise TypeError(f"name must be a str, not {type(self._name).__name__}")
+        if self._name is not None and not self._name.strip():
+            raise ValueError("name must not be empty")
         self._core()  # Refuses bad options now rather than at the first move.
 
     @abc.abstractmethod
@@ -55,6 +60,15 @@ class Player(Versioned, abc.ABC):
         return self._core().choose(position, seed)
 
     def __str__(self) -> str:
+        return self._name or self._identity
+
+    @property
+    def _name(self) -> str | None:
+        return getattr(self, "name", None)
+
+    @property
+    def _identity(self) -> str:
+        """All its options as text, by which a folder knows whose games it holds."""
         changed = (f for f in dataclasses.fields(self) if getattr(self, f.name) != f.default)
         options = ",".join(f"{f.name}={_option_text(getattr(self, f.name))}" for f in changed)
         return f"{self._kind}:{options}" if options else self._kind
@@ -149,6 +163,7 @@ class Mcts(Player):
         simulations: For each action. Each is at most one call of the evaluator for all the games.
         exact: Whether a position with a winning jump is scored as won, whatever the evaluator says.
         exploration: The scale of the Gumbel noise: 1 for training, and 0 for its best play.
+        name: What to call it. Give each network its own, since only that tells their games apart.
         features: With "jumps", the evaluator's observations also show where jumps lead.
     """
 
@@ -157,6 +172,7 @@ class Mcts(Player):
     simulations: int = 64
     exact: bool = True
     exploration: float = 1.0
+    name: str | None = None
     features: Literal["jumps"] | None = None
 
     def search(
@@ -172,7 +188,7 @@ class Mcts(Player):
 
     def _core(self) -> _native.Player:
         return _native.Player.mcts(
-            self.evaluator, self.simulations, self.exact, self.exploration, self.features
+            self.evaluator, self.simulations, self.exact, self.exploration, str(self), self.features
         )
 
 
@@ -180,16 +196,35 @@ class Mcts(Player):
 class Policy(Player):
     """Your function as a player: `fn(batch)` gives a legal action for each game of a `Batch`.
 
-    One call serves all the games that wait for it, on the thread that you called from. With
-    `features="jumps"`, its observations also show where jumps lead.
+    One call serves all the games that wait for it, on the thread that you called from. `name` and
+    `features` are as for `Mcts`.
     """
 
     fn: Callable[[Batch], ArrayLike]
     _: dataclasses.KW_ONLY
+    name: str | None = None
     features: Literal["jumps"] | None = None
 
     def _core(self) -> _native.Player:
-        return _native.Player.policy(self.fn, self.features)
+        return _native.Player.policy(self.fn, str(self), self.features)
+
+
+@dataclasses.dataclass(frozen=True)
+class Function(Player):
+    """Your function as a player: `fn(position)` gives a whole turn, as a `Move` or its text.
+
+    The position is never flipped. `name` is what ratings, records and stored games call it.
+
+    >>> Function(lambda position: next(position.moves()), name="first").choose("h10")
+    Move('a1')
+    """
+
+    fn: Callable[[Position], Move | str]
+    _: dataclasses.KW_ONLY
+    name: str | None = None
+
+    def _core(self) -> _native.Player:
+        return _native.Player.function(self.fn, str(self))
 
 
 _KINDS: dict[str, type[Player]] = {
@@ -226,6 +261,11 @@ def parse(text: Player | str) -> Player:
     """The player that text such as "greedy:noise=0.1" or "level:3" names, or the player itself."""
     if isinstance(text, Player):
         return text
+    if callable(text):
+        raise TypeError(
+            "a function is not yet a player. Wrap it in players.Function if it takes a position "
+            "and returns a move, or in players.Policy if it takes a batch and returns actions."
+        )
     if not isinstance(text, str):
         raise TypeError(
             f"a player must be one of phutball.players or its text, not {type(text).__name__}. "
@@ -249,7 +289,7 @@ def parse(text: Player | str) -> Player:
 def _option_names(kind: type[Player]) -> list[str]:
     """Those that text can give. It holds no function, and so nothing that describes one."""
     fields = dataclasses.fields(kind)
-    return [field.name for field in fields if field.kw_only and field.name != "features"]
+    return [f.name for f in fields if f.kw_only and f.name not in ("name", "features")]
 
 
 def _choices() -> str:

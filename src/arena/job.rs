@@ -48,6 +48,9 @@ impl Job {
     ) -> Result<()> {
         if self.players.iter().any(Player::is_batched) {
             self.play_together(games, batch_size, deliver, workers)
+        } else if self.players.iter().any(Player::calls_user) {
+            // Enough for a native opponent's threads, and few enough that games end all the time.
+            self.play_together(games, batch_size.min(16), deliver, workers)
         } else {
             self.play_apart(games, deliver, workers)
         }

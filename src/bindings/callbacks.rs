@@ -5,13 +5,15 @@ use pyo3::types::{PyList, PyTuple};
 
 use super::arguments::{self, Object, wrong_type};
 use super::arrays;
+use super::errors;
 use super::gil::without_gil;
+use super::position::PyPosition;
 use super::positions::PyPositions;
 use crate::agent::Features;
 use crate::error::{Result, refuse};
 use crate::mcts::Evaluator;
-use crate::players::Policy;
-use crate::rules::Position;
+use crate::players::{Function, Policy};
+use crate::rules::{Move, Position};
 
 /// The games that wait for a policy or an evaluator, each in its mover's frame.
 #[pyclass(module = "phutball.players", frozen, get_all)]
@@ -55,6 +57,7 @@ impl Batch {
 
 pub struct Callback {
     pub function: Py<PyAny>,
+    pub name: String,
     pub features: Features,
 }
 
@@ -65,7 +68,25 @@ impl Callback {
     }
 }
 
+impl Function for Callback {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn choose(&self, position: &Position) -> Result<Move> {
+        Python::attach(|py| {
+            let answer = self.function.bind(py).call1((PyPosition(*position),))?;
+            let place = format_args!("the answer of the player '{}' in '{position}'", self.name);
+            Ok(arguments::a_move(&answer).map_err(|why| errors::at(py, why, place))?)
+        })
+    }
+}
+
 impl Policy for Callback {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
     fn act(&self, positions: Vec<Position>) -> Result<Vec<i64>> {
         let count = positions.len();
         Python::attach(|py| {

@@ -43,14 +43,17 @@ fn number(name: &str, value: &Object, range: std::ops::RangeInclusive<f64>) -> P
     Ok(number)
 }
 
-fn callback(name: &str, function: &Object, features: Option<&Object>) -> PyResult<Arc<Callback>> {
+fn callback(
+    argument: &str,
+    function: &Object,
+    name: String,
+    features: Option<&Object>,
+) -> PyResult<Arc<Callback>> {
     if !function.is_callable() {
-        return Err(wrong_type(name, "a function of one batch", function));
+        return Err(wrong_type(argument, "a function", function));
     }
-    Ok(Arc::new(Callback {
-        function: function.clone().unbind(),
-        features: arguments::features(features)?,
-    }))
+    let (function, features) = (function.clone().unbind(), arguments::features(features)?);
+    Ok(Arc::new(Callback { function, name, features }))
 }
 
 #[pymethods]
@@ -89,6 +92,7 @@ impl PyPlayer {
         simulations: Int,
         exact: Flag,
         exploration: &Object,
+        name: String,
         features: Option<&Object>,
     ) -> PyResult<Self> {
         if evaluator.is_none() && features.is_some() {
@@ -96,8 +100,9 @@ impl PyPlayer {
                 "features are shown to an evaluator, and there is none",
             ));
         }
-        let callback =
-            evaluator.map(|evaluator| callback("evaluator", evaluator, features)).transpose()?;
+        let callback = evaluator
+            .map(|evaluator| callback("evaluator", evaluator, name, features))
+            .transpose()?;
         let player = Player::Mcts(Mcts {
             evaluator: callback.clone().map(|callback| callback as _),
             simulations: simulations.within("simulations", 1..=100_000)?,
@@ -108,9 +113,15 @@ impl PyPlayer {
     }
 
     #[staticmethod]
-    fn policy(r#fn: &Object, features: Option<&Object>) -> PyResult<Self> {
-        let callback = callback("a policy", r#fn, features)?;
+    fn policy(r#fn: &Object, name: String, features: Option<&Object>) -> PyResult<Self> {
+        let callback = callback("a policy", r#fn, name, features)?;
         Ok(Self { player: Player::Policy(callback.clone()), callback: Some(callback) })
+    }
+
+    #[staticmethod]
+    fn function(r#fn: &Object, name: String) -> PyResult<Self> {
+        let callback = callback("fn", r#fn, name, None)?;
+        Ok(Self { player: Player::Function(callback.clone()), callback: Some(callback) })
     }
 
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
@@ -139,6 +150,11 @@ impl PyPlayer {
         };
         let positions = arguments::positions("positions", positions, None)?;
         SearchResult::new(py, search, &positions, seed.0, thread_count(threads)?)
+    }
+
+    #[getter]
+    fn calls_user(&self) -> bool {
+        self.player.calls_user()
     }
 
     #[getter]

@@ -1,5 +1,6 @@
 //! What picks a move.
 
+mod function;
 mod greedy;
 mod playout;
 mod policy;
@@ -7,6 +8,7 @@ mod tree_search;
 
 use std::sync::Arc;
 
+pub use function::Function;
 pub use playout::{Log, Playout};
 pub use policy::Policy;
 
@@ -33,6 +35,7 @@ pub enum Player {
     },
     Mcts(Mcts),
     Policy(Arc<dyn Policy>),
+    Function(Arc<dyn Function>),
 }
 
 impl Player {
@@ -47,10 +50,16 @@ impl Player {
             }
             Self::Mcts(search) => 2e-5 + 4e-6 * search.simulations as f64,
             Self::Policy(_) => 1e-5,
+            Self::Function(_) => 1e-4,
         }
     }
 
-    /// Whether it calls the user's code, which wants many games at once.
+    /// Whether it calls the user's code, which runs on the calling thread alone.
+    pub fn calls_user(&self) -> bool {
+        self.is_batched() || matches!(self, Self::Function(_))
+    }
+
+    /// Whether it calls code that wants many games at once.
     pub fn is_batched(&self) -> bool {
         matches!(self, Self::Policy(_) | Self::Mcts(Mcts { evaluator: Some(_), .. }))
     }
@@ -74,12 +83,10 @@ impl Player {
             }
             Self::Greedy { .. } => greedy::play_turn(game),
             Self::AlphaBeta { limits, .. } => {
-                let position = game.position;
-                let analysis = classic::analyse(&position, limits, &mut game.rng, workers)?;
-                for action in position.actions(&analysis.line[0])? {
-                    game.apply(position.decode(action));
-                }
+                let analysis = classic::analyse(&game.position, limits, &mut game.rng, workers)?;
+                game.play(&analysis.line[0])?;
             }
+            Self::Function(function) => function::play_turn(&**function, game)?,
             Self::Mcts(_) | Self::Policy(_) => self.finish_turns(vec![game], workers)?,
         }
         Ok(())
@@ -90,6 +97,9 @@ impl Player {
         match self {
             Self::Policy(policy) => return policy::advance(&**policy, games),
             Self::Mcts(search) => return tree_search::advance(search, games, workers),
+            Self::Function(_) => {
+                return games.iter_mut().try_for_each(|game| self.play_turn(game, workers));
+            }
             _ => {}
         }
         let per_task = ((TASK_SECONDS / self.seconds_per_turn()) as usize).max(1);

@@ -1,8 +1,9 @@
 //! A game in progress.
 
 use crate::agent::{Action, BoardAction};
+use crate::error::Result;
 use crate::random::Rng;
-use crate::rules::{Hop, Position};
+use crate::rules::{Hop, Move, Position};
 
 /// A position, with the random state and the turn count of its game.
 #[derive(Clone, Debug)]
@@ -43,6 +44,14 @@ impl Playout {
         }
         self.position.apply_unchecked(decoded);
         self.turns += u32::from(!self.position.is_jumping());
+    }
+
+    /// Plays a whole turn, or changes nothing if it is illegal.
+    pub fn play(&mut self, mv: &Move) -> Result<()> {
+        for action in self.position.actions(mv)? {
+            self.apply(self.position.decode(action));
+        }
+        Ok(())
     }
 
     /// Plays a legal jump to the end of the turn.

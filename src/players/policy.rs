@@ -10,6 +10,9 @@ const MAX_BATCH: usize = 16_384;
 
 /// Picks an action in each of many positions, none of them finished.
 pub trait Policy: Send + Sync {
+    /// What errors call it.
+    fn name(&self) -> &str;
+
     /// One number for each position. They need not be legal: the caller checks.
     fn act(&self, positions: Vec<Position>) -> Result<Vec<i64>>;
 }
@@ -23,7 +26,8 @@ pub fn advance(policy: &dyn Policy, games: &mut [&mut Playout]) -> Result<()> {
             let decoded: Result<BoardAction> =
                 position.rules().action(number).and_then(|action| position.check_action(action));
             game.apply(decoded.map_err(|why| {
-                why.at(format_args!("the policy's answer for row {row} of its batch"))
+                let name = policy.name();
+                why.at(format_args!("the player '{name}' in '{position}', row {row} of its batch"))
             })?);
         }
     }

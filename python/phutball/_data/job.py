@@ -23,11 +23,13 @@ _SHARD_TURNS = 10**8
 
 
 def named(entrants: Iterable[Player | str]) -> dict[str, Player]:
-    """Players under their texts, with "#2" and so on after a text that is taken."""
+    """Players under their names or texts, with "#2" and so on after one that is taken."""
     names: dict[str, Player] = {}
     for entrant in entrants:
         player, given = parse(entrant), "".join(str(entrant).lower().split())
-        name = text = given if given.startswith("level:") else str(player)
+        name = text = (
+            given if isinstance(entrant, str) and given.startswith("level:") else str(player)
+        )
         copies = 1
         while name in names:
             copies += 1
@@ -96,7 +98,7 @@ class Job:
         return {
             "kind": "selfplay" if self.games_per_opening == 1 else "tournament",
             "names": self.names,
-            "players": [str(player) for player in self.players],
+            "players": [player._identity for player in self.players],
             "rules": str(self.starts[0].rules),
             "start": starts,
             "opening": self.opening,
@@ -106,6 +108,12 @@ class Job:
             **({"player_versions": raised} if raised else {}),
         }
 
+    @property
+    def unnamed_functions(self) -> list[str]:
+        """The players whose identity may stay the same though their code or weights change."""
+        players = zip(self.names, self.players, strict=True)
+        return [name for name, p in players if p._name is None and p._core().calls_user]
+
     def shard_size(self, *, at_least: int) -> int:
         """Few enough games that losing a shard costs little, and that a shard fits in memory."""
         size = min(_SHARD_GAMES, int(_SHARD_SECONDS / self._core().seconds_per_game))
@@ -113,6 +121,14 @@ class Job:
             # Enough to refill a batch's seats, at a speed that cannot be known.
             size = min(max(size, self.batch_size), 4 * self.batch_size, _SHARD_GAMES)
         return max(min(size, max(_SHARD_TURNS // self.max_turns, 1000)), at_least)
+
+    def task_size(self, threads: int) -> int:
+        """A worker returns nothing before its task ends, so a slow one gets a game a thread."""
+        size, cores = self.shard_size(at_least=threads), [p._core() for p in self.players]
+        if any(core.calls_user for core in cores) and not any(core.is_batched for core in cores):
+            # A function of one position may be slow, so even a short job goes to many workers.
+            return min(size, max(self.games // 64, threads))
+        return size
 
     def play(
         self, games: range, threads: int, finished: _native.Finished, tick: Callable[[], object]

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Executor
 from pathlib import Path
@@ -42,8 +43,7 @@ def run(
                 ranges = folder.missing(held, job.games, job.shard_size(at_least=16))
                 local.play(job, ranges, thread_count, keep, count, checkpoints=out is not None)
                 return
-            # A worker returns nothing before its task ends, so a slow one gets a game a thread.
-            ranges = folder.missing(held, job.games, job.shard_size(at_least=thread_count))
+            ranges = folder.missing(held, job.games, job.task_size(thread_count))
             arrivals = remote.shards(executor, job, ranges, thread_count, tasks)
             with contextlib.closing(arrivals):
                 for games, data in arrivals:
@@ -56,6 +56,13 @@ def run(
         return Dataset._of(sorted(shards, key=lambda shard: shard.first))
     path: Path = local_path(out, "out").absolute()
     with folder.claim(path, job.settings) as held:
+        if held and (unnamed := job.unnamed_functions):
+            warnings.warn(
+                f"{path} already holds games of {', '.join(map(repr, unnamed))}. They are kept, "
+                "though a function's code or weights may have changed since. Give each version a "
+                'name of its own, as in players.Policy(fn, name="ck100"), and it is checked.',
+                stacklevel=3,
+            )
         play(held, functools.partial(folder.store, path))
         data = Dataset._of(scan(path, reuse=True))
     data._warn_if_unfinished(path)
