@@ -33,7 +33,13 @@ def test_an_interrupt_keeps_the_finished_games_that_are_worth_a_file(
             raise KeyboardInterrupt
         return last_legal(batch)
 
-    job = {"games": 16, "batch_size": 4, "red": Policy(slow), "blue": "random", "rules": "9x3"}
+    job = {
+        "games": 16,
+        "batch_size": 4,
+        "red": Policy(slow, name="slow"),
+        "blue": "random",
+        "rules": "9x3",
+    }
     with pytest.raises(KeyboardInterrupt):
         pb.selfplay(tmp_path, **job)
     assert bool(list(tmp_path.iterdir())) == kept

@@ -1,10 +1,9 @@
 //! A batch of environments.
 
-use super::{Phase, Setup, Slot};
+use super::{League, Phase, Setup, Slot};
 use crate::agent::{Action, ActionTable, Buffers, Features};
 use crate::error::{Error, Result, refuse};
 use crate::memory;
-use crate::players::{Player, Playout};
 use crate::rules::{Position, Rules, Side};
 use crate::workers::Workers;
 
@@ -35,7 +34,9 @@ pub struct Config {
     pub setup: Setup,
     pub features: Features,
     /// Replies inside `step`. With none, the caller acts for both sides.
-    pub opponent: Option<Player>,
+    pub league: Option<League>,
+    /// Whether the caller is told each episode's opponent.
+    pub reports_opponent: bool,
     pub plays: Plays,
     pub on_illegal: OnIllegal,
     pub autoreset: Autoreset,
@@ -80,6 +81,12 @@ impl Envs {
         self.config.setup.rules()
     }
 
+    /// The ids of the opponents whose episodes are under way.
+    pub fn opponents_in_play(&self) -> impl Iterator<Item = u32> {
+        let playing = self.slots.iter().filter(|slot| slot.phase == Phase::Playing);
+        playing.map(|slot| slot.opponent.id)
+    }
+
     /// Begins a new episode in each `(index, seed)`, from `starts` if they are given.
     pub fn reset(
         &mut self,
@@ -110,7 +117,7 @@ impl Envs {
         self.check(actions)?;
         let restarts = self.config.autoreset == Autoreset::SameStep;
         let Self { config, slots, table } = self;
-        if config.opponent.is_none() {
+        if config.league.is_none() {
             return config.update_and_encode(
                 slots,
                 buffers,
@@ -272,14 +279,14 @@ impl Config {
     /// the value of that observation, so it must be in their own frame.
     #[inline]
     fn agents_view(&self, slot: &Slot) -> Option<Position> {
-        let is_needed = slot.phase == Phase::Truncated && self.opponent.is_some();
+        let is_needed = slot.phase == Phase::Truncated && self.league.is_some();
         is_needed.then(|| slot.game.position.with_turn(slot.agent))
     }
 
     #[inline]
     fn info(&self, slot: &Slot) -> Info {
         let position = &slot.game.position;
-        let side = if self.opponent.is_some() { slot.agent } else { position.turn() };
+        let side = if self.league.is_some() { slot.agent } else { position.turn() };
         let ball_row = position.rules().progress(position.ball(), side) as u8;
         Info { to_move: position.turn(), ball_row, illegal: slot.phase == Phase::Forfeited }
     }
@@ -303,12 +310,15 @@ impl Config {
     fn begin(&self, slot: &mut Slot, setup: &Setup) {
         let rng = &mut slot.game.rng;
         let position = setup.draw(rng);
-        let second = self.opponent.is_some()
+        let second = self.league.is_some()
             && match self.plays {
                 Plays::First => false,
                 Plays::Second => true,
                 Plays::Either => rng.bool(),
             };
+        if let Some(league) = &self.league {
+            slot.opponent = league.draw(rng);
+        }
         slot.agent = if second { !position.turn() } else { position.turn() };
         (slot.game.position, slot.game.turns) = (position, 0);
         (slot.phase, slot.steps) = (Phase::Fresh, 0);
@@ -343,14 +353,13 @@ impl Config {
     }
 
     fn reply(&self, slots: &mut [Slot], workers: &Workers) -> Result<()> {
-        let Some(opponent) = &self.opponent else { return Ok(()) };
+        let Some(league) = &self.league else { return Ok(()) };
         let waiting = slots.iter_mut().filter(|slot| {
             !slot.is_done()
                 && slot.game.position.turn() != slot.agent
                 && !self.setup.has_ended(&slot.game)
         });
-        opponent
-            .finish_turns(waiting.map(|slot| -> &mut Playout { &mut slot.game }).collect(), workers)
+        league.reply(waiting.map(|slot| (slot.opponent, &mut slot.game)), workers)
     }
 
     /// Reads the result of a step, and says whether it ended the episode.

@@ -2,12 +2,14 @@
 //! `Positions`.
 
 mod envs;
+mod league;
 pub mod packed;
 mod positions;
 mod setup;
 mod slot;
 
 pub use envs::{Autoreset, Config, Envs, Info, OnIllegal, Plays, Report};
+pub use league::{League, Opponent};
 pub use positions::{JumpList, LISTINGS_PER_TASK, STEPS_PER_TASK, listed_moves, step_all};
 pub use setup::Setup;
 pub use slot::{Phase, Slot};

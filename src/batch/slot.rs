@@ -1,5 +1,6 @@
 //! One environment's state.
 
+use super::Opponent;
 use crate::players::Playout;
 use crate::random::{self, Rng};
 use crate::rules::{Position, Side};
@@ -31,6 +32,8 @@ pub struct Slot {
     /// For `sample_actions` alone, so that sampling does not change the games.
     pub sampler: Rng,
     pub game: Playout,
+    /// It means nothing without a league.
+    pub opponent: Opponent,
 }
 
 impl Slot {
@@ -41,6 +44,7 @@ impl Slot {
             steps: 0,
             sampler: random::stream(seed, 1),
             game: Playout::new(position, random::stream(seed, 0)),
+            opponent: Opponent::default(),
         }
     }
 

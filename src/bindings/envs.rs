@@ -1,5 +1,8 @@
 //! The engine of every environment.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -15,9 +18,12 @@ use super::gil::{thread_count, without_gil};
 use super::players::PyPlayer;
 use super::position::PyPosition;
 use super::transitions::{Observed, Transition};
-use crate::batch::{Autoreset, Config, Envs, OnIllegal, Phase, Plays, Report, Slot};
+use crate::batch::{
+    Autoreset, Config, Envs, League, OnIllegal, Opponent, Phase, Plays, Report, Slot,
+};
 use crate::players::Playout;
 use crate::random::Rng;
+use crate::workers::lock;
 
 const MAX_ENVS: usize = 1 << 20;
 const PLAYS: [(&str, Plays); 3] =
@@ -45,8 +51,8 @@ type Saved<T> = (T, T, T, u32, u32, u64, u64);
 pub struct PyEnvs {
     state: Exclusive<State>,
     threads: usize,
-    /// Kept so that the garbage collector can follow the opponent's function.
-    opponent: Option<Py<PyPlayer>>,
+    /// Kept so that the garbage collector can follow the opponents' functions.
+    opponents: Mutex<Vec<Py<PyPlayer>>>,
 }
 
 struct State {
@@ -65,13 +71,12 @@ impl State {
 #[pymethods]
 impl PyEnvs {
     #[new]
-    #[pyo3(signature = (*, num_envs, setup, features, opponent, plays, on_illegal, autoreset, max_episode_steps, threads, seed))]
+    #[pyo3(signature = (*, num_envs, setup, features, plays, on_illegal, autoreset, max_episode_steps, threads, seed))]
     #[allow(clippy::too_many_arguments)]
     fn new(
         num_envs: Int,
         setup: &PySetup,
         features: Option<&Object>,
-        opponent: Option<Py<PyPlayer>>,
         plays: &Object,
         on_illegal: &Object,
         autoreset: &Object,
@@ -82,7 +87,8 @@ impl PyEnvs {
         let config = Config {
             setup: setup.0.clone(),
             features: arguments::features(features)?,
-            opponent: opponent.as_ref().map(|player| player.get().player.clone()),
+            league: None,
+            reports_opponent: false,
             plays: choice("plays", plays, &PLAYS)?,
             on_illegal: choice("on_illegal", on_illegal, &ON_ILLEGAL)?,
             autoreset: choice("autoreset_mode", autoreset, &AUTORESET)?,
@@ -93,7 +99,38 @@ impl PyEnvs {
         let seeds = (0..num_envs.within("num_envs", 1..=MAX_ENVS)?)
             .map(|index| seed.0.wrapping_add(index as u64));
         let state = Exclusive::new(State { envs: Envs::new(config, seeds)?, positions: None });
-        Ok(Self { state, threads: thread_count(threads)?, opponent })
+        Ok(Self { state, threads: thread_count(threads)?, opponents: Mutex::default() })
+    }
+
+    /// Episodes are drawn from `members` from now on. Returns the ids of the players that it keeps.
+    fn set_league(
+        &self,
+        py: Python,
+        mut players: BTreeMap<u32, Py<PyPlayer>>,
+        members: Vec<u32>,
+        weights: Option<&Object>,
+        reported: bool,
+    ) -> PyResult<BTreeSet<u32>> {
+        let mut shares = vec![1.0; members.len()];
+        if let Some(weights) = weights {
+            arrays::copy_floats("weights", weights, &[members.len()], &mut shares)?;
+        }
+        let mut state = self.state.lock(py)?;
+        let needed: BTreeSet<u32> = state.envs.opponents_in_play().chain(members.clone()).collect();
+        players.retain(|id, _| needed.contains(id));
+        if players.len() < needed.len() {
+            return Err(PyValueError::new_err(
+                "a game under way has an opponent that is not known",
+            ));
+        }
+        let cores = players.iter().map(|(&id, player)| (id, player.get().player.clone())).collect();
+        state.envs.config.league = Some(League::new(cores, &members, &shares)?);
+        state.envs.config.reports_opponent = reported;
+        // Dropping a player can run any code, so the lock goes first.
+        let retired =
+            std::mem::replace(&mut *lock(&self.opponents), players.into_values().collect());
+        drop((state, retired));
+        Ok(needed)
     }
 
     fn reset(
@@ -123,7 +160,7 @@ impl PyEnvs {
         let envs = state.change();
         arrays::require_shape("actions", &shape, &[envs.slots.len()])?;
         let (encoded, report) = self.play(py, envs, &actions, Some(actions.len()))?;
-        Transition::of_all(&envs.config, encoded, report)
+        Transition::of_all(&envs.config, &envs.slots, encoded, report)
     }
 
     fn step_one(&self, py: Python, action: Int) -> PyResult<Transition> {
@@ -158,11 +195,11 @@ impl PyEnvs {
     }
 
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
-        visit.call(&self.opponent)
+        lock(&self.opponents).iter().try_for_each(|opponent| visit.call(opponent))
     }
 
     fn save(&self, py: Python) -> PyResult<Vec<Saved<String>>> {
-        let saved = |Slot { phase, agent, steps, sampler, game }: &Slot| {
+        let saved = |Slot { phase, agent, steps, sampler, game, .. }: &Slot| {
             let phase =
                 PHASES.iter().find(|(_, known)| known == phase).map_or("playing", |(name, _)| name);
             (
@@ -178,10 +215,23 @@ impl PyEnvs {
         Ok(self.state.lock(py)?.envs.slots.iter().map(saved).collect())
     }
 
-    fn load(&self, py: Python, saved: Vec<Saved<Object>>) -> PyResult<()> {
+    /// Each game's opponent, as its id and its index.
+    fn save_opponents(&self, py: Python) -> PyResult<Vec<(u32, u32)>> {
+        let slots = &self.state.lock(py)?.envs.slots;
+        Ok(slots.iter().map(|slot| (slot.opponent.id, slot.opponent.index)).collect())
+    }
+
+    /// It comes before `set_league`, which checks the opponents.
+    fn load(
+        &self,
+        py: Python,
+        saved: Vec<Saved<Object>>,
+        opponents: Vec<(u32, u32)>,
+    ) -> PyResult<()> {
         let mut state = self.state.lock(py)?;
         let envs = state.change();
         arrays::require_shape("the saved environments", &[saved.len()], &[envs.slots.len()])?;
+        let mut opponents = opponents.into_iter().map(|(id, index)| Opponent { id, index });
         let slot = |(phase, agent, position, turns, steps, rng, sampler): Saved<Object>| {
             let position = arguments::position(&position, Some(envs.rules()))?;
             Ok(Slot {
@@ -190,6 +240,7 @@ impl PyEnvs {
                 steps,
                 sampler: Rng::with_seed(sampler),
                 game: Playout { turns, ..Playout::new(position, Rng::with_seed(rng)) },
+                opponent: opponents.next().unwrap_or_default(),
             })
         };
         envs.slots = saved.into_iter().map(slot).collect::<PyResult<_>>()?;

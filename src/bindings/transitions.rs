@@ -43,7 +43,7 @@ pub struct Ended {
 impl Observed {
     pub fn of_one(py: Python, config: &Config, slot: &mut Slot) -> PyResult<Self> {
         let (encoded, report) = encode(py, config, std::slice::from_mut(slot), 1, None)?;
-        let info = info(&encoded, report.infos[0])?.unbind();
+        let info = info(config, slot, &encoded, report.infos[0])?.unbind();
         Ok(Self { observation: encoded.observations.into_any().unbind(), info })
     }
 
@@ -55,7 +55,7 @@ impl Observed {
     ) -> PyResult<Self> {
         let count = Some(slots.len());
         let (encoded, report) = encode(py, config, slots, threads, count)?;
-        let info = infos(&encoded, &report.infos)?.unbind();
+        let info = infos(config, slots, &encoded, &report.infos)?.unbind();
         Ok(Self { observation: encoded.observations.into_any().unbind(), info })
     }
 }
@@ -69,7 +69,7 @@ impl Transition {
     ) -> PyResult<Self> {
         let py = encoded.masks.py();
         Ok(Self {
-            info: info(&encoded, report.infos[0])?.unbind(),
+            info: info(config, slot, &encoded, report.infos[0])?.unbind(),
             observation: encoded.observations.into_any().unbind(),
             reward: slot.reward().into_py_any(py)?,
             terminated: slot.terminated().into_py_any(py)?,
@@ -78,7 +78,12 @@ impl Transition {
         })
     }
 
-    pub fn of_all(config: &Config, encoded: Encoded, report: Report) -> PyResult<Self> {
+    pub fn of_all(
+        config: &Config,
+        slots: &[Slot],
+        encoded: Encoded,
+        report: Report,
+    ) -> PyResult<Self> {
         let (py, count) = (encoded.masks.py(), report.infos.len());
         let (mut reward, mut terminated, mut truncated) =
             (vec![0.0; count], vec![false; count], vec![false; count]);
@@ -89,7 +94,7 @@ impl Transition {
         let was_reset = config.autoreset == Autoreset::SameStep && !report.ended.is_empty();
         let ended = was_reset.then(|| Py::new(py, Ended::new(py, config, report.ended)?));
         Ok(Self {
-            info: infos(&encoded, &report.infos)?.unbind(),
+            info: infos(config, slots, &encoded, &report.infos)?.unbind(),
             observation: encoded.observations.into_any().unbind(),
             reward: from_vec(py, reward).into_any().unbind(),
             terminated: from_vec(py, terminated).into_any().unbind(),
@@ -120,18 +125,31 @@ fn encode<'py>(
 }
 
 /// One environment's `info`.
-fn info<'py>(encoded: &Encoded<'py>, info: Info) -> PyResult<Bound<'py, PyDict>> {
+fn info<'py>(
+    config: &Config,
+    slot: &Slot,
+    encoded: &Encoded<'py>,
+    info: Info,
+) -> PyResult<Bound<'py, PyDict>> {
     let py = encoded.masks.py();
     let dict = PyDict::new(py);
     dict.set_item(intern!(py, "action_mask"), &encoded.masks)?;
     dict.set_item(intern!(py, "to_move"), info.to_move as i64)?;
     dict.set_item(intern!(py, "ball_row"), info.ball_row)?;
     dict.set_item(intern!(py, "illegal"), info.illegal)?;
+    if config.reports_opponent {
+        dict.set_item(intern!(py, "opponent"), slot.opponent.index)?;
+    }
     Ok(dict)
 }
 
 /// A vector `info`, with the dtypes and the `_key` masks that Gymnasium would give it.
-fn infos<'py>(encoded: &Encoded<'py>, infos: &[Info]) -> PyResult<Bound<'py, PyDict>> {
+fn infos<'py>(
+    config: &Config,
+    slots: &[Slot],
+    encoded: &Encoded<'py>,
+    infos: &[Info],
+) -> PyResult<Bound<'py, PyDict>> {
     let py = encoded.masks.py();
     let dict = PyDict::new(py);
     dict.set_item(intern!(py, "action_mask"), &encoded.masks)?;
@@ -155,6 +173,11 @@ fn infos<'py>(encoded: &Encoded<'py>, infos: &[Info]) -> PyResult<Bound<'py, PyD
         intern!(py, "_illegal"),
     ] {
         dict.set_item(key, PyArray1::from_slice(py, &everywhere))?;
+    }
+    if config.reports_opponent {
+        let indices = slots.iter().map(|slot| i64::from(slot.opponent.index));
+        dict.set_item(intern!(py, "opponent"), from_vec(py, indices.collect()))?;
+        dict.set_item(intern!(py, "_opponent"), from_vec(py, everywhere))?;
     }
     Ok(dict)
 }

@@ -17,15 +17,20 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
 
 
-def test_it_equals_dummy_vec_env():
-    options = {"rules": "7x5", "max_turns": 8, "opponent": "random", "opening": 6}
+@pytest.mark.parametrize(
+    "options", [{"opponent": "random"}, {"opponent": ["random", "level:5"], "features": "jumps"}]
+)
+def test_it_equals_dummy_vec_env(options):
+    options = {"rules": "7x5", "max_turns": 8, "opening": 6, **options}
     ours, theirs = VecEnv(5, **options), DummyVecEnv([lambda: Monitor(gym.make(ID, **options))] * 5)
     for envs in (ours, theirs):
         envs.seed(3)
         envs.set_options([{}, {"start": "c2"}, {}, {}, {}])
     assert_same(ours.reset(), theirs.reset())
     rng, endings = np.random.default_rng(0), set()
-    for _ in range(200):
+    for step in range(200):
+        for envs in (ours, theirs) if step == 150 else ():
+            envs.env_method("set_opponent", ["greedy", "random"], weights=[1, 2])
         assert_same(masks := get_action_masks(ours), get_action_masks(theirs))
         actions = (rng.random(masks.shape) * masks).argmax(axis=1)
         result, expected = ours.step(actions), theirs.step(actions)

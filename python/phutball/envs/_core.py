@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 from gymnasium.utils import seeding
+from numpy.typing import ArrayLike
 
-from phutball import _native, players
+from phutball import _native
 from phutball._native import Position
 from phutball._pickles import Versioned
+from phutball.envs._league import League, Opponents, installed, succeeding
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
@@ -25,7 +27,8 @@ class FixedOptions:
     def __setattr__(self, name: str, value: Any) -> None:
         # A user's subclass may have attributes of its own under these names.
         if name in _FIXED and type(self).__module__.startswith("phutball."):
-            other = ', or reset(options={"start": ...})' if name == "start" else ""
+            ways = {"start": 'reset(options={"start": ...})', "opponent": "set_opponent(...)"}
+            other = f", or {ways[name]}" if name in ways else ""
             warnings.warn(
                 f"setting {name} has no effect on an environment; make a new one with "
                 f"{name}=...{other}",
@@ -40,8 +43,21 @@ class NativeBacked(FixedOptions, Versioned):
     render_mode: str | None
     _np_random: np.random.Generator | None
     _np_random_seed: int | None
+    _league: League | None
 
-    def _open(self, *, render_mode: str | None, **options: Any) -> None:
+    def set_opponent(self, opponent: Opponents, *, weights: ArrayLike | None = None) -> None:
+        """Play the games that begin from now on against `opponent`, or one drawn from a list.
+
+        Games under way keep theirs. `weights` are in proportion to the chances; by default equal.
+        """
+        if self._league is None or opponent is None:
+            raise ValueError(
+                "an environment cannot change between self-play (opponent=None) and play against "
+                "an opponent; make a new one"
+            )
+        self._league = installed(succeeding(self._league, opponent, weights), self._envs)
+
+    def _open(self, *, render_mode: str | None, opponent: Opponents | None, **options: Any) -> None:
         if render_mode is not None and render_mode not in RENDER_MODES:
             raise ValueError(
                 f"render_mode must be None or one of {RENDER_MODES}, not {render_mode!r}"
@@ -51,6 +67,9 @@ class NativeBacked(FixedOptions, Versioned):
         seed = secrets.randbits(63)
         self._np_random, self._np_random_seed = seeding.np_random(seed)
         self._build(seed, **options)
+        self._league = (
+            None if opponent is None else installed(succeeding(None, opponent, None), self._envs)
+        )
 
     def _build(
         self,
@@ -60,7 +79,6 @@ class NativeBacked(FixedOptions, Versioned):
         start: Any,
         opening: int,
         max_turns: int,
-        opponent: players.Player | str | None,
         plays: str,
         on_illegal: str,
         features: str | None = None,
@@ -70,7 +88,6 @@ class NativeBacked(FixedOptions, Versioned):
         threads: int | None = 1,
     ) -> None:
         setup = _native.Setup(rules, start, opening, max_turns)
-        opponent = None if opponent is None else players.parse(opponent)
         batch: dict[str, Any] = {
             "features": features,
             "plays": plays,
@@ -80,18 +97,12 @@ class NativeBacked(FixedOptions, Versioned):
             "max_episode_steps": max_episode_steps,
             "threads": threads,
         }
-        self._envs = _native.Envs(
-            setup=setup,
-            opponent=None if opponent is None else opponent._core(),
-            seed=seed,
-            **batch,
-        )
+        self._envs = _native.Envs(setup=setup, seed=seed, **batch)
         self._options: dict[str, Any] = {
             "rules": setup.rules,
             "start": setup.starts,
             "opening": opening,
             "max_turns": max_turns,
-            "opponent": opponent,
             **batch,
         }
 
@@ -111,12 +122,16 @@ class NativeBacked(FixedOptions, Versioned):
         return str(position) if self.render_mode == "ansi" else None
 
     def _state(self) -> dict[str, Any]:
-        return {**vars(self), "_envs": self._envs.save()}
+        return {**vars(self), "_envs": self._envs.save(), "_opponents": self._envs.save_opponents()}
 
     def _restore(self, state: dict[str, Any]) -> None:
-        super()._restore(state)
-        self._build(0, **state["_options"])
-        self._envs.load(state["_envs"])
+        options, opponents = dict(state["_options"]), state.pop("_opponents", [])
+        only = options.pop("opponent", None)  # Format 1 has this in place of a league.
+        super()._restore({"_league": only and succeeding(None, only, None), **state})
+        self._build(0, **options)
+        self._envs.load(state["_envs"], opponents)
+        if self._league is not None:
+            self._league = installed(self._league, self._envs)
 
 
 def start_option(options: dict[str, Any] | None, known: Collection[str] | None) -> Any:

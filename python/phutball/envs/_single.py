@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from phutball._native import Position, Rules
 from phutball.envs._core import METADATA, NativeBacked, start_option
-from phutball.players import Player
+from phutball.envs._league import Opponents
 from phutball.tactics import Starts
 
 
@@ -22,7 +22,8 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         rules: By default those of `start`, or 19x15.
         start: A position, or a list to draw from at each reset. By default the empty board.
         opening: How many men are placed at random before play.
-        opponent: Replies inside `step`. With None, the caller acts for both sides.
+        opponent: Replies inside `step`. With None, the caller acts for both sides. From a list,
+            one is drawn at each reset, and `info["opponent"]` is its index.
         plays: The agent's place against an opponent.
         max_turns: Both sides' turns counted; then the game is truncated.
         on_illegal: Whether an illegal action loses the game or raises `IllegalMoveError`.
@@ -39,7 +40,7 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         rules: Rules | str | None = None,
         start: Starts = None,
         opening: int = 0,
-        opponent: Player | str | None = "greedy",
+        opponent: Opponents | None = "greedy",
         plays: Literal["first", "second", "either"] = "first",
         max_turns: int = 1000,
         on_illegal: Literal["forfeit", "raise"] = "forfeit",

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from phutball._native import Position, Rules
 from phutball.envs._core import METADATA, NativeBacked, start_option
-from phutball.players import Player
+from phutball.envs._league import Opponents
 from phutball.tactics import Starts
 
 _Infos = dict[str, Any]
@@ -40,7 +40,7 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         rules: Rules | str | None = None,
         start: Starts = None,
         opening: int = 0,
-        opponent: Player | str | None = "greedy",
+        opponent: Opponents | None = "greedy",
         plays: Literal["first", "second", "either"] = "first",
         max_turns: int = 1000,
         on_illegal: Literal["forfeit", "raise"] = "forfeit",

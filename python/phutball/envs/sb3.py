@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from phutball._extras import needs
 from phutball._pickles import Versioned
 from phutball.envs._core import METADATA, FixedOptions, start_option
+from phutball.envs._league import Opponents
 from phutball.envs._vector import PhutballVectorEnv
 
 with needs("sb3"):
@@ -82,11 +83,22 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
         """`(num_envs, num_actions)`: true for each legal action."""
         return self._games.action_masks()
 
+    def set_opponent(self, opponent: Opponents, *, weights: ArrayLike | None = None) -> None:
+        """As in `PhutballVectorEnv`: it holds for the games that begin from now on."""
+        self._games.set_opponent(opponent, weights=weights)
+
     def env_method(
         self, method_name: str, *args: Any, indices: _Indices = None, **kwargs: Any
     ) -> list[Any]:
+        if method_name == "set_opponent":
+            if indices is not None:
+                raise ValueError("set_opponent holds for all the games, so it takes no indices")
+            self.set_opponent(*args, **kwargs)
+            return [None] * self.num_envs
         if method_name not in ("action_masks", "render"):
-            raise AttributeError(f"the methods are action_masks and render, not {method_name!r}")
+            raise AttributeError(
+                f"the methods are action_masks, render and set_opponent, not {method_name!r}"
+            )
         results = getattr(self._games, method_name)(*args, **kwargs)
         return [results[index] for index in self._get_indices(indices)]
 
@@ -110,6 +122,8 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
             raise AttributeError(f"the environments have no attribute {attr_name!r}") from None
 
     def set_attr(self, attr_name: str, value: Any, indices: _Indices = None) -> None:
+        if attr_name == "opponent":
+            raise AttributeError("opponent cannot be changed this way; call set_opponent")
         if attr_name in (*self._games._options, "position", "render_mode"):
             raise AttributeError(f"{attr_name} cannot be changed; make a new VecEnv")
         for index in self._get_indices(indices):
@@ -131,7 +145,11 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
 def _rows(infos: dict[str, Any]) -> list[dict[str, Any]]:
     """A vector `info` as one dict for each game."""
     numbers = (infos[key].tolist() for key in ("to_move", "ball_row", "illegal"))
-    return [
+    rows = [
         {"action_mask": mask, "to_move": to_move, "ball_row": ball_row, "illegal": illegal}
         for mask, to_move, ball_row, illegal in zip(infos["action_mask"], *numbers, strict=True)
     ]
+    if "opponent" in infos:
+        for row, index in zip(rows, infos["opponent"].tolist(), strict=True):
+            row["opponent"] = index
+    return rows

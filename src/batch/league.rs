@@ -1,0 +1,69 @@
+//! The opponents of a batch of environments.
+
+use std::collections::BTreeMap;
+
+use crate::error::{Result, refuse};
+use crate::players::{Player, Playout};
+use crate::random::Rng;
+use crate::workers::Workers;
+
+/// Whom one episode is played against.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Opponent {
+    /// Which of the league's players. It stays the same from one league to the next.
+    pub id: u32,
+    /// Its place in the list that it was drawn from.
+    pub index: u32,
+}
+
+/// A list to draw opponents from, and those of earlier lists whose games are still under way.
+#[derive(Clone)]
+pub struct League {
+    players: BTreeMap<u32, Player>,
+    /// For each place in the list, an id, and the chance of drawing it or an earlier one.
+    members: Vec<(u32, f64)>,
+}
+
+impl League {
+    /// `members` are ids of `players`, and `weights` has one entry for each.
+    pub fn new(players: BTreeMap<u32, Player>, members: &[u32], weights: &[f32]) -> Result<Self> {
+        let mut sums = Vec::new();
+        for (index, &weight) in weights.iter().enumerate() {
+            if !(weight >= 0.0 && weight.is_finite()) {
+                refuse!(
+                    Invalid,
+                    "weight {index} is {weight}; each must be finite and not negative"
+                );
+            }
+            sums.push(sums.last().unwrap_or(&0.0) + f64::from(weight));
+        }
+        let Some(&total) = sums.last().filter(|&&total| total > 0.0) else {
+            refuse!(Invalid, "at least one opponent needs a weight above 0");
+        };
+        let members = members.iter().zip(sums).map(|(&id, sum)| (id, sum / total)).collect();
+        Ok(Self { players, members })
+    }
+
+    /// A league of one draws no random number, so its games are those against that one player.
+    pub(super) fn draw(&self, rng: &mut Rng) -> Opponent {
+        let draw = if self.members.len() > 1 { rng.f64() } else { 0.0 };
+        let index = self.members.partition_point(|&(_, chance)| chance <= draw);
+        Opponent { id: self.members[index].0, index: index as u32 }
+    }
+
+    /// Has each player finish the turn in all of its games together.
+    pub(super) fn reply<'a>(
+        &self,
+        games: impl Iterator<Item = (Opponent, &'a mut Playout)>,
+        workers: &Workers,
+    ) -> Result<()> {
+        if let (1, Some(only)) = (self.players.len(), self.players.values().next()) {
+            return only.finish_turns(games.map(|(_, game)| game).collect(), workers);
+        }
+        let mut waiting = BTreeMap::<u32, Vec<_>>::new();
+        games.for_each(|(opponent, game)| waiting.entry(opponent.id).or_default().push(game));
+        waiting
+            .into_iter()
+            .try_for_each(|(id, games)| self.players[&id].finish_turns(games, workers))
+    }
+}
