@@ -142,6 +142,26 @@ def test_dask_on_the_command_line(client, tmp_path):
     assert pb.Dataset(tmp_path).table() == pb.selfplay(**JOB).table()
 
 
+@pytest.mark.parametrize("source", ["dask_bots.py:mine", "dask_bots:mine"])
+def test_dask_workers_load_a_users_player_anew_for_each_command(
+    client, tmp_path, monkeypatch, source
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def play(out, code):
+        (tmp_path / "dask_bots.py").write_text(code)
+        arguments = "--games", 4, "--player", source, "--max-turns", 1, "--no-progress"
+        return cli("selfplay", "--out", out, "--dask", client.scheduler.address, *arguments)
+
+    for point in ("a1", "b12"):
+        assert play(point, f"def mine(position): return '{point}'").exit_code == 0
+        assert {game.moves for game in pb.Dataset(point)} == {(pb.Move(point),)}
+    only_here = f"import os\nif os.getpid() != {os.getpid()}: import absent\nmine = print"
+    assert "No module named 'absent'" in play("failed", only_here).stderr
+    assert len(client.nthreads()) == 2
+
+
 @pytest.mark.parametrize("chosen_workers", [False, True])
 def test_a_worker_of_another_version_is_refused(client, monkeypatch, tmp_path, chosen_workers):
     monkeypatch.setattr(pb._native, "VERSION", "0.0.1")

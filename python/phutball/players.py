@@ -74,6 +74,11 @@ class Player(Versioned, abc.ABC):
         return f"{self._kind}:{options}" if options else self._kind
 
     @property
+    def _raised_version(self) -> dict[str, int]:
+        """Version 1 goes unsaid, as in the folders that were written before kinds had versions."""
+        return {self._kind: self._play_version} if self._play_version > 1 else {}
+
+    @property
     def _kind(self) -> str:
         return type(self).__name__.lower()
 

@@ -35,7 +35,7 @@ class _Commands(click.Group):
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{where}{error.strerror or error}") from None
-        except (ValueError, ImportError, BrokenExecutor, phutball.BudgetError) as error:
+        except (ValueError, TypeError, ImportError, BrokenExecutor, phutball.BudgetError) as error:
             raise click.ClickException(printable(str(error))) from None
         except MemoryError as error:
             raise click.ClickException(str(error) or "there is not enough memory") from None

@@ -12,6 +12,7 @@ import click
 
 from phutball import Game, Position, players
 from phutball._cli import options, streams
+from phutball._cli.imported import Imported, is_source, read_players
 from phutball._cli.saving import Saver
 from phutball._files import expanded
 from phutball._play.session import Session
@@ -30,7 +31,9 @@ _MOST_JUMPS = 30
 
 
 @click.command()
-@click.option("--opponent", help='Any player, or "none" for two people.  [default: level:10]')
+@click.option(
+    "--opponent", help='Any player, bots.py:mine, or "none" for two people.  [default: level:10]'
+)
 @click.option("--level", type=int, help="Short for --opponent level:N.")
 @click.option(
     "--side",
@@ -66,23 +69,34 @@ def play(
         raise click.UsageError("a resumed game keeps its own rules and start")
     else:
         game = Game.load(resume)
-        saved_opponent, saved_side = _vacate(game)
+        saved_opponent, saved_side = _vacate(game, is_replaced=bool(opponent))
         session = Session(
             game, _rival(opponent) if opponent else saved_opponent, side or saved_side, seed
         )
+    if isinstance(session.opponent, Imported):
+        # Its name could pass for a person's, or for a built-in player's.
+        session.game.tags[session.opponent_tag] = session.opponent.source
     _Terminal(session, resume).run()
 
 
-def _rival(text: str) -> str | None:
-    return None if text.lower() in ("none", "human") else text
+def _rival(text: str) -> players.Player | str | None:
+    return None if text.lower() in ("none", "human") else read_players([text])[0]
 
 
-def _vacate(game: Game) -> tuple[str | None, str]:
+def _vacate(game: Game, *, is_replaced: bool) -> tuple[str | None, str]:
     """A saved game's opponent and the person's side. The tag goes, since either may now change."""
     for theirs, mine in (("Blue", "red"), ("Red", "blue")):
         with contextlib.suppress(KeyError, ValueError):
             players.parse(game.tags[theirs])
             return game.tags.pop(theirs), mine
+        if is_source(source := game.tags.get(theirs, "")):
+            if is_replaced:
+                del game.tags[theirs]
+                return None, mine
+            click.echo(
+                f"{theirs} was {printable(source)}. A record never loads code, so two people play "
+                "unless you give that with --opponent."
+            )
     return None, game.position.turn
 
 
@@ -111,7 +125,9 @@ def _coloured(position: Position) -> str:
 
 class _Terminal:
     def __init__(self, session: Session, path: Path | None) -> None:
-        self.session, self.game, self.saver = session, session.game, Saver(session.game, path)
+        self.session, self.game, rival = session, session.game, session.opponent
+        again = ["--opponent", rival.source] if isinstance(rival, Imported) else []
+        self.saver = Saver(session.game, path, again)
 
     def run(self) -> None:
         with contextlib.suppress(ImportError):
@@ -139,7 +155,10 @@ class _Terminal:
     def advance(self) -> None:
         if self.session.opponent_to_move:
             mover = self.game.position.turn
-            self.session.reply()
+            try:
+                self.session.reply()
+            except ValueError as error:  # Not the person's mistake, so the game cannot go on.
+                raise click.ClickException(printable(str(error))) from None
             click.echo(f"{mover} plays {self.game.moves[-1]}")
         click.echo(f"\n{_coloured(self.game.position)}")
         if self.game.winner:

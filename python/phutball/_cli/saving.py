@@ -18,7 +18,9 @@ from phutball._text import printable
 class Saver:
     """Saves one game. It replaces a file only if that holds this game and no more."""
 
-    def __init__(self, game: Game, resumed: Path | None) -> None:
+    def __init__(self, game: Game, resumed: Path | None, options: list[str]) -> None:
+        """`options` are those that `--resume` needs beside the file."""
+        self._options = options
         self._game, self._path, self._saved_moves = game, resumed, game.moves
         self._saved_text = _text_of(resumed)
 
@@ -58,7 +60,8 @@ class Saver:
 
     def _note_saved(self, path: Path) -> None:
         self._path, self._saved_moves, self._saved_text = path, self._game.moves, self._game.text
-        click.echo(f"Saved. To go on: phutball play --resume {printable(str(path))}")
+        arguments = printable(" ".join([str(path), *self._options]))
+        click.echo(f"Saved. To go on: phutball play --resume {arguments}")
 
 
 def _text_of(path: Path | None) -> str | None:

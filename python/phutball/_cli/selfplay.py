@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 import phutball
-from phutball._cli import options
+from phutball._cli import options, streams
+from phutball._cli.imported import read_players
 from phutball._cli.summary import print_summary
 
 
@@ -20,10 +21,13 @@ from phutball._cli.summary import print_summary
 def selfplay(dask: str | None, as_json: bool, **arguments: Any) -> None:
     """Play games in bulk into a folder of Parquet files.
 
-    Running the same command again plays only what is missing.
+    Running the same command again plays only what is missing. A player may be your own, as in
+    bots.py:mine or package.module:mine.
     """
     play = phutball.selfplay  # Loads pyarrow, which is no part of the rate.
-    with options.executor(dask) as executor:
+    sides = [side for side in ("player", "red", "blue") if arguments[side] is not None]
+    with streams.results_only(), options.executor(dask) as executor:
+        arguments |= zip(sides, read_players(arguments[side] for side in sides), strict=True)
         began = time.perf_counter()
         data = play(executor=executor, **arguments)
         timing = {"played": data._played, "seconds": time.perf_counter() - began}

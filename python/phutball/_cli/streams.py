@@ -29,6 +29,11 @@ def tolerant() -> Iterator[None]:
         yield
 
 
+def results_only() -> contextlib.AbstractContextManager[object]:
+    """Within this, what a user's player prints goes to standard error."""
+    return contextlib.redirect_stdout(sys.stderr)
+
+
 def require_input() -> None:
     if sys.stdin is None:
         raise ValueError("standard input is closed, so there is nothing to read")

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 import phutball
-from phutball._cli import options
+from phutball._cli import options, streams
+from phutball._cli.imported import read_players
 
 
 @click.command()
@@ -16,8 +17,11 @@ from phutball._cli import options
 @click.option("--out", metavar="DIR", help="Keep the games in this folder, or resume it.")
 @options.job(opening=4)
 def tournament(players: tuple[str, ...], dask: str | None, as_json: bool, **arguments: Any) -> None:
-    """Play a round robin between PLAYERS, such as greedy and level:5, and rate them."""
-    with options.executor(dask) as executor:
-        result = phutball.tournament(players, executor=executor, **arguments)
+    """Play a round robin between PLAYERS, such as greedy and level:5, and rate them.
+
+    A player may be your own, as in bots.py:mine or package.module:mine.
+    """
+    with streams.results_only(), options.executor(dask) as executor:
+        result = phutball.tournament(read_players(players), executor=executor, **arguments)
     standings = [dataclasses.asdict(row) for row in result.standings]
     click.echo(json.dumps({"standings": standings}) if as_json else result)

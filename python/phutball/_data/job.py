@@ -93,8 +93,7 @@ class Job:
         if len(self.starts) > 4:
             digest = hashlib.sha256(starts.encode()).hexdigest()
             starts = f"{len(self.starts)} positions with SHA-256 {digest}"
-        # Version 1 goes unsaid, as in the folders that were written before kinds had versions.
-        raised = {p._kind: p._play_version for p in self.players if p._play_version > 1}
+        raised = dict(entry for player in self.players for entry in player._raised_version.items())
         return {
             "kind": "selfplay" if self.games_per_opening == 1 else "tournament",
             "names": self.names,

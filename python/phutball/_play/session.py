@@ -22,7 +22,7 @@ class Session:
         self.opponent = None if opponent is None else players.parse(opponent)
         self._seed = secrets.randbits(32) if seed is None else integer(seed, "seed", 0, 2**63 - 1)
         if opponent is not None:
-            game.tags["Blue" if self.side == "red" else "Red"] = str(opponent)
+            game.tags[self.opponent_tag] = str(opponent)
 
     @classmethod
     def new(
@@ -40,6 +40,10 @@ class Session:
         if handicap:
             first = first._with_handicap(side, handicap)
         return cls(Game(first), opponent, side, seed)
+
+    @property
+    def opponent_tag(self) -> str:
+        return "Blue" if self.side == "red" else "Red"
 
     @property
     def opponent_to_move(self) -> bool:
