@@ -2,6 +2,8 @@
 
 use std::ops::{Add, Neg, Sub};
 
+use crate::rules::Rules;
+
 /// An advantage in hundredths of a row, or a win or a loss in so many turns, both sides' counted.
 ///
 /// A higher score is better: any win is above any advantage, and a quick win above a slow one.
@@ -51,6 +53,16 @@ impl Score {
         match self.turns_to_end() {
             Some(turns) => f64::from(self.0.signum() * (Self::WON_AS_NUMBER - turns)),
             None => f64::from(self.0) / f64::from(Self::ROW),
+        }
+    }
+
+    /// From -1 to 1. A lead of a quarter of the board is 0.71, which roughly fits the results of
+    /// the classic engine's games. A square root, unlike `tanh`, is the same on every machine.
+    pub fn to_value(self, rules: Rules) -> f32 {
+        let (lead, quarter) = (self.0 as f32, (Self::ROW as usize * rules.rows()) as f32 / 4.0);
+        match self.turns_to_end() {
+            Some(_) => lead.signum(),
+            None => lead / (lead * lead + quarter * quarter).sqrt(),
         }
     }
 

@@ -84,7 +84,8 @@ impl Player {
             Self::Greedy { .. } => greedy::play_turn(game),
             Self::AlphaBeta { limits, .. } => {
                 let analysis = classic::analyse(&game.position, limits, &mut game.rng, workers)?;
-                game.play(&analysis.line[0])?;
+                let value = analysis.score.to_value(game.position.rules());
+                game.with_value(value, |game| game.play(&analysis.line[0]))?;
             }
             Self::Function(function) => function::play_turn(&**function, game)?,
             Self::Mcts(_) | Self::Policy(_) => self.finish_turns(vec![game], workers)?,

@@ -25,6 +25,8 @@ pub struct Log {
     pub policy_sizes: Vec<u8>,
     pub policy_actions: Vec<Action>,
     pub policy_weights: Vec<f32>,
+    /// For each action up to the last searched one, its position's value for the mover, or NaN.
+    pub values: Vec<f32>,
 }
 
 impl Playout {
@@ -52,6 +54,19 @@ impl Playout {
             self.apply(self.position.decode(action));
         }
         Ok(())
+    }
+
+    /// Logs a search's `value` with each action that `play` makes.
+    pub fn with_value<T>(&mut self, value: f32, play: impl FnOnce(&mut Self) -> T) -> T {
+        let fill = |game: &mut Self, value| {
+            if let Some(log) = &mut game.log {
+                log.values.resize(log.actions.len(), value);
+            }
+        };
+        fill(self, f32::NAN);
+        let result = play(self);
+        fill(self, value);
+        result
     }
 
     /// Plays a legal jump to the end of the turn.

@@ -10,7 +10,7 @@ use crate::workers::Workers;
 const MOST_ENTRIES: usize = 32;
 const LEAST_WEIGHT: f32 = 1e-3;
 
-/// Plays one action in each game, and logs the search's policy with it.
+/// Plays one action in each game, and logs the search's policy and value with it.
 pub fn advance(search: &Mcts, games: &mut [&mut Playout], workers: &Workers) -> Result<()> {
     let roots: Vec<_> = games.iter_mut().map(|game| (game.position, game.rng.fork())).collect();
     let mut games = games.iter_mut();
@@ -19,7 +19,7 @@ pub fn advance(search: &Mcts, games: &mut [&mut Playout], workers: &Workers) -> 
         if let Some(log) = &mut game.log {
             store(log, decision.policy);
         }
-        game.apply(game.position.decode(decision.action));
+        game.with_value(decision.value, |game| game.apply(game.position.decode(decision.action)));
     })
 }
 
