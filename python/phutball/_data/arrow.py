@@ -1,0 +1,68 @@
+"""numpy arrays as Arrow arrays, and back, without copying.
+
+Arrays are built from their buffers because `pyarrow.array` and `to_numpy` import pandas where it
+is installed, which takes longer than many jobs.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+_Valid = NDArray[np.bool_] | None
+"""False where an entry is null."""
+
+
+def numbers(values: NDArray[Any], valid: _Valid = None) -> pa.Array:
+    buffers = [_bitmap(valid), pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def lists(offsets: NDArray[np.int32], values: NDArray[Any], valid: _Valid = None) -> pa.Array:
+    buffers, items = [_bitmap(valid), pa.py_buffer(offsets)], numbers(values)
+    return pa.Array.from_buffers(pa.list_(items.type), len(offsets) - 1, buffers, children=[items])
+
+
+def strings(offsets: NDArray[np.int32], text: NDArray[np.uint8] | bytes) -> pa.Array:
+    return pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text))
+
+
+def labels(names: list[str], indices: NDArray[Any], valid: _Valid = None) -> pa.Array:
+    """The name for each index."""
+    encoded = [name.encode() for name in names]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return strings(offsets, b"".join(encoded)).take(numbers(indices, valid))
+
+
+def numbers_of(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    """A column that has no nulls."""
+    array = _whole(column)
+    dtype = np.dtype({"float": "float32"}.get(str(array.type), str(array.type)))
+    return np.frombuffer(
+        array.buffers()[1] or b"", dtype, len(array), array.offset * dtype.itemsize
+    )
+
+
+def lists_of(column: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.int32], NDArray[Any]]:
+    """The offsets and the values. The first offset need not be 0."""
+    array = _whole(column)
+    return numbers_of(array.offsets), numbers_of(array.values)
+
+
+def strings_of(column: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """The offsets and the bytes."""
+    array = _whole(column)
+    _, offsets, text = array.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(array) + 1, 4 * array.offset)
+    return bounds, np.frombuffer(text or b"", np.uint8)
+
+
+def _whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if isinstance(column, pa.Array):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def _bitmap(valid: _Valid) -> pa.Buffer | None:
+    return None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
