@@ -1,6 +1,6 @@
 //! Seeded random numbers.
 //!
-//! Draw `u32` ranges, never `usize` ones, so that a seed gives the same games on every platform.
+//! Draw `u32` or `u64` ranges, never `usize` ones, so that a seed gives the same games on every platform.
 
 pub use fastrand::Rng;
 
@@ -27,4 +27,13 @@ pub fn shuffle<T>(rng: &mut Rng, items: &mut [T]) {
     for last in 1..items.len() {
         items.swap(last, index(rng, last + 1));
     }
+}
+
+/// For each of `len` items in turn, whether it is in a uniform sample of `count` of them.
+pub fn choose(mut rng: Rng, len: usize, mut count: usize) -> impl Iterator<Item = bool> {
+    (1..=len as u64).rev().map(move |left| {
+        let is_chosen = rng.u64(..left) < count as u64;
+        count -= usize::from(is_chosen);
+        is_chosen
+    })
 }

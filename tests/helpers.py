@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import phutball as pb
 import pyarrow as pa
+import pyarrow.parquet as pq
 from click.testing import CliRunner
 from phutball._cli import main
 from phutball._data import shard
@@ -50,13 +51,28 @@ def flat(batch):
     return np.zeros(batch.action_masks.shape, np.float32), np.zeros(len(batch), np.float32)
 
 
+def rows_of(batches):
+    """Everything in some training batches, as a dict for each row."""
+    return [
+        {
+            "game": int(batch.games[row]),
+            "position": batch.positions[row],
+            "turns_left": int(batch.turns_left[row]),
+            "search_value": None if np.isnan(value) else float(value),
+            "arrays": b"".join(array[row].tobytes() for array in vars(batch).values()),
+        }
+        for batch in batches
+        for row, value in enumerate(batch.search_values)
+    ]
+
+
 def rewrite(path, column, row, value):
     """Change one cell of a shard and seal it again, as a faulty writer would."""
     opened = shard.Shard.open(path)
-    columns = opened.read().to_pydict()
+    columns = pq.read_table(path).to_pydict()
     columns[column][row] = value
     table = pa.table(columns, schema=shard.SCHEMA)
-    path.write_bytes(shard.encode(table, opened.settings, opened.planned, opened.tally))
+    path.write_bytes(shard.encode(table, opened.settings, opened.planned))
 
 
 def cli(*arguments, **options):

@@ -50,7 +50,7 @@ def test_it_plays_wherever_a_player_does():
     options = {"games": 70, "red": BOT, "blue": "random", **SMALL}
     with ProcessPoolExecutor(2) as executor:
         shared = pb.selfplay(executor=executor, **options)
-    assert shared._summary()["shards"] > 10
+    assert len(shared._view.pieces) > 10
     assert shared.table() == pb.selfplay(**options).table()
 
 

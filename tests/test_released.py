@@ -5,6 +5,7 @@ import shutil
 import duckdb
 import phutball as pb
 import pins
+import polars
 import pyarrow.parquet as pq
 import pytest
 import without_torch
@@ -43,10 +44,15 @@ def test_a_released_folder_can_be_extended(sample, extend, tmp_path):
     folder = shutil.copytree(HERE / "samples" / sample, tmp_path / sample)
     before = {path: path.read_bytes() for path in folder.iterdir()}
     stored, expected = len(pb.Dataset(folder)), extend(None).table()
-    assert extend(folder).table() == expected
+    extended = extend(folder).table()
+    if sample.startswith("dataset-1"):  # It stays in its format, which has no search values.
+        assert extended["search_values"].null_count == len(extended)
+        extended, expected = (table.drop_columns("search_values") for table in (extended, expected))
+    assert extended == expected
     assert stored < len(expected)
     assert all(path.read_bytes() == data for path, data in before.items())
     assert pq.read_table(folder).to_pylist() == expected.to_pylist()
+    assert polars.read_parquet(folder).to_dicts() == expected.to_pylist()
     found = duckdb.sql(f"select game, actions from '{folder}/*.parquet' order by game").fetchall()
     assert found == [(row["game"], row["actions"]) for row in expected.to_pylist()]
 

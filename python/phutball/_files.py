@@ -5,6 +5,7 @@ import errno
 import os
 import secrets
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +15,20 @@ if sys.platform != "win32":
 
 PARTIAL = ".phutball-*.tmp"
 """The names of files still being written. Most Parquet readers pass over a leading dot."""
+
+Stamp = tuple[int, int, int, int]
+"""What changes whenever a file does: its inode, its size and its two times of change."""
+
+
+def stamp(path: str | Path) -> Stamp | None:
+    """None for a file so new that a change within the same tick of its clock would not show."""
+    now, status = time.time_ns(), os.stat(path)  # noqa: PTH116 (A Path would triple the time.)
+    changed = max(status.st_mtime_ns, status.st_ctime_ns)
+    # Some file systems count in seconds, or in pairs of them.
+    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
+    if now - changed <= tick:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
@@ -33,7 +48,7 @@ def write_atomically(path: Path, data: bytes) -> None:
         path.write_bytes(data)  # A device or a pipe must not be replaced, and a folder is refused.
         return
     path = Path(os.path.realpath(path))  # Through a link, not over it.
-    with _blamed_on(path), _partial_file(path, data) as partial:
+    with blamed_on(path), _partial_file(path, data) as partial:
         partial.replace(path)
     sync_folder(path.parent)
 
@@ -41,7 +56,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 def write_new(choices: Iterable[Path], data: bytes) -> Path:
     """Write `data` durably under the first of `choices` that is free. Nothing is ever replaced."""
     for path in choices:
-        with contextlib.suppress(FileExistsError), _blamed_on(path):
+        with contextlib.suppress(FileExistsError), blamed_on(path):
             _require_free(path)  # Saves writing the data, though only the link is free of races.
             if not _link_unnamed_file(path, data):
                 _link_partial_file(path, data)
@@ -134,7 +149,7 @@ def _opened_folder(folder: Path) -> Iterator[int]:
 
 
 @contextlib.contextmanager
-def _blamed_on(path: Path) -> Iterator[None]:
+def blamed_on(path: Path) -> Iterator[None]:
     """Makes an error name the user's file rather than ours."""
     try:
         yield

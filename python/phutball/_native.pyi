@@ -13,6 +13,7 @@ __all__ = [
     "Analysis",
     "Batch",
     "BudgetError",
+    "CheckedGames",
     "Ended",
     "Envs",
     "Examples",
@@ -36,14 +37,17 @@ __all__ = [
     "Setup",
     "Transition",
     "as_position",
+    "check_games",
     "chosen_rows",
     "defences",
     "integer",
     "is_position",
+    "list_turns",
     "locate",
     "perft",
     "point_name",
     "puzzles",
+    "random_mask",
     "read_record",
     "thread_count",
     "threat",
@@ -214,6 +218,7 @@ class Position:
     def _landings(self) -> dict[str, int]: ...
     def _decode(self, action: int) -> str | tuple[int, int] | None: ...
     def _repr_svg_(self) -> str: ...
+    def _actions_of(self, moves: Sequence[Move]) -> list[int]: ...
     def _moves_from(self, actions: Sequence[int]) -> list[Move]: ...
     def __setstate__(self, version: int) -> None: ...
     def __eq__(self, other: object, /) -> bool: ...
@@ -352,6 +357,11 @@ def perft(position: Position | str, depth: int) -> int:
 # What follows serves the package alone.
 
 def as_position(position: Position | str | None, rules: Rules | str | None = None) -> Position: ...
+def check_games(
+    columns: dict[str, NDArray[Any]], rules: Rules | None, first_row: int
+) -> CheckedGames: ...
+def list_turns(rules: Rules, decoded: object) -> dict[str, NDArray[Any]]: ...
+def random_mask(len: int, count: int, seed: int) -> NDArray[np.bool_]: ...
 def chosen_rows(key: object, len: int, item: str) -> NDArray[np.int64]: ...
 def integer(value: object, name: str, low: int, high: int) -> int: ...
 def is_position(text: str) -> bool: ...
@@ -489,6 +499,11 @@ class PlayedGames:
     columns: Final[dict[str, NDArray[Any]]]
 
 @final
+class CheckedGames:
+    rules: Final[Rules | None]
+    columns: Final[dict[str, NDArray[Any]]]
+
+@final
 class Examples:
     observations: Final[NDArray[np.int8]]
     action_masks: Final[NDArray[np.bool_]]
@@ -496,6 +511,10 @@ class Examples:
     policy: Final[NDArray[np.float32]]
     values: Final[NDArray[np.float32]]
     truncated: Final[NDArray[np.bool_]]
+    search_values: Final[NDArray[np.float32]]
+    games: Final[NDArray[np.int64]]
+    turns_left: Final[NDArray[np.int64]]
+    positions: Final[Positions]
 
 @final
 class Rows:
@@ -506,6 +525,7 @@ class Rows:
         shuffle: bool,
         mirror: bool,
         seed: int,
+        part: int,
         features: _Features,
     ) -> Self: ...
     def order(self, count: int) -> list[int]: ...

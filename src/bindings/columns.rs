@@ -7,7 +7,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::arguments::Object;
-use crate::replay::{Columns, Finished, List};
+use super::gil::without_gil;
+use super::values::PyRules;
+use crate::memory;
+use crate::replay::{Columns, Finished, List, Pick, Source, Turns};
 
 #[pyclass(name = "Finished", module = "phutball._native", frozen)]
 pub struct PyFinished(pub Finished);
@@ -40,40 +43,93 @@ pub struct PlayedGames {
     columns: Py<PyDict>,
 }
 
-fn to_dict(py: Python<'_>, columns: Columns) -> PyResult<Bound<'_, PyDict>> {
-    fn add<T: Element>(arrays: &Bound<PyDict>, name: &str, list: List<T>) -> PyResult<()> {
-        arrays.set_item(format!("{name}.offsets"), list.offsets.into_pyarray(arrays.py()))?;
-        arrays.set_item(name, list.values.into_pyarray(arrays.py()))
-    }
+/// Games from outside that were found to be sound.
+#[pyclass(module = "phutball._native", frozen, get_all)]
+pub struct CheckedGames {
+    rules: Option<Py<PyRules>>,
+    columns: Py<PyDict>,
+}
+
+#[pyfunction]
+pub fn check_games(
+    py: Python,
+    columns: &Object,
+    rules: Option<&PyRules>,
+    first_row: usize,
+) -> PyResult<CheckedGames> {
+    let (mut games, rules) = (from_dict(columns)?, rules.map(|rules| rules.0));
+    let rules = without_gil(py, 1, |workers| games.check_and_complete(rules, first_row, workers))?;
+    let rules = rules.map(|rules| Py::new(py, PyRules(rules))).transpose()?;
+    Ok(CheckedGames { rules, columns: to_dict(py, games)?.unbind() })
+}
+
+/// The columns of `Dataset.moves`, for some decoded games.
+#[pyfunction]
+pub fn list_turns<'py>(rules: &PyRules, decoded: &Object<'py>) -> PyResult<Bound<'py, PyDict>> {
+    let (py, source) = (decoded.py(), source(decoded)?);
+    let turns = without_gil(py, 1, |workers| Turns::of(rules.0, &source, workers))?;
     let arrays = PyDict::new(py);
-    add(&arrays, "start", columns.start)?;
-    add(&arrays, "actions", columns.actions)?;
-    add(&arrays, "policy_sizes", columns.policy_sizes)?;
-    add(&arrays, "policy_actions", columns.policy_actions)?;
-    add(&arrays, "policy_weights", columns.policy_weights)?;
+    arrays.set_item("game", turns.game.into_pyarray(py))?;
+    arrays.set_item("turn", turns.turn.into_pyarray(py))?;
+    arrays.set_item("side", turns.side.into_pyarray(py))?;
+    add_list(&arrays, "move", turns.r#move)?;
+    add_list(&arrays, "ball", turns.ball)?;
+    arrays.set_item("search_value", turns.search_value.into_pyarray(py))?;
+    Ok(arrays)
+}
+
+/// Reads a `phutball._data.decoding.Decoded`.
+pub fn source(decoded: &Object) -> PyResult<Source> {
+    let columns = decoded.getattr("columns")?;
+    let (rows, indices) =
+        (values::<i64>(&decoded.getattr("rows")?)?, values(&decoded.getattr("indices")?)?);
+    Ok(Source {
+        name: decoded.getattr("name")?.str()?.to_string_lossy().into(),
+        games: from_dict(&columns)?,
+        numbers: values(&columns.get_item("game")?)?,
+        picks: rows
+            .into_iter()
+            .zip(indices)
+            .map(|(row, index)| Pick { row: row as usize, index })
+            .collect(),
+    })
+}
+
+fn add_list<T: Element>(arrays: &Bound<PyDict>, name: &str, list: List<T>) -> PyResult<()> {
+    arrays.set_item(format!("{name}.offsets"), list.offsets.into_pyarray(arrays.py()))?;
+    arrays.set_item(name, list.values.into_pyarray(arrays.py()))
+}
+
+fn to_dict(py: Python<'_>, columns: Columns) -> PyResult<Bound<'_, PyDict>> {
+    let arrays = PyDict::new(py);
+    add_list(&arrays, "start", columns.start)?;
+    add_list(&arrays, "actions", columns.actions)?;
+    add_list(&arrays, "policy_sizes", columns.policy_sizes)?;
+    add_list(&arrays, "policy_actions", columns.policy_actions)?;
+    add_list(&arrays, "policy_weights", columns.policy_weights)?;
+    add_list(&arrays, "search_values", columns.search_values)?;
     arrays.set_item("turns", columns.turns.into_pyarray(py))?;
     arrays.set_item("winner", columns.winner.into_pyarray(py))?;
     Ok(arrays)
 }
 
-/// The columns that a replay needs.
-pub fn from_dict(columns: &Object) -> PyResult<Columns> {
-    fn array<T: Element>(columns: &Object, name: &str) -> PyResult<Vec<T>> {
-        Ok(columns.get_item(name)?.cast::<PyArray1<T>>()?.to_vec()?)
-    }
-    fn list<T: Element>(columns: &Object, name: &str) -> PyResult<List<T>> {
-        Ok(List {
-            offsets: array(columns, &format!("{name}.offsets"))?,
-            values: array(columns, name)?,
-        })
+fn values<T: Element + Clone>(array: &Object) -> PyResult<Vec<T>> {
+    Ok(memory::copied(array.cast::<PyArray1<T>>()?.readonly().as_slice()?, "a shard's games")?)
+}
+
+fn from_dict(columns: &Object) -> PyResult<Columns> {
+    fn list<T: Element + Clone>(columns: &Object, name: &str) -> PyResult<List<T>> {
+        let offsets = values(&columns.get_item(format!("{name}.offsets"))?)?;
+        Ok(List { offsets, values: values(&columns.get_item(name)?)? })
     }
     Ok(Columns {
         start: list(columns, "start")?,
         actions: list(columns, "actions")?,
-        turns: Vec::new(),
-        winner: array(columns, "winner")?,
+        turns: values(&columns.get_item("turns")?)?,
+        winner: values(&columns.get_item("winner")?)?,
         policy_sizes: list(columns, "policy_sizes")?,
         policy_actions: list(columns, "policy_actions")?,
         policy_weights: list(columns, "policy_weights")?,
+        search_values: list(columns, "search_values")?,
     })
 }

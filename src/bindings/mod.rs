@@ -37,7 +37,7 @@ mod _native {
     #[pymodule_export]
     use super::callbacks::Batch;
     #[pymodule_export]
-    use super::columns::{PlayedGames, PyFinished};
+    use super::columns::{CheckedGames, PlayedGames, PyFinished, check_games, list_turns};
     #[pymodule_export]
     use super::envs::PyEnvs;
     #[pymodule_export]
@@ -57,7 +57,7 @@ mod _native {
     #[pymodule_export]
     use super::records::{Record, is_position, locate, point_name, read_record, write_record};
     #[pymodule_export]
-    use super::replay::{Examples, PyRows};
+    use super::replay::{Examples, PyRows, random_mask};
     #[pymodule_export]
     use super::tactics::{
         Puzzle, defences, make_puzzles, threat, winning_jump, winning_placements,

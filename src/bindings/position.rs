@@ -15,6 +15,8 @@ use super::listing::{MoveIterator, PyAfterstates};
 use super::values::{PyMove, PyRules, Reduced, check_pickle_version, point_names, reduce};
 use crate::agent::{Action, BoardAction, Features};
 use crate::notation::{Diagram, parse_position};
+use crate::players::Playout;
+use crate::random::Rng;
 use crate::rules::{Bitboard, Jumps, Point, Position, Rules, Side};
 
 /// A state of the game: immutable, hashable and picklable, with no history and no counters.
@@ -200,6 +202,12 @@ impl PyPosition {
     fn _resolve(&self, r#move: &Object) -> PyResult<(PyMove, Self)> {
         let (full, after) = self.0.resolve(&arguments::a_move(r#move)?)?;
         Ok((PyMove(full), Self(after)))
+    }
+
+    fn _actions_of(&self, moves: Vec<PyRef<PyMove>>) -> PyResult<Vec<Action>> {
+        let mut game = Playout::logged(self.0, Rng::with_seed(0));
+        moves.iter().try_for_each(|mv| game.play(&mv.0))?;
+        Ok(game.log.map(|log| log.actions).unwrap_or_default())
     }
 
     fn _moves_from(&self, actions: Vec<Action>) -> PyResult<Vec<PyMove>> {

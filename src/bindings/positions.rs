@@ -102,7 +102,7 @@ impl PyPositions {
     /// `int8 (B,)`: 0 if Red has won, 1 if Blue has, and otherwise -1.
     #[getter]
     fn winners<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
-        self.each(py, |position| position.winner().map_or(-1, |side| side as i8))
+        self.each(py, Position::winner_code)
     }
 
     /// `bool (B,)`: whether the mover is in the middle of a jump.

@@ -9,8 +9,10 @@ use super::arrays;
 use super::columns;
 use super::encoded::Layout;
 use super::gil::without_gil;
+use super::positions::PyPositions;
 use super::values::PyRules;
 use crate::agent::Features;
+use crate::random;
 use crate::replay::{Rows, Source};
 
 /// The arrays of one batch.
@@ -22,6 +24,10 @@ pub struct Examples {
     policy: Py<PyAny>,
     values: Py<PyAny>,
     truncated: Py<PyAny>,
+    search_values: Py<PyAny>,
+    games: Py<PyAny>,
+    turns_left: Py<PyAny>,
+    positions: Py<PyPositions>,
 }
 
 #[pyclass(name = "Rows", module = "phutball._native")]
@@ -40,10 +46,16 @@ impl PyRows {
         shuffle: Flag,
         mirror: Flag,
         seed: Seed,
+        part: u64,
         features: Option<&Object>,
     ) -> PyResult<Self> {
         Ok(Self {
-            rows: Rows::new(rules.0, shuffle.named("shuffle")?, mirror.named("mirror")?, seed.0),
+            rows: Rows::new(
+                rules.0,
+                shuffle.named("shuffle")?,
+                mirror.named("mirror")?,
+                random::stream(seed.0, part),
+            ),
             batch_size: batch_size.within("batch_size", 1..=1 << 20)?,
             features: arguments::features(features)?,
         })
@@ -79,18 +91,22 @@ impl PyRows {
             policy: policy.into_any().unbind(),
             values: batch.values.into_pyarray(py).into_any().unbind(),
             truncated: truncated.into_any().unbind(),
+            search_values: batch.search_values.into_pyarray(py).into_any().unbind(),
+            games: batch.games.into_pyarray(py).into_any().unbind(),
+            turns_left: batch.turns_left.into_pyarray(py).into_any().unbind(),
+            positions: Py::new(py, PyPositions { rules, all: batch.positions })?,
         }))
     }
 }
 
 /// Reads None, or a shard that has been decoded.
 fn source(shard: &Object) -> PyResult<Option<Source>> {
-    if shard.is_none() {
-        return Ok(None);
-    }
-    Ok(Some(Source {
-        name: shard.getattr("name")?.extract()?,
-        first_game: shard.getattr("first")?.extract()?,
-        games: columns::from_dict(&shard.getattr("columns")?)?,
-    }))
+    (!shard.is_none()).then(|| columns::source(shard)).transpose()
+}
+
+/// A mask of `len` with exactly `count` entries true, each choice as likely as any other.
+#[pyfunction]
+pub fn random_mask(py: Python<'_>, len: usize, count: usize, seed: Seed) -> PyResult<Object<'_>> {
+    let chosen = random::choose(random::stream(seed.0, 0), len, count);
+    arrays::as_bool(&arrays::collect(py, len, chosen.map(i8::from))?)
 }

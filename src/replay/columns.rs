@@ -34,7 +34,8 @@ impl<T: Copy> List<T> {
     }
 
     /// Ends the list that the latest values belong to.
-    fn close(&mut self) -> Result<()> {
+    #[inline]
+    pub(super) fn close(&mut self) -> Result<()> {
         self.offsets.push(Self::offset(self.values.len())?);
         Ok(())
     }
@@ -66,6 +67,8 @@ pub struct Columns {
     pub policy_sizes: List<u8>,
     pub policy_actions: List<Action>,
     pub policy_weights: List<f32>,
+    /// Empty for a game without a search, and otherwise a value or NaN for each action.
+    pub search_values: List<f32>,
 }
 
 impl Columns {
@@ -89,6 +92,7 @@ impl Columns {
             all.policy_sizes.append(&part.policy_sizes)?;
             all.policy_actions.append(&part.policy_actions)?;
             all.policy_weights.append(&part.policy_weights)?;
+            all.search_values.append(&part.search_values)?;
         }
         Ok(all)
     }
@@ -100,14 +104,19 @@ impl Recorder for Columns {
         if !log.policy_sizes.is_empty() {
             log.policy_sizes.resize(log.actions.len(), 0);
         }
+        if !log.values.is_empty() {
+            log.values.resize(log.actions.len(), f32::NAN);
+        }
         write!(self.start.values, "{start}").expect("a Vec takes any write");
         self.start.close()?;
         self.turns.push(game.turns);
-        self.winner.push(game.position.winner().map_or(-1, |side| side as i8));
+        self.winner.push(game.position.winner_code());
         self.actions.push(&log.actions)?;
         self.policy_sizes.push(&log.policy_sizes)?;
         self.policy_actions.push(&log.policy_actions)?;
         self.policy_weights.push(&log.policy_weights)?;
+        self.search_values.push(&log.values)?;
+        log.values.clear();
         log.actions.clear();
         log.policy_sizes.clear();
         log.policy_actions.clear();

@@ -1,10 +1,10 @@
 //! Stored games replayed into rows for training.
 
-use super::Columns;
+use super::stored::{Step, Stored};
+use super::{Pick, Source};
 use crate::agent::Action;
-use crate::error::{Error, Result, refuse};
+use crate::error::Result;
 use crate::memory;
-use crate::notation::parse_position;
 use crate::random::{self, Rng};
 use crate::rules::{Position, Rules};
 use crate::workers::Workers;
@@ -15,13 +15,6 @@ const OPEN_SHARDS: usize = 4;
 const POOL_ROWS: usize = 1 << 15;
 const POOL_BYTES: usize = 13 << 20;
 
-/// A shard's games, and what to call them in an error.
-pub struct Source {
-    pub name: String,
-    pub first_game: u64,
-    pub games: Columns,
-}
-
 /// Rows for one batch: a position for each, and what to learn from it.
 #[derive(Default)]
 pub struct Examples {
@@ -29,6 +22,12 @@ pub struct Examples {
     pub actions: Vec<i64>,
     /// The result for the side to move: 1 or -1, and 0 in a truncated game.
     pub values: Vec<f32>,
+    /// NaN where no search ran.
+    pub search_values: Vec<f32>,
+    /// The game's index in the caller's dataset.
+    pub games: Vec<i64>,
+    /// The turns until the game's end, with the one under way.
+    pub turns_left: Vec<i64>,
     /// The entries of all the policies that are not 0, and where each row's end.
     entries: Vec<(Action, f32)>,
     ends: Vec<usize>,
@@ -39,7 +38,7 @@ impl Examples {
         size_of_val(&self.positions[..])
             + size_of_val(&self.entries[..])
             + size_of_val(&self.ends[..])
-            + size_of_val(&self.actions[..])
+            + 4 * size_of_val(&self.actions[..])
     }
 
     /// Fills `(rows, num_actions)` with the policies.
@@ -61,6 +60,9 @@ struct Row {
     value: i8,
     policy_len: u8,
     policy_start: u32,
+    search_value: f32,
+    turns_left: u32,
+    game: i64,
 }
 
 /// Yields each action of each game once.
@@ -80,14 +82,14 @@ pub struct Rows {
 
 impl Rows {
     /// With `mirror`, each row has its left and right exchanged with probability one half.
-    pub fn new(rules: Rules, shuffle: bool, mirror: bool, seed: u64) -> Self {
+    pub fn new(rules: Rules, shuffle: bool, mirror: bool, rng: Rng) -> Self {
         let mirrored_actions =
             (0..=rules.stop_action()).map(|action| rules.mirror_action(action)).collect();
         Self {
             rules,
             shuffle,
             mirror,
-            rng: random::stream(seed, 0),
+            rng,
             open: Vec::new(),
             pool: Vec::new(),
             policies: Vec::new(),
@@ -140,6 +142,9 @@ impl Rows {
             (batch.positions.len(), || picks.iter().rev().map(|&pick| &self.pool[pick as usize]));
         // Short loops of their own, so that the cache misses of many rows overlap.
         batch.values.extend(rows().map(|row| f32::from(row.value)));
+        batch.search_values.extend(rows().map(|row| row.search_value));
+        batch.games.extend(rows().map(|row| row.game));
+        batch.turns_left.extend(rows().map(|row| i64::from(row.turns_left)));
         batch.positions.extend(rows().map(|row| row.position));
         let mut start = batch.entries.len();
         for row in rows() {
@@ -178,7 +183,7 @@ impl Rows {
             if self.open.len() < shards && !exhausted {
                 match supply()? {
                     Some(source) => {
-                        let games = self.order(source.games.winner.len());
+                        let games = self.order(source.picks.len());
                         self.open.push((source, games));
                     }
                     None => exhausted = true,
@@ -197,60 +202,38 @@ impl Rows {
             else {
                 break;
             };
-            replay(self.rules, &source.games, game as usize, &mut self.pool, &mut self.policies)
-                .map_err(|why| {
-                    Error::Invalid(format!(
-                        "{}: game {} does not replay: {why}",
-                        source.name,
-                        source.first_game + u64::from(game)
-                    ))
-                })?;
+            let pick = source.picks[game as usize];
+            source.read(self.rules, pick, |game| {
+                add_rows(game, pick, &mut self.pool, &mut self.policies)
+            })?;
         }
         self.order = self.order(self.pool.len());
         Ok(())
     }
 }
 
-/// Adds a row for each action of one game, checking everything that it was told.
-fn replay(
-    rules: Rules,
-    games: &Columns,
-    game: usize,
+/// Adds a row for each action of one game.
+fn add_rows(
+    game: &Stored,
+    pick: Pick,
     pool: &mut Vec<Row>,
     policies: &mut Vec<(Action, f32)>,
 ) -> Result<()> {
-    let (Some(start), Some(actions), Some(sizes), Some(choices), Some(weights)) = (
-        games.start.get(game),
-        games.actions.get(game),
-        games.policy_sizes.get(game),
-        games.policy_actions.get(game),
-        games.policy_weights.get(game),
-    ) else {
-        refuse!(Invalid, "a column is missing");
-    };
-    let entries: usize = sizes.iter().map(|&size| usize::from(size)).sum();
-    let one_each = sizes.is_empty() || sizes.len() == actions.len();
-    let highest = choices.iter().copied().max().unwrap_or(0);
-    if !one_each
-        || entries != choices.len()
-        || entries != weights.len()
-        || highest > rules.stop_action()
-    {
-        refuse!(Invalid, "its policies do not fit its actions");
-    }
-    let mut position = parse_position(&String::from_utf8_lossy(start), Some(rules))?;
-    let (winner, mut policy_start) = (games.winner[game], policies.len() as u32);
-    policies.extend(choices.iter().copied().zip(weights.iter().copied()));
-    for (index, &action) in actions.iter().enumerate() {
-        let decoded = position.check_action(rules.action(action)?)?;
-        let value = i8::from(winner >= 0) * (2 * i8::from(winner == position.turn() as i8) - 1);
-        let policy_len = sizes.get(index).map_or(0, |&size| size);
-        pool.push(Row { position, action, value, policy_len, policy_start });
+    let (winner, mut policy_start) = (game.winner, policies.len() as u32);
+    policies.extend(game.policy_actions.iter().copied().zip(game.policy_weights.iter().copied()));
+    game.replay(|Step { index, turns, before, .. }| {
+        let policy_len = game.policy_size(index);
+        pool.push(Row {
+            position: *before,
+            action: game.actions[index],
+            value: i8::from(winner >= 0) * (2 * i8::from(winner == before.turn() as i8) - 1),
+            policy_len,
+            policy_start,
+            search_value: game.search_value(index),
+            turns_left: game.turns.wrapping_sub(turns), // The replay fails if `turns` is wrong.
+            game: pick.index,
+        });
         policy_start += u32::from(policy_len);
-        position.apply_unchecked(decoded);
-    }
-    if position.winner().map_or(-1, |side| side as i8) != winner {
-        refuse!(Invalid, "its actions do not lead to the stored winner");
-    }
-    Ok(())
+        Ok(())
+    })
 }

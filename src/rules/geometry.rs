@@ -101,6 +101,16 @@ impl Point {
         })
     }
 
+    /// Appends its text, several times as fast as formatting does.
+    #[inline]
+    pub fn write(self, text: &mut Vec<u8>) {
+        let (letter, row) = (COLUMN_LETTERS[self.col()], self.row() as u8);
+        match row {
+            0..10 => text.extend([letter, b'0' + row]),
+            _ => text.extend([letter, b'0' + row / 10, b'0' + row % 10]),
+        }
+    }
+
     /// The direction of the straight line to `other`, if there is one.
     pub fn direction_to(self, other: Self) -> Option<Direction> {
         let up = other.row() as i32 - self.row() as i32;

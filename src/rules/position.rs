@@ -95,6 +95,11 @@ impl Position {
         if self.jumping { None } else { self.rules.scorer(self.ball) }
     }
 
+    /// As arrays and datasets hold it: 0 for Red, 1 for Blue, and -1 for none.
+    pub fn winner_code(&self) -> i8 {
+        self.winner().map_or(-1, |side| side as i8)
+    }
+
     #[inline]
     pub fn is_over(&self) -> bool {
         !self.jumping & self.rules.is_goal(self.ball)

@@ -24,11 +24,12 @@ def selfplay(dask: str | None, as_json: bool, **arguments: Any) -> None:
     Running the same command again plays only what is missing. A player may be your own, as in
     bots.py:mine or package.module:mine.
     """
-    play = phutball.selfplay  # Loads pyarrow, which is no part of the rate.
+    from phutball._data.summary import summary  # It loads pyarrow, which is no part of the rate.
+
     sides = [side for side in ("player", "red", "blue") if arguments[side] is not None]
     with streams.results_only(), options.executor(dask) as executor:
         arguments |= zip(sides, read_players(arguments[side] for side in sides), strict=True)
         began = time.perf_counter()
-        data = play(executor=executor, **arguments)
+        data = phutball.selfplay(executor=executor, **arguments)
         timing = {"played": data._played, "seconds": time.perf_counter() - began}
-    print_summary(data._summary() | timing, as_json=as_json)
+    print_summary(summary(data) | timing, as_json=as_json)

@@ -21,13 +21,15 @@ from phutball.display._picture import of_game
 def show(source: str, svg: Path | None, index: int | None, as_json: bool) -> None:
     """Show a game record or a position, or summarise a dataset."""
     if os.path.isdir(source):  # noqa: PTH112
+        from phutball._data.summary import numbered_game, summary  # It loads pyarrow.
+
         data = phutball.Dataset(source)
         if index is None and svg is None:
-            print_summary(data._summary(), as_json=as_json)
+            print_summary(summary(data), as_json=as_json)
             return
         if index is None:
             raise ValueError("choose the game to draw with --game, as in --game 0")
-        game = data[index] if -len(data) <= index < 0 else data._numbered(index)
+        game = data[index] if -len(data) <= index < 0 else numbered_game(data, index)
     elif index is not None or source.endswith(".parquet"):
         raise ValueError(f"{source} is not a dataset, which is a whole folder")
     else:

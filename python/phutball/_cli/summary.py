@@ -9,15 +9,17 @@ from phutball._text import printable
 
 
 def print_summary(summary: dict[str, Any], *, as_json: bool) -> None:
-    """Print what `Dataset._summary` gives, with the rate if it has one."""
+    """Print what `phutball._data.summary` gives, with the rate if it has one."""
     if as_json:
         click.echo(json.dumps(summary))
         return
     games, settings = summary["games"], summary["settings"]
     unfinished = f" of {summary['planned']:,} (unfinished)" if games < summary["planned"] else ""
-    rows = {
-        "games": f"{games:,}{unfinished} on {settings['rules']}, seed {settings['seed']}",
-        "players": printable(", ".join(settings["names"])),
+    rows = {"games": f"{games:,}{unfinished} on {settings['rules']}"}
+    if "seed" in settings:  # Games that were chosen and saved have no one job.
+        rows["games"] += f", seed {settings['seed']}"
+        rows["players"] = printable(", ".join(settings["names"]))
+    rows |= {
         **{
             key.replace("_", " "): f"{summary[key]:,} ({summary[key] / games:.1%})"
             for key in ("red_wins", "blue_wins", "truncated")

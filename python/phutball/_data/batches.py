@@ -7,16 +7,25 @@ import itertools
 import os
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phutball import _native
-from phutball._data.columns import REPLAYED, Columns, from_table
-from phutball._data.shard import Shard
+from phutball._data.columns import REPLAYED, SEARCHED
+from phutball._data.decoding import Decoded, decoders
+from phutball._data.view import View
+from phutball._native import Positions
 
 _AHEAD = 2
+
+
+class _Details(NamedTuple):
+    search_values: NDArray[np.float32]
+    games: NDArray[np.int64]
+    turns_left: NDArray[np.int64]
+    positions: Positions
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -24,6 +33,8 @@ class TrainingBatch:
     """A row for each of B actions that were played, in the frame of the side that played it."""
 
     __module__ = "phutball"
+    # Programs unpack or loop over its six fields, so all else is kept out of those and of `vars`.
+    __slots__ = ("__dict__", "__weakref__", "_details")
 
     observations: NDArray[np.int8]
     """`(B, planes, rows, cols)`."""
@@ -38,21 +49,47 @@ class TrainingBatch:
     truncated: NDArray[np.bool_]
     """`(B,)`: true if the game was cut off, so that its value is no target."""
 
+    @property
+    def search_values(self) -> NDArray[np.float32]:
+        """`(B,)`: the search's value for the side to move, from -1 to 1; NaN where none ran."""
+        return self._known_details().search_values
+
+    @property
+    def games(self) -> NDArray[np.int64]:
+        """`(B,)`: the game's index in the dataset."""
+        return self._known_details().games
+
+    @property
+    def turns_left(self) -> NDArray[np.int64]:
+        """`(B,)`: the turns of both sides until the game's end, which is 1 in its last turn."""
+        return self._known_details().turns_left
+
+    @property
+    def positions(self) -> Positions:
+        """The positions before the actions. They mirror with their rows, but are never flipped."""
+        return self._known_details().positions
+
     def __len__(self) -> int:
         return len(self.actions)
 
+    def __getstate__(self) -> dict[str, Any]:
+        details = getattr(self, "_details", None)
+        return vars(self) | ({} if details is None else {"_details": details._asdict()})
 
-class _Decoded(NamedTuple):
-    name: str
-    first: int
-    columns: Columns
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            object.__setattr__(self, name, _Details(**value) if name == "_details" else value)
+
+    def _known_details(self) -> _Details:
+        details: _Details | None = getattr(self, "_details", None)
+        if details is None:
+            raise AttributeError(
+                "this batch has only its six arrays: it was built by hand, or pickled before 0.3.0"
+            )
+        return details
 
 
-def _decode(shard: Shard) -> _Decoded:
-    return _Decoded(shard.name, shard.first, from_table(shard.read(REPLAYED)))
-
-
-_decodings: set[Future[_Decoded]] = set()
+_decodings: set[Future[Decoded]] = set()
 """Those that are under way, for all iterators."""
 
 
@@ -66,8 +103,11 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_finish_decoding)
 
 
-def batches(shards: list[Shard], rows: _native.Rows) -> Iterator[TrainingBatch]:
-    """Replay `shards` through `rows`, while other threads decode the next two."""
+def batches(
+    view: View, first_index: int, rows: _native.Rows, *, in_order: bool
+) -> Iterator[TrainingBatch]:
+    """Replay the games through `rows`, while other threads decode the next two shards."""
+    shards = decoders(view, REPLAYED + SEARCHED, first_index=first_index, in_order=in_order)
 
     # A new thread for each shard would be simpler, but takes 30 MB more at the peak.
     @functools.cache
@@ -75,8 +115,8 @@ def batches(shards: list[Shard], rows: _native.Rows) -> Iterator[TrainingBatch]:
         """A forked child needs its own. Its threads end when the iterator is dropped."""
         return ThreadPoolExecutor(_AHEAD)
 
-    def begin(index: int) -> Future[_Decoded]:
-        decoding = pool_of(os.getpid()).submit(_decode, shards[index])
+    def begin(index: int) -> Future[Decoded]:
+        decoding = pool_of(os.getpid()).submit(shards[index])
         _decodings.add(decoding)
         decoding.add_done_callback(_decodings.discard)
         return decoding
@@ -84,13 +124,13 @@ def batches(shards: list[Shard], rows: _native.Rows) -> Iterator[TrainingBatch]:
     decodings = map(begin, rows.order(len(shards)))
     ahead = collections.deque(itertools.islice(decodings, _AHEAD))
 
-    def supply() -> _Decoded | None:
+    def supply() -> Decoded | None:
         shard = ahead.popleft().result() if ahead else None
         ahead.extend(itertools.islice(decodings, 1))
         return shard
 
     while (taken := rows.take(supply)) is not None:
-        yield TrainingBatch(
+        batch = TrainingBatch(
             observations=taken.observations,
             action_masks=taken.action_masks,
             actions=taken.actions,
@@ -98,3 +138,6 @@ def batches(shards: list[Shard], rows: _native.Rows) -> Iterator[TrainingBatch]:
             values=taken.values,
             truncated=taken.truncated,
         )
+        details = _Details(taken.search_values, taken.games, taken.turns_left, taken.positions)
+        object.__setattr__(batch, "_details", details)
+        yield batch

@@ -1,25 +1,28 @@
 """Stored games."""
 
-import bisect
-import itertools
+import contextlib
+import numbers
 import operator
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self, SupportsIndex
+from typing import Any, Literal, Self, overload
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
+from phutball import _native
 from phutball._data.batches import TrainingBatch, batches
+from phutball._data.lookup import Lookup
 from phutball._data.scan import scan
-from phutball._data.shard import Shard, Tally
+from phutball._data.shard import SCHEMA, Shard, is_collection
+from phutball._data.view import Indices, Piece, View
 from phutball._files import expanded
 from phutball._game import Game
-from phutball._native import Rows, Rules
+from phutball._native import Rules
 from phutball._pickles import Versioned
-
-_GAME_COLUMNS = ["game", "red", "blue", "start", "actions"]
 
 
 def local_path(path: str | os.PathLike[str], name: str) -> Path:
@@ -32,9 +35,10 @@ def local_path(path: str | os.PathLike[str], name: str) -> Path:
 
 
 class Dataset(Versioned):
-    """The games in a folder that `selfplay` or `tournament` wrote, in order of their numbers.
+    """The games in a folder that `selfplay`, `tournament` or `save` wrote, in order of number.
 
-    Opening checks every shard, and warns if the job is unfinished. `data[i]` is a `Game`.
+    Opening checks every shard, and warns if the job is unfinished. `data[i]` is a `Game`. A slice,
+    indices or a mask give a `Dataset` that reads the same files.
     """
 
     __module__ = "phutball"
@@ -53,33 +57,41 @@ class Dataset(Versioned):
         self._warn_if_unfinished(path)
 
     @classmethod
-    def _of(cls, shards: list[Shard]) -> Self:
-        dataset = cls.__new__(cls)
-        dataset._hold(shards)
-        return dataset
-
-    def _hold(self, shards: list[Shard]) -> None:
-        self._shards, self._settings = shards, shards[0].settings
-        self._offsets = [0, *itertools.accumulate(shard.tally.games for shard in shards)]
-        self._planned = max(shard.planned for shard in shards)
-        self._cached: tuple[int, pa.Table] | None = None
-
-    def _warn_if_unfinished(self, path: Path) -> None:
-        if len(self) < self._planned:
-            warnings.warn(
-                f"{path} is unfinished: it holds {len(self):,} of {self._planned:,} games. "
-                "Running the same job again plays the rest.",
-                stacklevel=3,
-            )
+    def concat(cls, datasets: Iterable["Dataset | str | os.PathLike[str]"]) -> "Dataset":
+        """The games of these datasets or folders, one after another. It reads the same files."""
+        if isinstance(datasets, Dataset | str) or not isinstance(datasets, Iterable):
+            raise TypeError(f"datasets must be a list, not {type(datasets).__name__}")
+        opened = [data if isinstance(data, Dataset) else Dataset(data) for data in datasets]
+        if not opened:
+            raise ValueError("there are no datasets to join")
+        for index, data in enumerate(opened):
+            if data.rules != opened[0].rules:
+                raise ValueError(
+                    f"games under different rules cannot be joined: dataset {index} is on "
+                    f"{data.rules}, and dataset 0 is on {opened[0].rules}"
+                )
+        return opened[0]._showing(View.concat([data._view for data in opened]))
 
     @property
     def rules(self) -> Rules:
         """The rules of all its games."""
-        return Rules.parse(self._settings["rules"])
+        return self._rules
+
+    def split(self, fraction: float, *, seed: int = 0) -> tuple["Dataset", "Dataset"]:
+        """The rest, and a random `fraction` of the games, each in their order here."""
+        if not isinstance(fraction, numbers.Real) or isinstance(fraction, bool):
+            raise TypeError(f"fraction must be a number, not {type(fraction).__name__}")
+        if not 0 <= fraction <= 1:
+            raise ValueError(f"fraction must be from 0 to 1, not {fraction}")
+        count = round(fraction * len(self))
+        if 0 < fraction < 1 and len(self) > 1:
+            count = min(max(count, 1), len(self) - 1)
+        chosen = _native.random_mask(len(self), count, seed)
+        return self._select(np.flatnonzero(~chosen)), self._select(np.flatnonzero(chosen))
 
     def table(self) -> pa.Table:
         """Every game as one Arrow table, in memory."""
-        return pa.concat_tables(shard.read() for shard in self._shards)
+        return self._view.read(SCHEMA.names)
 
     def batches(
         self,
@@ -88,6 +100,7 @@ class Dataset(Versioned):
         shuffle: bool = False,
         mirror: bool = False,
         seed: int = 0,
+        part: tuple[int, int] | None = None,
         features: Literal["jumps"] | None = None,
     ) -> Iterator[TrainingBatch]:
         """One pass over every action, replayed into arrays. The last batch may be short.
@@ -97,68 +110,112 @@ class Dataset(Versioned):
                 in order of game and action.
             mirror: Exchange left and right in a random half of the rows, in all arrays alike.
             seed: Change it for each epoch.
+            part: `(worker, workers)` gives one worker's share of the games, whatever the seed.
             features: With "jumps", observations also show where jumps lead.
         """
-        return batches(self._shards, Rows(self.rules, batch_size, shuffle, mirror, seed, features))
+        worker, workers = _checked_part((0, 1) if part is None else part)
+        rows = _native.Rows(self.rules, batch_size, shuffle, mirror, seed, worker, features)
+        share = range(len(self) * worker // workers, len(self) * (worker + 1) // workers)
+        return batches(self._view.select(share), share.start, rows, in_order=not shuffle)
 
     def __len__(self) -> int:
-        return self._offsets[-1]
+        return len(self._view)
 
-    def __getitem__(self, index: SupportsIndex) -> Game:
-        if not -len(self) <= (row := operator.index(index)) < len(self):
-            raise IndexError(f"there is no game {row} in a dataset of {len(self):,}")
-        row %= len(self)
-        which = bisect.bisect_right(self._offsets, row) - 1
-        cached = self._cached
-        if cached is None or cached[0] != which:
-            cached = self._cached = which, self._shards[which].read(_GAME_COLUMNS)
-        (stored,) = cached[1].slice(row - self._offsets[which], 1).to_pylist()
-        return _replay(stored, self._shards[which])
+    @overload
+    def __getitem__(self, key: int | np.integer[Any]) -> Game: ...
+    @overload
+    def __getitem__(self, key: slice | Sequence[int] | NDArray[Any]) -> "Dataset": ...
+    def __getitem__(self, key: Any) -> "Game | Dataset":
+        if isinstance(key, slice):
+            return self._select(range(len(self))[key])
+        if not hasattr(key, "__index__") or getattr(key, "ndim", 0) > 0:
+            return self._select(_native.chosen_rows(_without_nulls(key), len(self), "game"))
+        if not -len(self) <= (index := operator.index(key)) < len(self):
+            raise IndexError(f"there is no game {index} in a dataset of {len(self):,}")
+        return self._lookup.game(*self._view.locate(index % len(self)))
 
     def __iter__(self) -> Iterator[Game]:
         return (self[index] for index in range(len(self)))
 
     def __repr__(self) -> str:
-        unfinished = f" of {self._planned:,} (unfinished)" if len(self) < self._planned else ""
+        unfinished = f" of {self._planned:,} (unfinished)" if self._is_unfinished else ""
         return f"<Dataset: {len(self):,}{unfinished} games on {self.rules}>"
 
-    def _numbered(self, number: int) -> Game:
-        """The game with this number, which in an unfinished dataset is not its index."""
-        for offset, shard in zip(self._offsets, self._shards, strict=False):
-            if shard.first <= number < shard.end:
-                return self[offset + number - shard.first]
-        if 0 <= number < self._planned:
-            raise ValueError(f"game {number} is missing; running the same job again plays it")
-        raise ValueError(f"there is no game {number}: the games are 0 to {self._planned - 1}")
+    @classmethod
+    def _of(cls, shards: list[Shard]) -> Self:
+        dataset = cls.__new__(cls)
+        dataset._hold(shards)
+        return dataset
 
-    def _summary(self) -> dict[str, Any]:
-        tally = sum((shard.tally for shard in self._shards), Tally())
-        return {
-            "games": tally.games,
-            "planned": self._planned,
-            "red_wins": tally.red_wins,
-            "blue_wins": tally.blue_wins,
-            "truncated": tally.games - tally.red_wins - tally.blue_wins,
-            "turns": tally.turns,
-            "actions": tally.actions,
-            "shards": len(self._shards),
-            "settings": self._settings,
-        }
+    def _hold(self, shards: list[Shard]) -> None:
+        """Become all the games of one job or collection."""
+        self._view, self._lookup = View(list(map(Piece.whole, shards))), Lookup()
+        self._rules = Rules.parse(shards[0].settings["rules"])
+        self._planned: int | None = max(shard.planned for shard in shards)
+        """None for a choice of games, which is no longer any one folder's."""
+
+    def _showing(self, view: View) -> "Dataset":
+        dataset = Dataset.__new__(Dataset)
+        dataset._view, dataset._planned = view, None
+        dataset._rules, dataset._lookup = self._rules, Lookup()
+        return dataset
+
+    def _select(self, indices: Indices) -> "Dataset":
+        return self._showing(self._view.select(indices))
+
+    @property
+    def _is_unfinished(self) -> bool:
+        return len(self) < (self._planned or 0)
+
+    def _warn_if_unfinished(self, path: Path) -> None:
+        if self._is_unfinished:
+            was_saved = is_collection(self._view.pieces[0].shard.settings)
+            cure = (
+                "Some shards are missing."
+                if was_saved
+                else "Running the same job again plays the rest."
+            )
+            warnings.warn(
+                f"{path} is unfinished: it holds {len(self):,} of {self._planned:,} games. {cure}",
+                stacklevel=3,
+            )
 
     def _state(self) -> dict[str, Any]:
-        sources = (shard.source for shard in self._shards)
-        return {"shards": [str(s) if isinstance(s, Path) else s for s in sources]}
+        pieces = self._view.pieces
+        sources = (piece.shard.source for piece in pieces)
+        state = {"shards": [str(s) if isinstance(s, Path) else s for s in sources]}
+        if self._planned is not None:
+            return state
+        return state | {
+            "checksums": [piece.shard.checksum for piece in pieces],
+            "rows": [piece.rows for piece in pieces],
+            "order": self._view.order,
+            "rules": self._rules,
+        }
 
     def _restore(self, state: dict[str, Any]) -> None:
-        self._hold([Shard.open(Path(s) if isinstance(s, str) else s) for s in state["shards"]])
+        opened = {s: Shard.open(Path(s) if isinstance(s, str) else s) for s in set(state["shards"])}
+        shards = [opened[source] for source in state["shards"]]
+        if "rows" not in state:
+            self._hold(shards)
+            return
+        for shard, checksum in zip(shards, state["checksums"], strict=True):
+            if shard.checksum != checksum:
+                raise ValueError(f"{shard.name} has changed since the dataset was pickled")
+        self._view = View(list(map(Piece, shards, state["rows"])), state["order"])
+        self._rules, self._planned, self._lookup = state["rules"], None, Lookup()
 
 
-def _replay(stored: dict[str, Any], shard: Shard) -> Game:
-    try:
-        game = Game(stored["start"])
-        for move in game.position._moves_from(stored["actions"]):
-            game.play(move)
-    except ValueError as error:
-        raise ValueError(f"{shard.name}: game {stored['game']} does not replay: {error}") from None
-    game.tags.update(Red=stored["red"], Blue=stored["blue"], Game=str(stored["game"]))
-    return game
+def _checked_part(part: Any) -> tuple[int, int]:
+    if not isinstance(part, tuple | list) or len(part) != 2:
+        raise TypeError(f"part must be a pair (worker, workers), not {part!r}")
+    workers = _native.integer(part[1], "part's count of workers", 1, 1 << 30)
+    return _native.integer(part[0], "part's worker", 0, workers - 1), workers
+
+
+def _without_nulls(key: Any) -> Any:
+    """Comparing a truncated game's `winner` gives null. As in SQL, that chooses nothing."""
+    with contextlib.suppress(pa.ArrowException, TypeError, ValueError):
+        if (array := np.asarray(key)).dtype == object and array.ndim == 1:
+            return np.asarray(pa.array(array, pa.bool_(), from_pandas=True).fill_null(False))
+    return key

@@ -8,7 +8,7 @@ from typing import Any
 
 from phutball._data.lock import locked
 from phutball._data.scan import differences, is_shard, scan, visible
-from phutball._data.shard import Shard
+from phutball._data.shard import Shard, is_collection
 from phutball._files import PARTIAL, sync_folder, write_new
 
 
@@ -23,13 +23,17 @@ def missing(shards: Sequence[Shard], games: int, size: int) -> Iterator[range]:
         first = resume
 
 
+def shard_name(first: int, ending: str = "") -> str:
+    return f"games-{first:012}{ending}.parquet"
+
+
 def store(folder: Path, first: int, data: bytes) -> None:
     """Add a shard to a folder that `claim` holds."""
     # After a renaming, a file of the usual name may hold other games. Shards are told apart by
     # what they hold, so any free name will do.
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     with _explained(folder):
-        write_new((folder / f"games-{first:012}{ending}.parquet" for ending in endings), data)
+        write_new((folder / shard_name(first, ending) for ending in endings), data)
 
 
 @contextlib.contextmanager
@@ -57,6 +61,11 @@ def claim(folder: Path, settings: dict[str, Any]) -> Iterator[list[Shard]]:
 
 
 def _require_same_job(folder: Path, found: dict[str, Any], settings: dict[str, Any]) -> None:
+    if is_collection(found):
+        raise ValueError(
+            f"{folder} holds games that were chosen and saved, so no job can add to it. "
+            "Play into another folder, and join the two with Dataset.concat."
+        )
     theirs, ours = found.get("player_versions", {}), settings.get("player_versions", {})
     changed = [kind for kind in {**theirs, **ours} if theirs.get(kind) != ours.get(kind)]
     if changed and found["players"] == settings["players"]:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from phutball import _native
-from phutball._data import shard
+from phutball._data import arrow, shard
 from phutball._data.columns import to_table
 from phutball.players import Player, parse
 
@@ -17,7 +17,7 @@ PLAY_VERSION = 1
 """The version of what all players share: seeding and openings. Each kind has its own too."""
 
 MAX_GAMES = 10**12
-_SHARD_GAMES = 10_000
+_SHARD_GAMES = shard.MAX_GAMES
 _SHARD_SECONDS = 20
 _SHARD_TURNS = 10**8
 
@@ -52,6 +52,8 @@ class Job:
     seed: int
     games: int
     batch_size: int
+    version: int = shard.FORMAT
+    """The format to write: that of the folder, since other tools need the same columns in all."""
 
     @classmethod
     def checked(
@@ -140,16 +142,8 @@ class Job:
 
     def encode(self, played: _native.PlayedGames) -> bytes:
         """The shard of these games."""
-        games, columns = range(played.first, played.first + played.count), played.columns
-        seats = np.array(self.pairings)[np.arange(games.start, games.stop) % len(self.pairings)]
-        winners = columns["winner"]
-        tally = shard.Tally(
-            games=len(games),
-            red_wins=int((winners == 0).sum()),
-            blue_wins=int((winners == 1).sum()),
-            turns=int(columns["turns"].sum()),
-            actions=len(columns["actions"]),
-        )
-        return shard.encode(
-            to_table(columns, games, self.names, seats), self.settings, self.games, tally
-        )
+        games = np.arange(played.first, played.first + played.count)
+        seats = np.array(self.pairings)[games % len(self.pairings)]
+        red, blue = (arrow.labels(self.names, seats[:, side]) for side in range(2))
+        table = to_table(played.columns, played.first, red, blue)
+        return shard.encode(table, self.settings, self.games, version=self.version)

@@ -1,6 +1,7 @@
 """Running a job: playing the games that are missing, and keeping their shards."""
 
 import contextlib
+import dataclasses
 import functools
 import os
 import warnings
@@ -35,7 +36,7 @@ def run(
     thread_count = _native.thread_count(1 if threads is None and executor is not None else threads)
     tasks = None if in_flight is None else _native.integer(in_flight, "in_flight", 1, 1 << 20)
 
-    def play(held: list[Shard], keep: Callable[[int, bytes], None]) -> None:
+    def play(job: Job, held: list[Shard], keep: Callable[[int, bytes], None]) -> None:
         left = sum(map(len, folder.missing(held, job.games, job.games)))
         with bar(job.games, job.games - left, progress) as count:
             if executor is None:
@@ -52,7 +53,7 @@ def run(
 
     if out is None:
         shards: list[Shard] = []
-        play([], lambda _, data: shards.append(Shard.open(data)))
+        play(job, [], lambda _, data: shards.append(Shard.open(data)))
         return Dataset._of(sorted(shards, key=lambda shard: shard.first))
     path: Path = local_path(out, "out").absolute()
     with folder.claim(path, job.settings) as held:
@@ -63,7 +64,9 @@ def run(
                 'name of its own, as in players.Policy(fn, name="ck100"), and it is checked.',
                 stacklevel=3,
             )
-        play(held, functools.partial(folder.store, path))
+        if held:
+            job = dataclasses.replace(job, version=held[0].version)
+        play(job, held, functools.partial(folder.store, path))
         data = Dataset._of(scan(path, reuse=True))
     data._warn_if_unfinished(path)
     data._played = len(data) - sum(shard.tally.games for shard in held)

@@ -1,19 +1,15 @@
 """Finding the shards of a folder, and checking that they make one dataset."""
 
-import dataclasses
 import functools
 import itertools
 import os
-import time
 from pathlib import Path
 from typing import Any
 
 from phutball._data.shard import Shard
+from phutball._files import stamp
 
 _SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "lost+found", "@eadir"}
-
-_Stamp = tuple[int, int, int, int]
-"""What changes whenever a file does: its inode, its size and its two times of change."""
 
 
 def visible(folder: Path) -> list[str]:
@@ -36,13 +32,11 @@ def scan(folder: Path, *, reuse: bool = False) -> list[Shard]:
     shards: list[Shard] = []
     jobs: list[dict[str, Any]] = []
     for name in filter(is_shard, visible(folder)):
-        stamp = _stamp(f"{folder}{os.sep}{name}")
-        known_stamp, shard = checked.get(name, (None, None))
-        if shard is None or stamp is None or stamp != known_stamp:
-            shard = Shard.open(folder / name)
+        shard = checked.get(name)
+        if shard is None or shard.stamp is None or shard.stamp != stamp(f"{folder}{os.sep}{name}"):
+            shard = checked[name] = Shard.open(folder / name)
             if shard.settings in jobs:  # One copy of the settings serves all the shards.
-                shard = dataclasses.replace(shard, settings=jobs[jobs.index(shard.settings)])
-            checked[name] = stamp, shard
+                shard.settings = jobs[jobs.index(shard.settings)]
         if shard.settings not in jobs:
             jobs.append(shard.settings)
         shards.append(shard)
@@ -74,17 +68,6 @@ def differences(found: dict[str, Any], expected: dict[str, Any]) -> str:
 
 
 @functools.lru_cache(maxsize=8)
-def _checked_in(folder: Path) -> dict[str, tuple[_Stamp | None, Shard]]:
+def _checked_in(folder: Path) -> dict[str, Shard]:
     """The shards that were checked in one of the latest folders, by name. The caller adds them."""
     return {}
-
-
-def _stamp(path: str) -> _Stamp | None:
-    """None for a file so new that a change within the same tick of its clock would not show."""
-    now, status = time.time_ns(), os.stat(path)  # noqa: PTH116 (A Path would triple the time.)
-    changed = max(status.st_mtime_ns, status.st_ctime_ns)
-    # Some file systems count in seconds, or in pairs of them.
-    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
-    if now - changed <= tick:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

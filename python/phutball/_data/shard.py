@@ -1,15 +1,24 @@
 """The dataset format: one Parquet file of consecutive games. docs/datasets.md specifies it."""
 
+import contextlib
 import dataclasses
+import hashlib
 import json
+import os
 import zlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-FORMAT = 1
+from phutball._data import arrow
+from phutball._files import Stamp, stamp
+
+FORMAT = 2
+MAX_GAMES = 10_000
 
 SCHEMA = pa.schema(
     {
@@ -23,13 +32,23 @@ SCHEMA = pa.schema(
         "policy_sizes": pa.list_(pa.uint8()),
         "policy_actions": pa.list_(pa.uint16()),
         "policy_weights": pa.list_(pa.float32()),
+        "search_values": pa.list_(pa.float32()),
     }
 )
+COLLECTION_SCHEMA = pa.schema(
+    [*SCHEMA, ("source_job", pa.string()), ("source_game", pa.int64()), ("tags", pa.string())]
+)
+"""That of games which no one job played, and so must each say where they came from."""
+
+Settings = dict[str, Any]
 
 _KEY = b"phutball"
 _CHECKSUM = b'"crc32": "'
 _BLANK = b"00000000"
+_GROUP_ACTIONS = 1 << 16
+"""One game is read by decoding its row group, which takes under a millisecond at this size."""
 _CURE = "Move it out of the folder; running the same job again then plays what is missing."
+_REWRITTEN = "To keep games that another tool wrote, read them and call Dataset.from_games(table)."
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -42,35 +61,68 @@ class Tally:
     turns: int = 0
     actions: int = 0
 
+    @classmethod
+    def of(cls, table: pa.Table) -> Self:
+        wins = {row["values"]: row["counts"] for row in table["winner"].value_counts().to_pylist()}
+        offsets, _ = arrow.lists_of(table["actions"])
+        turns = int(arrow.numbers_of(table["turns"]).sum(dtype=np.int64))
+        return cls(
+            len(table),
+            wins.get("red", 0),
+            wins.get("blue", 0),
+            turns,
+            int(offsets[-1] - offsets[0]),
+        )
+
     def __add__(self, other: Self) -> "Tally":
         pairs = zip(dataclasses.astuple(self), dataclasses.astuple(other), strict=True)
         return Tally(*(mine + theirs for mine, theirs in pairs))
 
 
-def encode(table: pa.Table, settings: dict[str, Any], planned: int, tally: Tally) -> bytes:
+def is_collection(settings: Settings) -> bool:
+    return bool(settings["kind"] == "collection")
+
+
+def job_id(settings: Settings) -> str:
+    """What `source_job` calls the job with these settings."""
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def encode(
+    table: pa.Table,
+    settings: Settings,
+    planned: int,
+    *,
+    version: int = FORMAT,
+    sources: dict[str, Settings] | None = None,
+) -> bytes:
     """A shard's bytes. `planned` is the size of the whole job, so that a gap at the end shows."""
+    tally = Tally.of(table)
     header = {
-        "format": FORMAT,
+        "format": version,
         "job": settings,
+        **({"sources": sources} if sources else {}),
         "first": table["game"][0].as_py(),
         "planned": planned,
         "tally": dataclasses.asdict(tally),
         "crc32": _BLANK.decode(),
     }
-    repetitive = ["red", "blue", "start", "winner", "turns"]
-    lists = ["actions", "policy_sizes", "policy_actions"]
+    if version == 1:
+        table = table.drop_columns("search_values")
+    repetitive = ["red", "blue", "start", "winner", "turns", "source_job"]
+    lists = ["actions", "policy_sizes", "policy_actions", "search_values"]
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(
         sink,
-        SCHEMA,
+        table.schema,
         compression="zstd",
         use_dictionary=repetitive + [f"{name}.list.element" for name in lists],
-        column_encoding={"game": "DELTA_BINARY_PACKED"},
+        column_encoding=dict.fromkeys(["game", "source_game"], "DELTA_BINARY_PACKED"),
         write_statistics=["game", "turns", "winner"],
         write_batch_size=1 << 14,
         store_schema=False,
     ) as writer:
-        writer.write_table(table)
+        writer.write_table(table, max(_GROUP_ACTIONS * tally.games // max(tally.actions, 1), 1))
         writer.add_key_value_metadata({_KEY: json.dumps(header)})
     data = memoryview(blank := sink.getvalue().to_pybytes())
     at, checksum = _checksum(blank)
@@ -84,30 +136,40 @@ def _checksum(data: bytes) -> tuple[int, bytes]:
     return at, b"%08x" % zlib.crc32(view[at + len(_BLANK) :], zlib.crc32(view[:at]))
 
 
-@dataclasses.dataclass(frozen=True, slots=True)
+@dataclasses.dataclass(eq=False, slots=True)
 class Shard:
     """A shard that has been checked, in a file or in memory."""
 
     source: Path | bytes = dataclasses.field(repr=False)
-    settings: dict[str, Any]
+    version: int
+    settings: Settings
+    sources: dict[str, Settings] | None
     first: int
     planned: int
     tally: Tally
+    group_size: int
+    """The games in each row group but the last."""
     checksum: bytes
+    stamp: Stamp | None
+    """That of the file when it was last found to have this checksum."""
 
     @classmethod
     def open(cls, source: Path | bytes) -> Self:
         """Check every byte, and read the header."""
+        checked = stamp(source) if isinstance(source, Path) else None
         data = source.read_bytes() if isinstance(source, Path) else source
         name = source if isinstance(source, Path) else "a shard in memory"
         try:
-            text = (pq.read_metadata(pa.BufferReader(data)).metadata or {}).get(_KEY)
+            footer = pq.read_metadata(pa.BufferReader(data))
+            text = (footer.metadata or {}).get(_KEY)
             header = None if text is None else json.loads(text)
             version = None if header is None else int(header["format"])
         except (pa.ArrowException, OSError, ValueError, LookupError, TypeError):
             raise ValueError(f"{name} is cut short or damaged. {_CURE}") from None
         if header is None or version is None:
-            raise ValueError(f"{name} is not a phutball shard, or has lost its metadata. {_CURE}")
+            raise ValueError(
+                f"{name} is not a phutball shard, or has lost its metadata. {_CURE} {_REWRITTEN}"
+            )
         if version > FORMAT:
             raise ValueError(
                 f"{name} has dataset format {version}, and this release reads up to {FORMAT}. "
@@ -115,9 +177,21 @@ class Shard:
             )
         at, checksum = _checksum(data)
         if data[at : at + len(checksum)] != checksum:
-            raise ValueError(f"{name} has been altered: its checksum does not match. {_CURE}")
-        tally = Tally(**header["tally"])
-        return cls(source, header["job"], header["first"], header["planned"], tally, checksum)
+            raise ValueError(
+                f"{name} has been altered: its checksum does not match. {_CURE} {_REWRITTEN}"
+            )
+        return cls(
+            source=source,
+            version=version,
+            settings=header["job"],
+            sources=header.get("sources"),
+            first=header["first"],
+            planned=header["planned"],
+            tally=Tally(**header["tally"]),
+            group_size=footer.row_group(0).num_rows,
+            checksum=checksum,
+            stamp=checked,
+        )
 
     @property
     def name(self) -> str:
@@ -129,11 +203,48 @@ class Shard:
         """The number after that of its last game."""
         return self.first + self.tally.games
 
-    def read(self, columns: list[str] | None = None) -> pa.Table:
-        """Its games, checked again in case the file has changed since it was opened."""
-        data = self.source.read_bytes() if isinstance(self.source, Path) else self.source
+    @property
+    def jobs(self) -> dict[str, Settings]:
+        """The jobs that played its games, under their ids."""
+        if is_collection(self.settings):
+            return self.sources or {}
+        return {job_id(self.settings): self.settings}
+
+    def read(self, columns: Sequence[str], groups: Sequence[int]) -> pa.Table:
+        """The games of these row groups, with any columns of `COLLECTION_SCHEMA`."""
+        with self._opened() as opened:
+            file = pq.ParquetFile(opened, pre_buffer=False)
+            stored = [name for name in columns if self._stores(name)]
+            # pyarrow's threads would not survive the fork that data loaders make.
+            table = file.read_row_groups(groups, list({"game", *stored}), use_threads=False)
+        arrays = [table[name] if name in stored else self._implied(name, table) for name in columns]
+        return pa.Table.from_arrays(arrays, schema=pa.schema(map(COLLECTION_SCHEMA.field, columns)))
+
+    def _stores(self, column: str) -> bool:
+        if column == "search_values":
+            return self.version > 1
+        return column in SCHEMA.names or is_collection(self.settings)
+
+    def _implied(self, column: str, table: pa.Table) -> pa.Array | pa.ChunkedArray:
+        if column == "source_game":
+            return table["game"]
+        if column == "source_job":
+            return arrow.labels([job_id(self.settings)], np.zeros(len(table), np.int8))
+        return pa.nulls(len(table), COLLECTION_SCHEMA.field(column).type)
+
+    @contextlib.contextmanager
+    def _opened(self) -> Iterator[pa.NativeFile]:
+        """Its bytes, checked again if the file may have changed since it was last checked."""
+        if not isinstance(self.source, Path):
+            yield pa.BufferReader(self.source)
+            return
+        now = stamp(self.source)
+        if now is not None and now == self.stamp:
+            with pa.OSFile(os.fsencode(self.source)) as file:
+                yield file
+            return
+        data = self.source.read_bytes()
         if _checksum(data)[1] != self.checksum:
             raise ValueError(f"{self.name} has changed since the dataset was opened. {_CURE}")
-        # pyarrow's threads would not survive the fork that data loaders make.
-        file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False)
-        return file.read(columns, use_threads=False).replace_schema_metadata(None)
+        self.stamp = now
+        yield pa.BufferReader(data)

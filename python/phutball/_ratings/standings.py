@@ -7,12 +7,13 @@ import html
 import json
 import os
 from collections.abc import Iterator, Sequence
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
-from phutball._data.columns import lists_of
+from phutball._data.arrow import lists_of
 from phutball._data.dataset import Dataset
+from phutball._data.shard import is_collection
 from phutball._pickles import Versioned
 from phutball._ratings import elo
 from phutball._text import printable
@@ -100,10 +101,14 @@ def ratings(*datasets: Dataset | str | os.PathLike[str]) -> Standings:
         raise ValueError(f"games under different rules cannot be rated together: {sorted(boards)}")
     results: collections.Counter[tuple[str, str, str | None]] = collections.Counter()
     distinct: collections.defaultdict[str, set[bytes]] = collections.defaultdict(set)
-    for red, blue, winner, fingerprint in _games(opened):
-        results[red, blue, winner] += 1
+    imported: set[str] = set()
+    for game, fingerprint in _games(opened):
+        red, blue = game["red"], game["blue"]
+        results[red, blue, game["winner"]] += 1
         distinct[red].add(fingerprint)
         distinct[blue].add(fingerprint)
+        if game["source_job"] is None:
+            imported.update((red, blue))
     if not results:
         raise ValueError("there is nothing to rate: no game is between two different players")
 
@@ -116,9 +121,7 @@ def ratings(*datasets: Dataset | str | os.PathLike[str]) -> Standings:
         else:
             first, second = (red, blue) if winner == "red" else (blue, red)
             wins[index[first], index[second]] += count
-    jobs = [data._settings for data in opened]
-    entrants = (pair for job in jobs for pair in zip(job["names"], job["players"], strict=True))
-    anchor = next((name for name, text in entrants if text == "greedy" and name in index), None)
+    anchor = next((name for name in _names_of_greedy(opened, imported) if name in index), None)
     fitted = elo.fit(wins, None if anchor is None else index[anchor]).tolist()
     rows = [
         Standing(
@@ -136,18 +139,31 @@ def ratings(*datasets: Dataset | str | os.PathLike[str]) -> Standings:
     return Standings(sorted(rows, key=lambda row: -row.elo), anchor)
 
 
-def _games(datasets: list[Dataset]) -> Iterator[tuple[str, str, str | None, bytes]]:
-    """The players, the winner and a fingerprint of each game between different players."""
-    seen: collections.defaultdict[str, set[tuple[int, bytes]]] = collections.defaultdict(set)
-    for data in datasets:
-        of_this_job = seen[json.dumps(data._settings, sort_keys=True)]
-        for shard in data._shards if len(data._settings["names"]) > 1 else []:
-            table = shard.read(["game", "red", "blue", "start", "winner", "actions"])
-            offsets, actions = lists_of(table["actions"])
-            for row, game in enumerate(table.drop_columns("actions").to_pylist()):
-                opening = json.dumps([game["red"], game["blue"], game["start"]]).encode()
-                played = actions[offsets[row] : offsets[row + 1]].tobytes()
-                fingerprint = hashlib.blake2b(opening + played, digest_size=12).digest()
-                if (game["game"], fingerprint) not in of_this_job:
-                    of_this_job.add((game["game"], fingerprint))
-                    yield game["red"], game["blue"], game["winner"], fingerprint
+def _names_of_greedy(datasets: list[Dataset], imported: set[str]) -> Iterator[str]:
+    """Games from records or tables have no job to ask, so there its usual names stand for it."""
+    for piece in (piece for data in datasets for piece in data._view.pieces):
+        for job in piece.shard.jobs.values():
+            entrants = zip(job["names"], job["players"], strict=True)
+            yield from (name for name, text in entrants if text == "greedy")
+    yield from (name for name in ("greedy", "level:10") if name in imported)
+
+
+def _games(datasets: list[Dataset]) -> Iterator[tuple[dict[str, Any], bytes]]:
+    """Each game between two different named players, once, with a fingerprint of its play."""
+    seen: collections.defaultdict[str | None, set[tuple[int, bytes]]] = collections.defaultdict(set)
+    for piece in (piece for data in datasets for piece in data._view.pieces):
+        if not is_collection(settings := piece.shard.settings) and len(settings["names"]) == 1:
+            continue
+        table = piece.read(
+            ["source_job", "source_game", "red", "blue", "start", "winner", "actions"]
+        )
+        offsets, actions = lists_of(table["actions"])
+        for row, game in enumerate(table.drop_columns("actions").to_pylist()):
+            if not game["red"] or not game["blue"] or game["red"] == game["blue"]:
+                continue
+            opening = json.dumps([game["red"], game["blue"], game["start"]]).encode()
+            played = actions[offsets[row] : offsets[row + 1]].tobytes()
+            fingerprint = hashlib.blake2b(opening + played, digest_size=12).digest()
+            if (game["source_game"], fingerprint) not in (of_its_job := seen[game["source_job"]]):
+                of_its_job.add((game["source_game"], fingerprint))
+                yield game, fingerprint
