@@ -18,6 +18,7 @@ from phutball._data.batches import TrainingBatch, batches
 from phutball._data.lookup import Lookup
 from phutball._data.scan import scan
 from phutball._data.shard import SCHEMA, Shard, is_collection
+from phutball._data.turns import table_of_turns
 from phutball._data.view import Indices, Piece, View
 from phutball._files import expanded
 from phutball._game import Game
@@ -92,6 +93,14 @@ class Dataset(Versioned):
     def table(self) -> pa.Table:
         """Every game as one Arrow table, in memory."""
         return self._view.read(SCHEMA.names)
+
+    def moves(self) -> pa.Table:
+        """Every turn as one Arrow table, in memory.
+
+        Its columns are `game`, the index in this dataset; `turn`, from 1; `side`; `move`; `ball`,
+        after the move; and `search_value`, which is null where no search ran.
+        """
+        return table_of_turns(self._view, self.rules)
 
     def batches(
         self,
