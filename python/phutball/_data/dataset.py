@@ -14,6 +14,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from phutball import _native
+from phutball._data import saving
 from phutball._data.batches import TrainingBatch, batches
 from phutball._data.lookup import Lookup
 from phutball._data.scan import scan
@@ -89,6 +90,17 @@ class Dataset(Versioned):
             count = min(max(count, 1), len(self) - 1)
         chosen = _native.random_mask(len(self), count, seed)
         return self._select(np.flatnonzero(~chosen)), self._select(np.flatnonzero(chosen))
+
+    def save(self, path: str | os.PathLike[str]) -> "Dataset":
+        """Write its games in full-sized shards to a new or empty folder, and open that."""
+        folder = local_path(path, "path").absolute()
+        if not len(self):
+            raise ValueError("there are no games to save")
+        if self._planned is None or is_collection(self._view.pieces[0].shard.settings):
+            saving.write_folder(folder, saving.shards_of_collection(self._view, self.rules))
+        else:
+            saving.write_folder(folder, saving.shards_of_job(self._view, self._planned))
+        return Dataset._of(scan(folder))
 
     def table(self) -> pa.Table:
         """Every game as one Arrow table, in memory."""

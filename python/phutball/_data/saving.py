@@ -1,0 +1,106 @@
+"""Writing a view's games into a folder of their own."""
+
+import contextlib
+import itertools
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from phutball._data import arrow, shard
+from phutball._data.folder import shard_name
+from phutball._data.lock import locked
+from phutball._data.scan import visible
+from phutball._data.view import View
+from phutball._files import blamed_on, sync_folder, write_new
+from phutball._native import Rules
+
+_SHARD_BYTES = 64 << 20
+"""Of decoded games, since `batches` holds several shards at once."""
+
+
+def shards_of_job(view: View, planned: int) -> Iterator[tuple[int, bytes]]:
+    """All that a job has played, under the same numbers and settings, so that it can go on."""
+    settings = view.pieces[0].shard.settings
+    # Games are missing where a shard's first number is not the count of those before it.
+    runs = itertools.groupby(view.indexed_pieces(), lambda pair: pair[0].shard.first - pair[1][0])
+    for _, run in runs:
+        for table in _full(piece.read(shard.SCHEMA.names) for piece, _ in run):
+            yield table["game"][0].as_py(), shard.encode(table, settings, planned)
+
+
+def shards_of_collection(view: View, rules: Rules) -> Iterator[tuple[int, bytes]]:
+    """Any games, numbered from 0."""
+    settings, first = collection_settings(rules), 0
+    jobs = {key: job for piece in view.pieces for key, job in piece.shard.jobs.items()}
+    columns = shard.COLLECTION_SCHEMA.names
+    for table in _full(view.select(span).read(columns) for span in view.spans()):
+        numbers = arrow.numbers(np.arange(first, first + len(table), dtype=np.int64))
+        sources = {key: jobs[key] for key in table["source_job"].unique().drop_null().to_pylist()}
+        numbered = table.set_column(0, "game", numbers)
+        yield first, shard.encode(numbered, settings, len(view), sources=sources)
+        first += len(table)
+
+
+def collection_settings(rules: Rules) -> shard.Settings:
+    """The id tells its shards from those of any other collection."""
+    return {"kind": "collection", "rules": str(rules), "id": secrets.token_hex(8)}
+
+
+def write_folder(folder: Path, shards: Iterable[tuple[int, bytes]]) -> None:
+    """Write the shards into a hidden folder, and bring them into view once all are there."""
+    _require_empty(folder)
+    # One that exists may be a mount point or the working folder, which must not be replaced.
+    exists = folder.is_dir()
+    hidden = (folder if exists else folder.parent) / f".phutball-saving-{secrets.token_hex(8)}"
+    with contextlib.ExitStack() as stack:
+        with blamed_on(folder):
+            hidden.mkdir(parents=True)
+        stack.callback(shutil.rmtree, hidden, ignore_errors=True)
+        for first, data in shards:
+            with blamed_on(folder):
+                write_new([hidden / shard_name(first)], data)
+        with blamed_on(folder):
+            if exists:
+                _move_shards(hidden, folder)
+            else:
+                hidden.rename(folder)
+        sync_folder(hidden.parent)
+
+
+def _move_shards(hidden: Path, folder: Path) -> None:
+    with locked(folder):
+        _require_empty(folder)
+        for path in sorted(hidden.iterdir()):
+            path.rename(folder / path.name)
+
+
+def _require_empty(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file; a dataset needs a folder")
+    if folder.is_dir() and (held := visible(folder)):
+        raise ValueError(
+            f"{folder} already holds {held[0]!r}, and saving replaces nothing. "
+            "Choose a new or empty folder."
+        )
+
+
+def _full(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """The same games in tables that are each as large as a shard may be, but for the last."""
+    waiting: list[pa.Table] = []
+    games = size = 0
+    for table in tables:
+        while len(table):
+            each = table.nbytes // len(table) + 1
+            room = min(shard.MAX_GAMES - games, -((size - _SHARD_BYTES) // each))
+            waiting.append(table.slice(0, room))
+            games, size = games + len(waiting[-1]), size + each * len(waiting[-1])
+            table = table.slice(len(waiting[-1]))
+            if games == shard.MAX_GAMES or size >= _SHARD_BYTES:
+                yield pa.concat_tables(waiting).combine_chunks()
+                waiting, games, size = [], 0, 0
+    if waiting:
+        yield pa.concat_tables(waiting).combine_chunks()
