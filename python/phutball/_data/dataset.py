@@ -14,7 +14,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from phutball import _native
-from phutball._data import saving
+from phutball._data import importing, saving
 from phutball._data.batches import TrainingBatch, batches
 from phutball._data.lookup import Lookup
 from phutball._data.scan import scan
@@ -57,6 +57,16 @@ class Dataset(Versioned):
             raise ValueError(f"{path} holds no games: it has no Parquet shard")
         self._hold(shards)
         self._warn_if_unfinished(path)
+
+    @classmethod
+    def from_games(cls, games: Iterable[Game] | Any) -> Self:
+        """A dataset in memory, of games that are each checked by replay.
+
+        Args:
+            games: `Game`s, or an Arrow table or a data frame with the columns of `table`, of which
+                `start` and `actions` are needed.
+        """
+        return cls._of(importing.shards_of(games))
 
     @classmethod
     def concat(cls, datasets: Iterable["Dataset | str | os.PathLike[str]"]) -> "Dataset":
