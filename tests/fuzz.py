@@ -16,6 +16,7 @@ SEEDS = [
     'Title\n[Format "phutball 1"]\n[Start "9x7 blue d4 men d3"]\n[A "b\\"\\u{41}"]\n1... a1',
     "Red: Ada\n1. h11 g9 {x} 2. h10-h12 (y) h11 ; z\n3. *h10 # w\n*",
     "1) h11 $1 (1. j9 {poor :(} ; a)\n) g9 2) h12 {a {b} c}",
+    "Game 1\n1. h11 g9 (a\n1. b)\n---\nh9 *h8 *\n\nGame 3\n[Red A]\n[Red B]\n1. a1\n[Result *]",
     "[Rules 5x3]\nb4 a1 jump b5 1-0",
     str(POSITION),
     str(pb.Position("a0", rules="3x1")),
@@ -32,6 +33,7 @@ PIECES = [
 ]
 FORMS = [
     (pb.Game.parse, lambda game: game.text),
+    (pb.Game.parse_all, lambda games: "".join(game.text for game in games)),
     (pb.Position.parse, str),
     (pb.Position.parse, lambda position: position.text),
     (pb.Move, str),

@@ -19,6 +19,26 @@ RECORD = """\
 3. d5-d7-d9
 """
 MOVES = ["h11", "g9", "h10-h12", "h11", "h13"]
+SPELLINGS = [
+    "h11 g9 h10-h12 h11 h13",
+    "H11, G9, H10–H12, H11, H13.",
+    "1. h11 g9 2. h10h12 h11 3. h13 *",
+    "1.h11\n2.g9\n3.*h12\n4.h11\n5.h13",
+    "1)\th11\tg9\r\n\r\n2)\tjump h12\th11\r\n3)\th13\r\n\x1a",
+    "1\u00a0h11\u00a0g9\r2\u00a0h10 — h12 h11\r3 h13",
+    "1. h11! 1... g9?! 2. h10-h12 {a fine\n[idea] (or h9)} 2… h11 (h13 (or j13))\n3. h13 # h14",
+    "; notes\n// more\nh11 g9 ; h12 was better\nh10-h12 h11 h13;",
+    "Club final, 2026\n=====\n\n1. h11 g9\n2. h10-h12 h11\n3. h13",
+    "2026 final\n1: h11 g9\n2: h10-h12 h11\n3: h13",
+    'H2 championship\n[rules "19x15"] [Result "*"]\nh11 g9 h10-h12 h11 h13',
+    "\ufeff  [Rules “19 x 15”]\n  A title\n  1. h11 g9 2. h10-h12 h11 3. h13",
+    "```h11 g9 h10-h12 h11 h13```",
+    "```text\nh11 g9 h10-h12 h11 h13\n```",
+    "Sad day :( {\nThe h11 opening\n1. h11 g9 2. h10-h12 h11 3. h13",
+    'U16 B2 league\n[Rules "19x15"]\nRound one\n1. h11 g9 2. h10-h12 h11 3. h13',
+    "Rules\nRules of the club\nStart 10:30\nStarting out\n1. h11 g9 2. h10-h12 h11 3. h13",
+    "Rules: 19x15\n```\nh11 g9 h10-h12 h11 h13\n```",
+]
 AWKWARD = '"\\]\n\r\t\x00\x1b[ \u2028\u202e\ufeff”#;{é😀u{41}n'
 
 
@@ -39,29 +59,7 @@ def test_records_go_there_and_back(seed):
     assert all(line.isprintable() for line in game.text.split("\n"))
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "h11 g9 h10-h12 h11 h13",
-        "H11, G9, H10–H12, H11, H13.",
-        "1. h11 g9 2. h10h12 h11 3. h13 *",
-        "1.h11\n2.g9\n3.*h12\n4.h11\n5.h13",
-        "1)\th11\tg9\r\n\r\n2)\tjump h12\th11\r\n3)\th13\r\n\x1a",
-        "1\u00a0h11\u00a0g9\r2\u00a0h10 — h12 h11\r3 h13",
-        "1. h11! 1... g9?! 2. h10-h12 {a fine\n[idea] (or h9)} 2… h11 (h13 (or j13))\n3. h13 # h14",
-        "; notes\n// more\nh11 g9 ; h12 was better\nh10-h12 h11 h13;",
-        "Club final, 2026\n=====\n\n1. h11 g9\n2. h10-h12 h11\n3. h13",
-        "2026 final\n1: h11 g9\n2: h10-h12 h11\n3: h13",
-        'H2 championship\n[rules "19x15"] [Result "*"]\nh11 g9 h10-h12 h11 h13',
-        "\ufeff  [Rules “19 x 15”]\n  A title\n  1. h11 g9 2. h10-h12 h11 3. h13",
-        "```h11 g9 h10-h12 h11 h13```",
-        "```text\nh11 g9 h10-h12 h11 h13\n```",
-        "Sad day :( {\nThe h11 opening\n1. h11 g9 2. h10-h12 h11 3. h13",
-        'U16 B2 league\n[Rules "19x15"]\nRound one\n1. h11 g9 2. h10-h12 h11 3. h13',
-        "Rules\nRules of the club\nStart 10:30\nStarting out\n1. h11 g9 2. h10-h12 h11 3. h13",
-        "Rules: 19x15\n```\nh11 g9 h10-h12 h11 h13\n```",
-    ],
-)
+@pytest.mark.parametrize("text", SPELLINGS)
 def test_records_as_people_type_them(text):
     assert list(map(str, pb.Game.parse(text).moves)) == MOVES
 

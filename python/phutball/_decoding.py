@@ -4,7 +4,7 @@ import codecs
 from pathlib import Path
 from typing import BinaryIO
 
-from phutball._native import MAX_RECORD_BYTES, NotationError
+from phutball._native import MAX_RECORD_BYTES, MAX_RECORDS_BYTES, NotationError
 
 # UTF-32 comes first, because its little-endian mark begins with UTF-16's.
 _MARKS = {
@@ -16,15 +16,18 @@ _MARKS = {
 }
 
 
-def read_text(source: Path | BinaryIO) -> str:
+def read_text(source: Path | BinaryIO, *, many: bool = False) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with or without a byte order mark."""
     if isinstance(source, Path):
         with source.open("rb") as file:
-            return read_text(file)
-    limit = 2 * MAX_RECORD_BYTES + 2  # The largest record, in UTF-16.
+            return read_text(file, many=many)
+    what, most = (
+        ("a file of records", MAX_RECORDS_BYTES) if many else ("a record", MAX_RECORD_BYTES)
+    )
+    limit = 2 * most + 2  # That much in UTF-16.
     data = source.read(limit + 1)
     if len(data) > limit:
-        raise NotationError(f"a record may have {MAX_RECORD_BYTES} bytes, and this file has more")
+        raise NotationError(f"{what} may have {most} bytes, and this file has more")
     encodings = [name for mark, name in _MARKS.items() if data.startswith(mark)][:1]
     if not encodings and data.count(0) > len(data) / 8:
         # Moves and tags are mostly ASCII, whose upper byte is zero.

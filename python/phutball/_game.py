@@ -1,7 +1,8 @@
 """A game as a history of moves."""
 
+import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -11,6 +12,8 @@ from phutball._native import (
     IllegalMoveError,
     Move,
     Position,
+    Record,
+    Records,
     as_position,
     read_record,
     write_record,
@@ -88,6 +91,11 @@ class Game(Versioned):
         """Read a record as people type it. A bare list of moves is a record too."""
         return cls._read(text, None)
 
+    @classmethod
+    def parse_all(cls, text: str) -> list[Self]:
+        """Read any number of records, each as `parse` would."""
+        return [cls._of(record) for record in Records(text)]
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write its record as UTF-8. The file is replaced whole or not at all."""
         write_atomically(Path(path), self.text.encode())
@@ -95,14 +103,22 @@ class Game(Versioned):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a record from a file in UTF-8, UTF-16 or Windows-1252."""
-        try:
+        with _blamed_on(path):
             return cls.parse(read_text(Path(path)))
-        except ValueError as error:
-            raise type(error)(f"{path}: {error}") from None
+
+    @classmethod
+    def load_all(cls, path: str | os.PathLike[str]) -> list[Self]:
+        """Read a file of many records, in any encoding that `load` takes."""
+        with _blamed_on(path):
+            return cls.parse_all(read_text(Path(path), many=True))
 
     @classmethod
     def _read(cls, text: str, rules: str | None) -> Self:
-        game, record = cls(), read_record(text, rules)
+        return cls._of(read_record(text, rules))
+
+    @classmethod
+    def _of(cls, record: Record) -> Self:
+        game = cls()
         game._positions, game._moves = list(record.positions), list(record.moves)
         game.tags = record.tags
         return game
@@ -138,3 +154,11 @@ class Game(Versioned):
         self.tags = state["tags"]
         for move in state["moves"]:
             self.play(move)
+
+
+@contextlib.contextmanager
+def _blamed_on(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise type(error)(f"{path}: {error}") from None

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from phutball._side import Side
 
 __all__ = [
+    "MAX_RECORDS_BYTES",
     "MAX_RECORD_BYTES",
     "VERSION",
     "Afterstates",
@@ -30,6 +31,7 @@ __all__ = [
     "Positions",
     "Puzzle",
     "Record",
+    "Records",
     "Rows",
     "Rules",
     "Score",
@@ -60,6 +62,7 @@ __all__ = [
 _Features = Literal["jumps"] | None
 
 MAX_RECORD_BYTES: int
+MAX_RECORDS_BYTES: int
 VERSION: str
 
 class NotationError(ValueError):
@@ -387,6 +390,12 @@ class Record:
     positions: Final[tuple[Position, ...]]
     moves: Final[tuple[Move, ...]]
     has_notes: Final[bool]
+
+@final
+class Records:
+    def __new__(cls, text: str) -> Self: ...
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> Record: ...
 
 @final
 class Puzzle:

@@ -55,7 +55,9 @@ mod _native {
     #[pymodule_export]
     use super::positions::{PyJumpList, PyPositions};
     #[pymodule_export]
-    use super::records::{Record, is_position, locate, point_name, read_record, write_record};
+    use super::records::{
+        PyRecords, Record, is_position, locate, point_name, read_record, write_record,
+    };
     #[pymodule_export]
     use super::replay::{Examples, PyRows, random_mask};
     #[pymodule_export]
@@ -69,6 +71,8 @@ mod _native {
 
     #[pymodule_export]
     const MAX_RECORD_BYTES: usize = crate::notation::record::MAX_BYTES;
+    #[pymodule_export]
+    const MAX_RECORDS_BYTES: usize = crate::notation::many::MAX_BYTES;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

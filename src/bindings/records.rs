@@ -6,6 +6,7 @@ use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 use super::arguments::{self, Object};
 use super::position::PyPosition;
 use super::values::{PyMove, move_tuple};
+use crate::notation::many::Records;
 use crate::notation::{looks_like_position, record};
 use crate::rules::{Point, Rules};
 
@@ -17,17 +18,43 @@ pub struct Record {
     has_notes: bool,
 }
 
+impl Record {
+    fn new(py: Python, record: record::Record) -> PyResult<Self> {
+        Ok(Self {
+            tags: record.tags.into_py_dict(py)?.unbind(),
+            positions: PyTuple::new(py, record.positions.into_iter().map(PyPosition))?.unbind(),
+            moves: move_tuple(py, record.moves)?,
+            has_notes: record.has_notes,
+        })
+    }
+}
+
 #[pyfunction]
 #[pyo3(signature = (text, rules = None))]
 pub fn read_record(py: Python, text: &Object, rules: Option<&Object>) -> PyResult<Record> {
     let (text, rules) = (arguments::text("text", "a str", text)?, arguments::rules(rules)?);
-    let record = py.detach(|| record::parse(&text, rules))?;
-    Ok(Record {
-        tags: record.tags.into_py_dict(py)?.unbind(),
-        positions: PyTuple::new(py, record.positions.into_iter().map(PyPosition))?.unbind(),
-        moves: move_tuple(py, record.moves)?,
-        has_notes: record.has_notes,
-    })
+    Record::new(py, py.detach(|| record::parse(&text, rules))?)
+}
+
+/// An iterator over the records of a text.
+#[pyclass(name = "Records", module = "phutball._native")]
+pub struct PyRecords(Records);
+
+#[pymethods]
+impl PyRecords {
+    #[new]
+    fn new(py: Python, text: &Object) -> PyResult<Self> {
+        let text = arguments::text("text", "a str", text)?;
+        Ok(Self(py.detach(|| Records::new(&text))?))
+    }
+
+    fn __iter__(this: PyRef<'_, Self>) -> PyRef<'_, Self> {
+        this
+    }
+
+    fn __next__(&mut self, py: Python) -> PyResult<Option<Record>> {
+        py.detach(|| self.0.next()).map(|record| Record::new(py, record?)).transpose()
+    }
 }
 
 #[pyfunction]

@@ -5,8 +5,10 @@
 
 mod comments;
 mod diagram;
+pub mod many;
 mod moves;
 mod movetext;
+mod openings;
 mod position;
 pub mod record;
 mod sections;

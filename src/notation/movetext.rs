@@ -81,6 +81,22 @@ fn is_like_point(word: &str) -> bool {
     matches!(word.trim_start_matches('*').as_bytes(), [b'a'..=b'z', b'0'..=b'9', ..])
 }
 
+/// As [`is_like_point`], but it may have a letter too many.
+fn is_near_point(word: &str) -> bool {
+    is_like_point(word) || word.get(1..).is_some_and(is_like_point)
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| SEPARATORS.contains(&c) || "):".contains(c)).filter(|word| !word.is_empty())
+}
+
+/// Whether a line that cannot be read begins as a game's next moves would, as in `12. hh11`.
+pub fn may_go_on(text: &str) -> bool {
+    let (number, rest) = digits(text.trim_start());
+    !number.is_empty() && rest.starts_with(['.', ')', ':'])
+        || words(rest).next().is_some_and(is_near_point)
+}
+
 /// How much a line that cannot be read is like moves, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likeness {
@@ -95,10 +111,7 @@ pub enum Likeness {
 
 impl Likeness {
     pub fn of(text: &str) -> Self {
-        let is_separator = |c| SEPARATORS.contains(&c) || "):".contains(c);
-        let words = || text.split(is_separator).filter(|word| !word.is_empty());
-        let is_near_point =
-            |word: &str| is_like_point(word) || word.get(1..).is_some_and(is_like_point);
+        let words = || words(text);
         match words().take(2).collect::<Vec<_>>()[..] {
             ["1", second] if is_near_point(second) => Self::BeginsLikeMoves,
             [first, second] if is_like_point(first) && is_like_point(second) => {

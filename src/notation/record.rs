@@ -14,7 +14,7 @@ use std::fmt::Write;
 
 use super::movetext::{self, Token};
 use super::position::parse_position;
-use super::sections::{self, Sections, VERSION, on_line};
+use super::sections::{Scanner, Sections, VERSION, on_line};
 use super::tags;
 use super::text::{plain, quoted};
 use crate::error::{Result, refuse};
@@ -68,7 +68,7 @@ pub fn write(tags: &[(String, String)], start: &Position, moves: &[Move]) -> Res
     Ok(text)
 }
 
-fn check_size(text: &str) -> Result<()> {
+pub(super) fn check_size(text: &str) -> Result<()> {
     if text.len() > MAX_BYTES {
         refuse!(Notation, "a record may have {MAX_BYTES} bytes, and this one has {}", text.len());
     }
@@ -78,7 +78,11 @@ fn check_size(text: &str) -> Result<()> {
 /// Reads a record. `rules` apply if it names none, and must agree with it if it does.
 pub fn parse(text: &str, rules: Option<Rules>) -> Result<Record> {
     check_size(text)?;
-    let Sections { tags, tokens, has_notes } = sections::read(text)?;
+    replay(Scanner::best(text, 1).finish()?, rules)
+}
+
+pub(super) fn replay(sections: Sections, rules: Option<Rules>) -> Result<Record> {
+    let Sections { tags, tokens, has_notes } = sections;
     let find = |name: &str| tags.iter().find(|tag| tag.name.eq_ignore_ascii_case(name));
     let stated = find("rules")
         .map(|tag| tag.value.parse::<Rules>().map_err(on_line(tag.line)))

@@ -19,31 +19,21 @@ pub struct Sections {
     pub has_notes: bool,
 }
 
-pub fn on_line(line: usize) -> impl Fn(Error) -> Error {
-    move |error| error.at(format_args!("line {line}"))
+impl Sections {
+    pub fn is_empty(&self) -> bool {
+        self.tags.is_empty() && self.tokens.is_empty()
+    }
 }
 
-/// Reads a record in the reading that pairs its brackets best, and after that hides least. That
-/// one is taken even if it holds a mistake, since an error is better than moves that vanish.
-pub fn read(text: &str) -> Result<Sections> {
-    let mut best = Scanner::run(text, Reading::default(), Reading::default());
-    let mut doubts = best.stripper.doubts;
-    for reading in Reading::all().skip(1) {
-        if reading.is_within(doubts) {
-            let other = Scanner::run(text, reading, doubts);
-            doubts = other.stripper.doubts;
-            if other.merit() > best.merit() {
-                best = other;
-            }
-        }
-    }
-    best.finish()
+pub fn on_line(line: usize) -> impl Fn(Error) -> Error {
+    move |error| error.at(format_args!("line {line}"))
 }
 
 /// Lines that could not be read, above any move. They are a title if tags, or moves numbered from
 /// the first, come below them.
 struct Title {
-    /// Why the first of them could not be read.
+    /// The first of them, and why it could not be read.
+    line: usize,
     error: Error,
     /// Whether what came below has shown them to be a title.
     is_confirmed: bool,
@@ -52,23 +42,55 @@ struct Title {
 }
 
 #[derive(Default)]
-struct Scanner {
+pub struct Scanner {
     stripper: Stripper,
     found: Sections,
     names: tags::Names,
     title: Option<Title>,
-    /// The first mistake. After it, only brackets are followed.
-    error: Option<Error>,
+    /// The first mistake, with its line. After it, only brackets are followed.
+    error: Option<(usize, Error)>,
     /// The bytes that lie outside comments and tags.
     exposed: usize,
 }
 
 impl Scanner {
-    fn run(text: &str, reading: Reading, doubts: Reading) -> Self {
+    /// Scans a record in the reading that pairs its brackets best, and after that hides least. That
+    /// one is taken even if it holds a mistake, since an error is better than moves that vanish.
+    pub fn best(text: &str, first_line: usize) -> Self {
+        let mut best = Self::run(text, first_line, Reading::default(), Reading::default());
+        let mut doubts = best.stripper.doubts;
+        for reading in Reading::all().skip(1) {
+            if reading.is_within(doubts) {
+                let other = Self::run(text, first_line, reading, doubts);
+                doubts = other.stripper.doubts;
+                if other.merit() > best.merit() {
+                    best = other;
+                }
+            }
+        }
+        best
+    }
+
+    /// What was read before any mistake.
+    pub fn found(&self) -> &Sections {
+        &self.found
+    }
+
+    pub fn in_comment(&self) -> bool {
+        self.stripper.in_comment()
+    }
+
+    /// The line of the first mistake, or of a title that nothing below it has shown to be one.
+    pub fn first_unread_line(&self) -> Option<usize> {
+        let title = self.title.as_ref().filter(|title| !title.is_confirmed);
+        self.error.as_ref().map(|(line, _)| *line).or(title.map(|title| title.line))
+    }
+
+    fn run(text: &str, first_line: usize, reading: Reading, doubts: Reading) -> Self {
         let mut scanner = Self { stripper: Stripper::new(reading, doubts), ..Self::default() };
-        for (number, line) in lines(text) {
+        for (number, (_, line)) in (first_line..).zip(lines(text)) {
             if let Err(error) = scanner.line(number, line) {
-                scanner.error.get_or_insert(error);
+                scanner.error.get_or_insert((number, error));
             }
         }
         scanner
@@ -78,8 +100,8 @@ impl Scanner {
         (Reverse(self.stripper.unpaired()), self.stripper.honours_braces(), self.exposed)
     }
 
-    fn finish(mut self) -> Result<Sections> {
-        self.error.map_or_else(|| self.stripper.finish(), Err)?;
+    pub fn finish(mut self) -> Result<Sections> {
+        self.error.map_or_else(|| self.stripper.finish(), |(_, error)| Err(error))?;
         // With no move anywhere else, what seemed a title may be the whole game, mistyped.
         let is_empty = !movetext::has_move(&self.found.tokens);
         match self.title {
@@ -112,7 +134,7 @@ impl Scanner {
         let scanned = match scanned {
             Err(error) if before == 0 && !self.has_numbered_move() => {
                 self.stripper.close_all();
-                self.add_title(error, text);
+                self.add_title(number, error, text);
                 return tags::check_title(text).map_err(on_line(number));
             }
             scanned => scanned,
@@ -133,7 +155,10 @@ impl Scanner {
             check_version(&tag.value)?;
         }
         if !self.found.tokens.is_empty() && !tag.name.eq_ignore_ascii_case("result") {
-            refuse!(Notation, "tags belong above the moves, and a record holds one game");
+            refuse!(
+                Notation,
+                "tags belong above the moves, and a record holds one game; Game.load_all reads many"
+            );
         }
         self.names.add(&tag.name)?;
         self.found.tags.push(tag);
@@ -147,12 +172,11 @@ impl Scanner {
         matches!(self.found.tokens[..], [(_, Token::Number(_)), (_, Token::Move(_)), ..])
     }
 
-    fn add_title(&mut self, error: Error, text: &str) {
-        let mut title = Title { error, is_confirmed: false, likeness: Likeness::of(text) };
+    fn add_title(&mut self, line: usize, error: Error, text: &str) {
+        let mut title = Title { line, error, is_confirmed: false, likeness: Likeness::of(text) };
         match self.title.take() {
             Some(earlier) if !earlier.is_confirmed => {
-                (title.error, title.likeness) =
-                    (earlier.error, title.likeness.max(earlier.likeness));
+                title = Title { likeness: title.likeness.max(earlier.likeness), ..earlier };
             }
             Some(earlier) => {
                 title.likeness = title.likeness.max(earlier.likeness.min(Likeness::MentionsMove))
