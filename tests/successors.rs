@@ -1,9 +1,9 @@
 //! The visitor of successors against playing each move, and keys against fresh ones.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use phutball::random;
-use phutball::rules::{Key, Position, Rules, Successor, Visit};
+use phutball::rules::{Jumps, Key, Outcomes, Position, Rules, Successor, Visit};
 
 #[test]
 fn successors_are_their_moves_played_and_keys_follow_them() {
@@ -36,4 +36,32 @@ fn successors_are_their_moves_played_and_keys_follow_them() {
         }
     }
     assert!(stops > 20, "{stops}");
+}
+
+#[test]
+fn outcomes_are_those_of_the_distinct_jumps_until_a_limit_says_otherwise() {
+    let (mut rng, mut ends) = (random::stream(4, 0), HashSet::new());
+    for rules in ["9x7", "9x7,must-continue", "7x3", "5x25,must-continue"] {
+        let start = Position::start(rules.parse().unwrap());
+        let mut position = start;
+        for _ in 0..3000 {
+            let jumps = Jumps::distinct(&position).take(21);
+            let expected: Vec<_> = jumps.map(|mv| position.play(&mv.unwrap()).unwrap()).collect();
+            for max_boards in [5, usize::MAX] {
+                let mut outcomes = Outcomes::new(Vec::new(), 20, max_boards);
+                let complete = outcomes.add(&position).unwrap();
+                let is_within = outcomes.boards_met() <= max_boards;
+                assert!(expected.starts_with(&outcomes.found), "{position}");
+                assert_eq!(complete, is_within && expected.len() <= 20, "{position}");
+                assert!(!is_within || outcomes.found.len() == expected.len().min(20));
+                assert!(is_within || outcomes.boards_met() == max_boards + 1);
+                ends.insert((complete, is_within));
+            }
+            position = position.step(position.random_action(&mut rng)).unwrap();
+            if position.is_over() {
+                position = start;
+            }
+        }
+    }
+    assert_eq!(ends.len(), 3);
 }

@@ -1,9 +1,12 @@
 //! What is done to many positions at once, all of one board.
 
-use crate::error::{Error, Result};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use crate::error::Result;
 use crate::memory;
-use crate::rules::{Jumps, Move, Position};
-use crate::workers::Workers;
+use crate::rules::{Jumps, Move, Outcomes, Position};
+use crate::workers::{Workers, lock};
 
 /// Fewer than this are done before another thread has woken up.
 pub const STEPS_PER_TASK: usize = 8192;
@@ -31,7 +34,7 @@ pub fn step_all(
 }
 
 /// The distinct outcomes of the jumps of many positions.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct JumpList {
     /// Those of the first position, then those of the second, and so on.
     pub after: Vec<Position>,
@@ -49,26 +52,46 @@ impl JumpList {
         if workers.threads() == 1 {
             return Self::of_part(positions, max_jumps, workers);
         }
-        let mut parts = vec![Self::default(); positions.len().div_ceil(LISTINGS_PER_TASK)];
+        // Each part is appended as soon as those before it are, while it is still in the cache.
+        let joined = Mutex::new((Self::with_room(positions.len(), max_jumps)?, BTreeMap::new()));
         workers.for_each(
-            positions.chunks(LISTINGS_PER_TASK).zip(&mut parts),
-            |(positions, part)| {
-                *part = Self::of_part(positions, max_jumps, workers)?;
+            positions.chunks(LISTINGS_PER_TASK).enumerate(),
+            |(task, positions)| {
+                let part = Self::of_part(positions, max_jumps, workers)?;
+                let (all, waiting) = &mut *lock(&joined);
+                waiting.insert(task * LISTINGS_PER_TASK, part);
+                while let Some(part) = waiting.remove(&all.counts.len()) {
+                    memory::reserve(&mut all.after, part.after.len(), Self::WHAT)?;
+                    all.after.extend(part.after);
+                    all.counts.extend(part.counts);
+                    all.complete.extend(part.complete);
+                }
                 Ok(())
             },
         )?;
-        let mut all =
-            Self::with_room(positions.len(), parts.iter().map(|part| part.after.len()).sum())?;
-        for part in parts {
-            workers.check()?;
-            all.after.extend(part.after);
-            all.counts.extend(part.counts);
-            all.complete.extend(part.complete);
-        }
-        Ok(all)
+        Ok(std::mem::take(&mut lock(&joined).0))
     }
 
-    fn with_room(positions: usize, jumps: usize) -> Result<Self> {
+    /// Fills `owners` with the index of each jump's position. No branch depends on a count.
+    pub fn write_owners(&self, owners: &mut [i64]) {
+        owners.fill(0);
+        let mut end = 0;
+        for &count in &self.counts {
+            end += count as usize;
+            if let Some(next) = owners.get_mut(end) {
+                *next += 1;
+            }
+        }
+        let mut row = 0;
+        for owner in owners {
+            row += *owner;
+            *owner = row;
+        }
+    }
+
+    fn with_room(positions: usize, max_jumps: u32) -> Result<Self> {
+        // Engines' games have about four jumps a position, and growing the list takes time.
+        let jumps = positions.min(1 << 16) * max_jumps.min(5) as usize;
         let mut list = Self::default();
         memory::reserve(&mut list.after, jumps, Self::WHAT)?;
         memory::reserve(&mut list.counts, positions, Self::WHAT)?;
@@ -77,39 +100,26 @@ impl JumpList {
     }
 
     fn of_part(positions: &[Position], max_jumps: u32, workers: &Workers) -> Result<Self> {
-        let mut list = Self::with_room(positions.len(), 0)?;
-        let Some(first) = positions.first() else { return Ok(list) };
+        let mut list = Self::with_room(positions.len(), max_jumps)?;
         // Under must-continue, endless ways through the same men can lie between two outcomes.
-        let mut jumps = Jumps::distinct_within(first, 1024 + 16 * max_jumps as usize);
-        let mut unchecked = 0;
+        let max_boards = (1024 + 16 * max_jumps as usize).min(Jumps::MAX_BOARDS);
+        let (mut outcomes, mut unchecked) =
+            (Outcomes::new(list.after, max_jumps as usize, max_boards), 0);
         for position in positions {
-            jumps.restart(position);
-            let mut count = 0;
-            let complete = loop {
-                match jumps.advance() {
-                    Ok(None) => break true,
-                    Ok(Some(walk)) if count < max_jumps => {
-                        memory::reserve(&mut list.after, 1, Self::WHAT)?;
-                        list.after.push(walk.outcome());
-                        count += 1;
-                    }
-                    Ok(Some(_)) | Err(Error::Budget(_)) => break false,
-                    Err(other) => return Err(other),
-                }
-            };
-            list.counts.push(count);
-            list.complete.push(complete);
-            unchecked += 1 + jumps.boards_met();
+            let before = outcomes.found.len();
+            list.complete.push(outcomes.add(position)?);
+            list.counts.push((outcomes.found.len() - before) as u32);
+            unchecked += 1 + outcomes.boards_met();
             if unchecked > 10_000 {
                 unchecked = 0;
                 workers.check()?;
             }
         }
-        Ok(list)
+        Ok(Self { after: outcomes.found, ..list })
     }
 }
 
-/// The moves of a [`JumpList`] with these `counts`, found again by the same walk.
+/// The moves of a [`JumpList`] with these `counts`, found by a walk in the same order.
 pub fn listed_moves<'a>(
     positions: &'a [Position],
     counts: &'a [u32],

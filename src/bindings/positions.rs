@@ -154,12 +154,12 @@ impl PyPositions {
         let (py, Self { rules, all }) = (this.py(), this.get());
         let max_jumps = max_jumps.within("max_jumps", 0..=1_000_000)?;
         let threads = threads_for(all.len(), batch::LISTINGS_PER_TASK, threads)?;
-        let JumpList { after, counts, complete } =
-            without_gil(py, threads, |workers| JumpList::of(all, max_jumps, workers))?;
-        let owners =
-            (0..).zip(&counts).flat_map(|(row, &count)| std::iter::repeat_n(row, count as usize));
+        let list = without_gil(py, threads, |workers| JumpList::of(all, max_jumps, workers))?;
+        let owners = arrays::empty(py, &[list.after.len()])?;
+        list.write_owners(owners.readwrite().as_slice_mut()?);
+        let JumpList { after, counts, complete } = list;
         Ok(PyJumpList {
-            owners: arrays::collect(py, after.len(), owners)?.unbind(),
+            owners: owners.unbind(),
             after: Py::new(py, Self { rules: *rules, all: after })?,
             complete: arrays::from_vec(py, complete).unbind(),
             before: this.clone().unbind(),

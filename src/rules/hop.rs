@@ -56,6 +56,27 @@ impl Rules {
         self.adjacent_men(men, ball).iter().filter_map(move |dir| self.hop(men, ball, dir))
     }
 
+    /// The directions of the legal hops.
+    #[inline(always)]
+    pub fn hop_directions(self, men: &Bitboard, ball: Point) -> Directions {
+        // Only a line of men that reaches a sideline is no hop. Looking at the six points where it
+        // could takes no branch, unlike following each line.
+        let (adjacent, row, last) = (self.adjacent_men(men, ball), ball.row(), self.cols() - 1);
+        let ends = |away: usize, col: usize| {
+            [row + away, row, row + 32 - away].map(|row| (men.row(row) >> col & 1) as u8)
+        };
+        let ([nw, w, sw], [ne, e, se]) = (ends(ball.col(), 0), ends(last - ball.col(), last));
+        let doubtful = ne << 1 | e << 2 | se << 3 | sw << 5 | w << 6 | nw << 7;
+        if adjacent.bits() & doubtful == 0 { adjacent } else { self.follow_each_line(men, ball) }
+    }
+
+    #[inline(never)]
+    fn follow_each_line(self, men: &Bitboard, ball: Point) -> Directions {
+        let mut directions = Directions::NONE;
+        self.hops(men, ball).for_each(|hop| directions.set(hop.dir, true));
+        directions
+    }
+
     /// Whether a jump that has come to `ball` may end there.
     #[inline]
     pub fn may_stop(self, men: &Bitboard, ball: Point) -> bool {

@@ -18,7 +18,6 @@ pub struct Jumps {
 struct VisitedBoards {
     boards: FxHashSet<Key>,
     along_path: Vec<Key>,
-    most: usize,
 }
 
 impl Jumps {
@@ -32,29 +31,7 @@ impl Jumps {
 
     /// One path for each outcome.
     pub fn distinct(position: &Position) -> Self {
-        Self::distinct_within(position, Self::MAX_BOARDS)
-    }
-
-    /// As [`Jumps::distinct`], but it gives up after fewer boards.
-    pub fn distinct_within(position: &Position, boards: usize) -> Self {
-        let visited =
-            VisitedBoards { most: boards.min(Self::MAX_BOARDS), ..VisitedBoards::default() };
-        Self { visited: Some(visited), ..Self::paths(position) }
-    }
-
-    /// Begins again from another position, mostly without allocating.
-    pub fn restart(&mut self, position: &Position) {
-        self.walk.restart(position);
-        self.stop_comes_next = position.may_stop();
-        if let Some(visited) = &mut self.visited {
-            visited.boards.clear();
-            visited.boards.shrink_to(256); // Or each later clearing would pay for one crowded board.
-        }
-    }
-
-    /// How many boards it has told apart so far.
-    pub fn boards_met(&self) -> usize {
-        self.visited.as_ref().map_or(0, |visited| visited.boards.len())
+        Self { visited: Some(VisitedBoards::default()), ..Self::paths(position) }
     }
 
     /// Moves to the next jump and lends the walk that stands on it.
@@ -64,14 +41,13 @@ impl Jumps {
             return Ok(Some(&self.walk));
         }
         loop {
-            if let Some(visited) = &self.visited
-                && visited.boards.len() > visited.most
+            if self.visited.as_ref().is_some_and(|visited| visited.boards.len() > Self::MAX_BOARDS)
             {
                 refuse!(
                     Budget,
                     "the jumps of this position pass through more than {} boards, which is too \
                      many to tell apart; listing every path needs no memory",
-                    visited.most
+                    Self::MAX_BOARDS
                 );
             }
             if !self.walk.advance() {

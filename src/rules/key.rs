@@ -32,12 +32,12 @@ impl Key {
     }
 
     #[inline]
-    fn man(point: Point) -> Self {
+    pub(super) fn man(point: Point) -> Self {
         PIECES[point.index()]
     }
 
     #[inline]
-    fn ball(point: Point) -> Self {
+    pub(super) fn ball(point: Point) -> Self {
         PIECES[Point::COUNT + point.index()]
     }
 

@@ -43,11 +43,20 @@ impl Position {
 
     /// As [`Position::new`], for pieces known to fit the board and each other.
     pub fn new_unchecked(rules: Rules, ball: Point, men: Bitboard, turn: Side) -> Self {
-        let mut position = Self { ball, rules, turn, jumping: false, hops: Directions::NONE, men };
-        if !position.is_over() {
-            position.find_hops();
-        }
-        position
+        Self::with_hops(rules, ball, men, turn, rules.hop_directions(&men, ball))
+    }
+
+    /// As [`Position::new_unchecked`], where the ball's hops among these men are known.
+    #[inline(always)]
+    pub(super) fn with_hops(
+        rules: Rules,
+        ball: Point,
+        men: Bitboard,
+        turn: Side,
+        hops: Directions,
+    ) -> Self {
+        let hops = if rules.is_goal(ball) { Directions::NONE } else { hops };
+        Self { ball, rules, turn, jumping: false, hops, men }
     }
 
     /// The same pieces, with the mover in the middle of a jump.
@@ -235,8 +244,6 @@ impl Position {
     }
 
     fn find_hops(&mut self) {
-        let mut hops = Directions::NONE;
-        self.rules.hops(&self.men, self.ball).for_each(|hop| hops.set(hop.dir, true));
-        self.hops = hops;
+        self.hops = self.rules.hop_directions(&self.men, self.ball);
     }
 }
