@@ -7,7 +7,9 @@ from pathlib import Path
 GROUPS = [
     "core",
     "environments",
+    "positions",
     "selfplay",
+    "datasets",
     "tactics",
     "engine",
     "strength",
