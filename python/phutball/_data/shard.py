@@ -45,8 +45,8 @@ Settings = dict[str, Any]
 _KEY = b"phutball"
 _CHECKSUM = b'"crc32": "'
 _BLANK = b"00000000"
-_GROUP_ACTIONS = 1 << 16
-"""One game is read by decoding its row group, which takes under a millisecond at this size."""
+_GROUP_ACTIONS = 100_000
+"""One game is read by decoding its row group. Smaller groups make a shard larger and slower."""
 _CURE = "Move it out of the folder; running the same job again then plays what is missing."
 _REWRITTEN = "To keep games that another tool wrote, read them and call Dataset.from_games(table)."
 
