@@ -70,7 +70,7 @@ READERS = {
 @pytest.mark.parametrize("reader", READERS)
 def test_tables_of_other_tools(folder, reader):
     data, ours = pb.Dataset(folder), pb.Dataset.from_games(READERS[reader](folder))
-    assert repr(ours.table().to_pylist()) == repr(data.table().to_pylist())
+    assert ours.table() == data.table()
     assert (list(ours), rows_of(ours.batches(99))) == (list(data), rows_of(data.batches(99)))
 
 

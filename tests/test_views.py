@@ -78,7 +78,7 @@ def test_any_view_holds_what_the_same_choice_from_a_list_would(data, others, see
         return [item | {"game": new} for new, old in enumerate(model) for item in by_game[old]]
 
     assert list(view) == [sources[which][index] for which, index in model]
-    assert repr(view.table().to_pylist()) == repr([tables[which][index] for which, index in model])
+    assert view.table().to_pylist() == [tables[which][index] for which, index in model]
     assert view.moves().to_pylist() == renumbered(moves)
     assert rows_of(view.batches(50)) == renumbered(rows)
     parts = [rows_of(view.batches(50, shuffle=True, seed=n, part=(n, 3))) for n in range(3)]

@@ -1,4 +1,4 @@
-"""numpy arrays as Arrow arrays, and back, without copying.
+"""numpy arrays as Arrow arrays, and back, mostly without copying.
 
 Arrays are built from their buffers because `pyarrow.array` and `to_numpy` import pandas where it
 is installed, which takes longer than many jobs.
@@ -15,6 +15,9 @@ _Valid = NDArray[np.bool_] | None
 
 
 def numbers(values: NDArray[Any], valid: _Valid = None) -> pa.Array:
+    """NaN becomes null, which an average passes over, and which leaves a table equal to itself."""
+    if values.dtype.kind == "f":
+        valid = ~np.isnan(values)
     buffers = [_bitmap(valid), pa.py_buffer(np.ascontiguousarray(values))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
@@ -36,12 +39,15 @@ def labels(names: list[str], indices: NDArray[Any], valid: _Valid = None) -> pa.
 
 
 def numbers_of(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
-    """A column that has no nulls."""
+    """Only a column of floats may have nulls, which become NaN."""
     array = _whole(column)
     dtype = np.dtype({"float": "float32"}.get(str(array.type), str(array.type)))
-    return np.frombuffer(
-        array.buffers()[1] or b"", dtype, len(array), array.offset * dtype.itemsize
-    )
+    (bitmap, data), end = array.buffers(), array.offset + len(array)
+    values = np.frombuffer(data or b"", dtype, end)[array.offset :]
+    if dtype.kind != "f" or not array.null_count:
+        return values
+    valid = np.unpackbits(np.frombuffer(bitmap, np.uint8), count=end, bitorder="little")
+    return np.where(valid[array.offset :], values, np.nan)
 
 
 def lists_of(column: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.int32], NDArray[Any]]:

@@ -1,6 +1,5 @@
 """Stored games as a table of turns, in board notation."""
 
-import numpy as np
 import pyarrow as pa
 
 from phutball import _native
@@ -30,8 +29,7 @@ def table_of_turns(view: View, rules: _native.Rules) -> pa.Table:
             arrow.numbers(turns["turn"]),
             arrow.labels(SIDES, turns["side"]),
             *(arrow.strings(turns[f"{name}.offsets"], turns[name]) for name in ("move", "ball")),
-            # Null rather than NaN, so that an average passes over it.
-            arrow.numbers(turns["search_value"], ~np.isnan(turns["search_value"])),
+            arrow.numbers(turns["search_value"]),
         ]
         parts.append(pa.RecordBatch.from_arrays(arrays, schema=_SCHEMA))
     table = pa.Table.from_batches(parts, _SCHEMA)
