@@ -35,6 +35,40 @@ def test_dataset_1():
     assert {row.name for row in pb.ratings(data)} == {"mcts:simulations=4", "greedy"}
 
 
+def test_dataset_2():
+    job, chosen = (pb.Dataset(SAMPLES / f"dataset-2-{kind}") for kind in ("selfplay", "collection"))
+    assert (len(job), list(chosen[:2])) == (5, list(job[[3, 1]]))
+    assert [game.tags for game in chosen[2:4]] == [
+        {"Red": "Zoë", "Blue": "greedy", "Event": "Final"},
+        {},
+    ]
+    assert chosen.moves()["search_value"][:3].to_pylist() == [
+        pytest.approx(0.74762, abs=1e-5),
+        None,
+        1,
+    ]
+    (batch,) = chosen[4:].batches(9)
+    assert (np.count_nonzero(batch.policy), batch.turns_left.tolist()) == (31, [4, 3, 2, 1])
+    assert [row.wins + row.losses for row in pb.ratings(job, chosen) if row.elo == 0] == [6]
+
+
+def test_pickles_2():
+    saved = pickle.loads((SAMPLES / "pickles-2.pickle").read_bytes())
+    assert saved["positions"] == pb.Positions(["9x7 blue jumping d7 men d8 a1 g9", "d10"])
+    assert saved["players"] == [
+        players.Mcts(simulations=4, name="ck1"),
+        players.Policy(len, name="ck2", features="jumps"),
+        players.Function(str, name="mine"),
+    ]
+    observations, *_, infos = saved["envs"].step([0] * 4)
+    assert (observations.shape, infos["opponent"].tolist()) == ((4, 9, 7, 5), [1, 1, 1, 0])
+    assert saved["envs"].positions[3].text == "7x5 red ball c4 men a1 d6"
+    assert saved["envs"].reset()[1]["opponent"].tolist() == [1] * 4
+    assert [game.tags.get("Game") for game in saved["view"]] == ["1", "0", None]
+    assert saved["batch"].turns_left.tolist() == [4, 3, 2]
+    assert saved["batch"].positions[0] == pb.Position(rules="7x5")
+
+
 def test_pickles_1():
     saved = pickle.loads((SAMPLES / "pickles-1.pickle").read_bytes())
     jumping = pb.Position.parse("9x7 blue jumping ball d7 men d8")
@@ -54,6 +88,8 @@ def test_pickles_1():
     assert saved["env"].position == saved["envs"].positions[1] == jumping
     assert saved["env"].step(67)[1:3] == (-1, True)
     assert saved["envs"].step(saved["envs"].sample_actions())[0].shape == (2, 3, 9, 7)
+    saved["envs"].set_opponent(["random"])
+    assert saved["envs"].reset()[1]["opponent"].tolist() == [0, 0]
 
 
 def test_more_pickles_1():

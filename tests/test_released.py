@@ -32,13 +32,21 @@ def extend_selfplay(out):
     return pb.selfplay(out, games=30, rules="7x5,must-continue", opening=1, seed=2)
 
 
+def extend_searched(out):
+    return pb.selfplay(out, games=9, red="alphabeta:depth=2", rules="7x5", opening=2, seed=3)
+
+
 def extend_tournament(out):
     return pb.tournament(FIELD, games=6, rules="9x7", max_turns=30, seed=5, out=out).data
 
 
 @pytest.mark.parametrize(
     ("sample", "extend"),
-    [("dataset-1-selfplay", extend_selfplay), ("dataset-1-tournament", extend_tournament)],
+    [
+        ("dataset-1-selfplay", extend_selfplay),
+        ("dataset-1-tournament", extend_tournament),
+        ("dataset-2-selfplay", extend_searched),
+    ],
 )
 def test_a_released_folder_can_be_extended(sample, extend, tmp_path):
     folder = shutil.copytree(HERE / "samples" / sample, tmp_path / sample)
