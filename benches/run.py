@@ -14,6 +14,7 @@ GROUPS = [
     "engine",
     "strength",
     "training",
+    "planes",
     "cluster",
 ]
 

@@ -27,7 +27,8 @@ def test_pages(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for block in blocks(page, "python"):
-        exec(block, names)
+        if "import torch" not in block:  # tests/torch_extra runs it.
+            exec(block, names)
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("phutball ") and "--dask" not in line:
             assert cli(*shlex.split(line, comments=True)[1:], input="").exit_code == 0, line

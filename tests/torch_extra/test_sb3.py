@@ -1,13 +1,11 @@
 import pickle
-import subprocess
-import sys
 
 import gymnasium as gym
 import numpy as np
 import phutball as pb
 import pytest
 import torch
-from helpers import HERE, ID, assert_same, flat
+from helpers import ID, assert_same, flat
 from phutball.envs.sb3 import VecEnv
 from phutball.players import Mcts
 from sb3_contrib import MaskablePPO
@@ -87,13 +85,3 @@ def test_an_evaluator_may_return_tensors():
     attached = Mcts(lambda batch: [torch.tensor(x, requires_grad=True) for x in flat(batch)])
     with pytest.raises(TypeError, match=r"logits must be a numpy array.*detach"):
         attached.search("h10")
-
-
-@pytest.mark.parametrize(
-    ("example", "network"), [("alphazero", "network.pt"), ("maskable_ppo", "model.zip")]
-)
-def test_the_examples_run(example, network, tmp_path):
-    script = HERE.parent / "examples" / f"{example}.py"
-    options = ["--minutes=0.1", "--rules=7x5", "--test-games=4", f"--out={tmp_path}"]
-    assert "greedy" in subprocess.check_output([sys.executable, script, *options], text=True)
-    assert {path.name for path in tmp_path.iterdir()} == {network, "curve.csv", "curve.png"}

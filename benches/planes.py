@@ -1,0 +1,54 @@
+"""One network learns from the same engine games, with and without the jump planes."""
+
+import importlib.util
+import runpy
+from pathlib import Path
+from typing import Any
+
+import phutball as pb
+from timing import report, target
+
+EXAMPLE = Path(__file__).parents[1] / "examples" / "selfplay_ppo.py"
+
+
+def trained(train: pb.Dataset, test: pb.Dataset, features: Any) -> tuple[float, float]:
+    """After one pass: how often it finds the engine's action, and its value's squared error."""
+    import torch
+
+    torch.manual_seed(0)
+    net = runpy.run_path(str(EXAMPLE))["Network"](len(pb.Position().observation(features=features)))
+    optimiser, steps = torch.optim.AdamW(net.parameters()), sum(1 for _ in train.batches(64))
+
+    def judged(batch: pb.TrainingBatch) -> tuple[Any, Any, Any]:
+        policy, values = net(batch.observations, batch.action_masks)
+        return (
+            policy,
+            torch.from_numpy(batch.actions),
+            (values - torch.from_numpy(batch.search_values)) ** 2,
+        )
+
+    for step, batch in enumerate(train.batches(64, shuffle=True, mirror=True, features=features)):
+        optimiser.param_groups[0]["lr"] = 2e-3 * (1 - step / steps)
+        policy, actions, errors = judged(batch)
+        optimiser.zero_grad()
+        (4 * errors - policy.log_prob(actions)).mean().backward()
+        optimiser.step()
+    with torch.no_grad():
+        results = [judged(batch) for batch in test.batches(256, features=features)]
+    found = torch.cat([policy.mode == actions for policy, actions, _ in results])
+    return float(found.float().mean()), float(torch.cat([errors for *_, errors in results]).mean())
+
+
+def main() -> None:
+    if not importlib.util.find_spec("torch"):
+        report("with and without the jump planes", "not run: it needs PyTorch")
+        return
+    options = {"player": "alphabeta:nodes=1000", "opening": 4, "max_turns": 300}
+    train, test = pb.selfplay(games=1000, progress=False, **options).split(0.2)
+    rows = [sum(map(len, data.batches(4096))) for data in (train, test)]
+    report("positions to learn from, and to test on", f"{rows[0]:,} and {rows[1]:,}")
+    results = {features: trained(train, test, features) for features in (None, "jumps")}
+    for features, (found, error) in results.items():
+        report(f"features={features!r}: actions found; value's error", f"{found:.1%}; {error:.4f}")
+    target("actions found, with / without", results["jumps"][0] / results[None][0], at_least=1)
+    target("value's error, with / without", results["jumps"][1] / results[None][1], at_most=1)

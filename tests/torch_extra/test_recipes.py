@@ -1,0 +1,61 @@
+"""The examples, and the manual's recipe for a DataLoader."""
+
+import re
+import runpy
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import HERE
+
+EXAMPLES = HERE.parent / "examples"
+
+
+@pytest.mark.parametrize(
+    ("example", "network"),
+    [("alphazero", "network.pt"), ("maskable_ppo", "model.zip"), ("selfplay_ppo", "network.pt")],
+)
+def test_the_examples_run(example, network, tmp_path):
+    script = EXAMPLES / f"{example}.py"
+    options = ["--minutes=0.1", "--rules=7x5", "--test-games=4", f"--out={tmp_path}"]
+    assert "greedy" in subprocess.check_output([sys.executable, script, *options], text=True)
+    assert {path.name for path in tmp_path.iterdir()} == {network, "curve.csv", "curve.png"}
+
+
+def test_advantages_change_sign_with_the_mover_and_stay_in_their_game():
+    example = runpy.run_path(str(EXAMPLES / "selfplay_ppo.py"))
+    gamma, decay = example["GAMMA"], example["GAMMA"] * example["LAMBDA"]
+    # A placement; the other side's two hops, which score; a reset; a step that is cut off; a reset.
+    steps = [(0, -1, 0, 0), (0, 1, 0, 0), (1, -1, 1, 0), (0, 1, 0, 0), (0, -1, 0, 1), (0, 1, 0, 0)]
+    rewards, signs, terminated, truncated = np.array(steps).T[..., None]
+    values = np.array([0, 0, 0, 0.9, 0, 0.5, 0.7])[:, None]
+    found = example["signed_advantages"](rewards, values, signs, terminated > 0, truncated > 0)
+    assert found[[0, 1, 2, 4], 0] == pytest.approx([-(decay**2), decay, 1, -gamma * 0.5])
+
+
+def test_self_play_ppo_learns(tmp_path):
+    options = ["--minutes=0.5", "--rules=7x5", "--games=64", f"--out={tmp_path}"]
+    subprocess.run([sys.executable, EXAMPLES / "selfplay_ppo.py", *options], check=True)
+    against_level_6 = np.loadtxt(tmp_path / "curve.csv", delimiter=",", skiprows=1)[:, 1]
+    assert against_level_6[0] < 0.3 < 0.6 < against_level_6[-1]
+
+
+CHECK = """
+    expected = sorted(game for batch in train.batches(999) for game in batch.games.tolist())
+    for workers, method in ((0, None), (2, "fork"), (3, "spawn")):
+        options = {"persistent_workers": workers > 0, "multiprocessing_context": method}
+        loader = torch.utils.data.DataLoader(Rows(train), None, num_workers=workers, **options)
+        first, second = (torch.cat([games for *_, games in loader]).tolist() for _ in range(2))
+        assert sorted(first) == sorted(second) == expected and first != second
+    print("each row once")
+"""
+
+
+def test_a_data_loader_with_workers_gives_each_row_once(tmp_path):
+    page = (HERE.parent / "docs" / "training.md").read_text("utf-8")
+    (recipe,) = (code for code in re.findall(r"```python\n(.*?)```", page, re.S) if "torch" in code)
+    (tmp_path / "recipe.py").write_text(recipe + CHECK)
+    output = subprocess.check_output([sys.executable, "recipe.py"], cwd=tmp_path, text=True)
+    assert output.startswith("torch.Size([512, 9, 19, 15])")
+    assert output.endswith("each row once\n")
