@@ -60,6 +60,8 @@ READERS = {
     "polars": polars.read_parquet,
     "duckdb": lambda folder: duckdb.sql(f"from '{folder}/*.parquet'"),
     "duckdb to pandas": lambda folder: duckdb.sql(f"from '{folder}/*.parquet'").df(),
+    "dict": lambda folder: pq.read_table(folder).to_pydict(),
+    "dataset": pb.Dataset,
     "lists": lambda folder: pd.DataFrame(pq.read_table(folder).to_pylist()),
     "categories": lambda folder: pd.read_parquet(folder).astype(
         {"red": "category", "winner": "category"}

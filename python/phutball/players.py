@@ -266,7 +266,7 @@ def parse(text: Player | str) -> Player:
     """The player that text such as "greedy:noise=0.1" or "level:3" names, or the player itself."""
     if isinstance(text, Player):
         return text
-    if callable(text):
+    if callable(text) and not isinstance(text, type):
         raise TypeError(
             "a function is not yet a player. Wrap it in players.Function if it takes a position "
             "and returns a move, or in players.Policy if it takes a batch and returns actions."

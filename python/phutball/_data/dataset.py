@@ -66,6 +66,8 @@ class Dataset(Versioned):
             games: `Game`s, or an Arrow table or a data frame with the columns of `table`, of which
                 `start` and `actions` are needed.
         """
+        if isinstance(games, cls):
+            return games  # Its games alone would lose their policies and values.
         return cls._of(importing.shards_of(games))
 
     @classmethod

@@ -16,12 +16,14 @@ from phutball._data.columns import SEARCHED, Columns, to_table
 from phutball._data.saving import collection_settings
 from phutball._game import Game
 
+_TABLES_HAVE = ("__arrow_c_stream__", "columns")
+
 
 def shards_of(games: Any) -> list[shard.Shard]:
     """Shards in memory."""
     shards: list[shard.Shard] = []
     rules, first = None, 0
-    is_table = hasattr(games, "__arrow_c_stream__") or hasattr(games, "columns")
+    is_table = isinstance(games, dict) or any(hasattr(games, name) for name in _TABLES_HAVE)
     for given in _parts_of_table(games) if is_table else _tables_of_games(games):
         checked = _native.check_games(_columns(given, first), rules, first)
         assert checked.rules is not None
@@ -36,9 +38,13 @@ def shards_of(games: Any) -> list[shard.Shard]:
 
 
 def _parts_of_table(games: Any) -> Iterator[pa.Table]:
-    # A data frame's other columns may hold anything, even what Arrow cannot.
     if hasattr(games, "iloc"):
-        games = games[[name for name in shard.SCHEMA.names if name in games.columns]]
+        # pandas' other columns may hold anything. In ours, Arrow would drop the masks of DuckDB's
+        # arrays, and read what lies under them as values.
+        ours = [name for name in shard.SCHEMA.names if name in games.columns]
+        games = games[ours].assign(
+            **{name: games[name].map(_unmasked) for name in ours if games[name].dtype == object}
+        )
     try:
         table = pa.table(games)
     except pa.ArrowException as error:
@@ -48,6 +54,10 @@ def _parts_of_table(games: Any) -> Iterator[pa.Table]:
             raise ValueError(f"the table needs a column {name!r}, as a dataset's own table has")
     table = table.select([name for name in shard.SCHEMA.names if name in table.column_names])
     return (table.slice(first, shard.MAX_GAMES) for first in range(0, len(table), shard.MAX_GAMES))
+
+
+def _unmasked(cell: Any) -> Any:
+    return cell.tolist() if np.ma.is_masked(cell) else cell
 
 
 def _tables_of_games(games: Any) -> Iterator[pa.Table]:
