@@ -71,7 +71,7 @@ def single_games(folder: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as out:
-        data = pb.selfplay(out, games=40_000, player="level:13", opening=4, progress=False)
+        data = pb.selfplay(out, games=16_000, player="level:13", opening=4, progress=False)
         views(data)
         moves(data[:5000])
     for part in (memory, single_games):

@@ -5,8 +5,8 @@ use pyo3::types::{PyList, PyTuple};
 
 use super::arguments::{self, Object, wrong_type};
 use super::arrays;
+use super::encoded::showing;
 use super::errors;
-use super::gil::without_gil;
 use super::position::PyPosition;
 use super::positions::PyPositions;
 use crate::agent::Features;
@@ -44,9 +44,7 @@ impl Batch {
 impl Batch {
     /// It keeps the positions as they are, so they cost nothing unless they are used.
     fn of(py: Python, positions: PyPositions, features: Features) -> PyResult<Self> {
-        let (encoded, ()) = positions.layout(features).both(py, |buffers| {
-            without_gil(py, 1, |workers| buffers.fill_in_parallel(&positions.all, workers))
-        })?;
+        let (encoded, ()) = positions.layout(features).both(py, showing(py, &positions.all))?;
         Ok(Self {
             action_masks: arrays::as_bool(&encoded.masks)?.unbind(),
             observations: encoded.observations.into_any().unbind(),

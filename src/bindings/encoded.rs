@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 
 use super::arguments::Object;
 use super::arrays::{Array, as_bool, empty};
+use super::gil::without_gil;
 use crate::agent::{Buffers, Features};
 use crate::rules::{Position, Rules};
 
@@ -88,9 +89,12 @@ impl Layout {
     }
 }
 
-/// Fills buffers with `positions`, where that is too brief to release the GIL for.
-pub fn showing(positions: &[Position]) -> impl FnOnce(&mut Buffers) -> PyResult<()> {
-    |buffers| {
+/// Fills buffers with `positions` on this thread. A few are too brief to release the GIL for.
+pub fn showing(py: Python, positions: &[Position]) -> impl FnOnce(&mut Buffers) -> PyResult<()> {
+    move |buffers| {
+        if positions.len() > buffers.features.positions_per_task() {
+            return without_gil(py, 1, |workers| buffers.fill_in_parallel(positions, workers));
+        }
         buffers.fill(positions.iter());
         Ok(())
     }

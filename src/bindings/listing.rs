@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::arguments::{self, Int, Object};
-use super::encoded::Layout;
+use super::encoded::{Layout, showing};
 use super::gil::without_gil;
 use super::values::{PyMove, move_tuple};
 use crate::agent::{Afterstates, Features};
@@ -58,9 +58,7 @@ impl PyAfterstates {
         let found = without_gil(py, 1, |workers| Afterstates::of(position, max_jumps, workers))?;
         let layout =
             Layout { rules: position.rules(), features, count: Some(found.positions.len()) };
-        let observations = layout.observations(py, |buffers| {
-            without_gil(py, 1, |workers| buffers.fill_in_parallel(&found.positions, workers))
-        })?;
+        let observations = layout.observations(py, showing(py, &found.positions))?;
         Ok(Self {
             observations: observations.into_any().unbind(),
             winners: PyTuple::new(py, found.positions.iter().map(Position::winner))?.unbind(),

@@ -181,12 +181,13 @@ impl PyPosition {
         py: Python<'py>,
         features: Option<&Object>,
     ) -> PyResult<Array<'py, i8>> {
-        Layout::of_one(&self.0, arguments::features(features)?).observations(py, showing(&[self.0]))
+        Layout::of_one(&self.0, arguments::features(features)?)
+            .observations(py, showing(py, &[self.0]))
     }
 
     /// `bool (num_actions,)`: true for each legal action, so all false in a finished game.
     fn action_mask<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        Layout::of_one(&self.0, Features::None).masks(py, showing(&[self.0]))
+        Layout::of_one(&self.0, Features::None).masks(py, showing(py, &[self.0]))
     }
 
     /// The position after one action, which need not end the turn.

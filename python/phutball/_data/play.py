@@ -45,7 +45,7 @@ def selfplay(
         opening: How many men are placed at random before play. They are stored in `start`.
         max_turns: Both sides' turns counted; then the game is truncated.
         threads: By default, one for each core, or with an executor, one for each task.
-        batch_size: The most games that a player with a Python function is shown at once.
+        batch_size: The most games that a `Policy` or an evaluator is shown at once.
         progress: Whether to show a bar on standard error; by default, in terminals and notebooks.
         executor: Plays the shards, on this machine or on many. The caller writes them.
         in_flight: The most tasks given to the executor at once; by default, two for each worker.
