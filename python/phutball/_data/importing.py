@@ -120,9 +120,7 @@ def _lists(given: pa.Table, name: str, first: int) -> tuple[NDArray[np.int32], N
     """The offsets and the values, from lists of numbers of any type."""
     lists = _column(given, name, pa.list_(pa.float64()))
     offsets = np.cumsum([0, *lists.value_lengths().fill_null(0).to_pylist()], dtype=np.int32)
-    values = lists.flatten().to_numpy(
-        zero_copy_only=False
-    )  # pandas turns NaN into null, and this back.
+    values = lists.flatten().to_numpy(zero_copy_only=False)  # A null becomes NaN.
     dtype = np.dtype(shard.SCHEMA.field(name).type.value_type.to_pandas_dtype())
     with np.errstate(all="ignore"):
         converted = values.astype(dtype)
