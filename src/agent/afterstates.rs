@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::memory;
-use crate::rules::{Move, Position, Visit};
+use crate::rules::{Move, Position, Successor, Visit};
 use crate::workers::Workers;
 
 /// What must stay free while the list grows.
@@ -30,7 +30,13 @@ impl Afterstates {
                 memory::require(HEADROOM + 2 * size_of_val(&moves[..]), "so many afterstates")?;
             }
             moves.push(next.to_move());
-            positions.push(next.position());
+            if let Successor::Placement(_, point) = next {
+                // Copying a position that has just been changed stalls, for a tenth of the time.
+                positions.push(*position);
+                positions[moves.len() - 1].place_unchecked(point);
+            } else {
+                positions.push(next.position());
+            }
             Ok(Visit::Continue)
         })?;
         Ok(Self { moves, positions, complete: end == Visit::Continue })
