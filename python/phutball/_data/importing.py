@@ -45,6 +45,8 @@ def _parts_of_table(games: Any) -> Iterator[pa.Table]:
         games = games[ours].assign(
             **{name: games[name].map(_unmasked) for name in ours if games[name].dtype == object}
         )
+    elif hasattr(games, "to_arrow"):
+        games = games.to_arrow()  # polars otherwise gives strings that pyarrow 17 cannot cast.
     try:
         table = pa.table(games)
     except pa.ArrowException as error:
