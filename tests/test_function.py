@@ -6,6 +6,7 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 
 import gymnasium as gym
+import numpy as np
 import phutball as pb
 import pytest
 from helpers import ID, assert_ctrl_c_stops, first_jump, flat, last_legal
@@ -125,3 +126,17 @@ def test_names(kind, function):
         kind(function, name=" ")
     with pytest.raises(TypeError, match="name must be a str, not int"):
         kind(function, name=100)
+
+
+@pytest.mark.parametrize(
+    ("make", "why"),
+    [
+        (lambda: Function(None), "fn must be a function, not NoneType"),
+        (lambda: Policy(np.zeros(3)), "a policy must be a function, not ndarray"),
+        (lambda: Policy(flat, features=["jumps"]), "features must be 'jumps', not list"),
+        (lambda: Mcts(flat, simulations=None), "simulations must be an integer, not NoneType"),
+    ],
+)
+def test_an_option_of_the_wrong_type_is_named(make, why):
+    with pytest.raises(TypeError, match=why):
+        make()

@@ -439,7 +439,6 @@ class Player:
         simulations: int,
         exact: bool,
         exploration: float,
-        name: str,
         features: _Features,
     ) -> Player: ...
     def search(self, positions: object, seed: int, threads: int | None) -> SearchResult: ...

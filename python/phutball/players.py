@@ -193,7 +193,7 @@ class Mcts(Player):
 
     def _core(self) -> _native.Player:
         return _native.Player.mcts(
-            self.evaluator, self.simulations, self.exact, self.exploration, str(self), self.features
+            self.evaluator, self.simulations, self.exact, self.exploration, self.features
         )
 
 
@@ -211,7 +211,7 @@ class Policy(Player):
     features: Literal["jumps"] | None = None
 
     def _core(self) -> _native.Player:
-        return _native.Player.policy(self.fn, str(self), self.features)
+        return _native.Player.policy(self.fn, self.name or _function_name(self.fn), self.features)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -229,7 +229,7 @@ class Function(Player):
     name: str | None = None
 
     def _core(self) -> _native.Player:
-        return _native.Player.function(self.fn, str(self))
+        return _native.Player.function(self.fn, self.name or _function_name(self.fn))
 
 
 _KINDS: dict[str, type[Player]] = {
@@ -335,7 +335,9 @@ def _option_text(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, str):
         return value
-    if callable(value):
-        named = value if hasattr(value, "__qualname__") else type(value)
-        return str(named.__qualname__).rpartition("<locals>.")[2]
-    return repr(float(value)).removesuffix(".0")
+    return _function_name(value) if callable(value) else repr(float(value)).removesuffix(".0")
+
+
+def _function_name(function: Any) -> str:
+    named = function if hasattr(function, "__qualname__") else type(function)
+    return str(named.__qualname__).rpartition("<locals>.")[2]

@@ -92,7 +92,6 @@ impl PyPlayer {
         simulations: Int,
         exact: Flag,
         exploration: &Object,
-        name: String,
         features: Option<&Object>,
     ) -> PyResult<Self> {
         if evaluator.is_none() && features.is_some() {
@@ -101,7 +100,7 @@ impl PyPlayer {
             ));
         }
         let callback = evaluator
-            .map(|evaluator| callback("evaluator", evaluator, name, features))
+            .map(|evaluator| callback("evaluator", evaluator, "the evaluator".into(), features))
             .transpose()?;
         let player = Player::Mcts(Mcts {
             evaluator: callback.clone().map(|callback| callback as _),
