@@ -84,6 +84,8 @@ def test_files_as_people_save_them(encoding, ending, tmp_path):
         ("1. h11 g9\nthen h12 a1", "line 11: cannot read 'then'"),
         ("1. h11 g9\nOops\n2. a1", "line 11: cannot read 'oops'"),
         ("1. h11 g9\n\nH2 championship", "line 12: cannot read 'championship'"),
+        ("-----\nh11 g9 oops", "line 11: cannot read 'oops'"),
+        ("-----\n1. hh11 g9\n-----", "line 11: cannot read 'hh11'"),
         ("1. h11 {oh", "line 10: this comment has no closing"),
         ('[Red "A\nh11', "line 10: .* as a tag"),
         ('Start "h7"]\n1. h11', "line 10: .* as a tag"),
@@ -93,6 +95,11 @@ def test_files_as_people_save_them(encoding, ending, tmp_path):
 def test_an_error_gives_the_game_and_the_line(faulty, why, more):
     with pytest.raises(ValueError, match=f"^game 2: {why}"):
         pb.Game.parse_all(f"{RECORD}\n{faulty}\n\n{RECORD * more}")
+
+
+def test_a_mistyped_game_does_not_pass_for_the_next_ones_title():
+    with pytest.raises(pb.NotationError, match="game 2: line 9: cannot read 'oops'"):
+        pb.Game.parse_all(f"{RECORD}h11 g9 oops\n{RECORD}")
 
 
 def test_a_text_may_be_longer_than_one_record():

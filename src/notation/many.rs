@@ -69,13 +69,13 @@ impl Records {
                 unclosed = unclosed.or(scanner.finish().err());
                 continue;
             }
-            let (record, has_ended) = replayed(scanner.finish()?)?;
+            let (record, has_ended) = replayed(scanner.finish_among_others()?)?;
             if has_ended || !matches!(opening, Opening::AfterEnd) {
                 return Ok(Some((record, at)));
             }
         }
         record::check_size(rest).map_err(|too_long| unclosed.unwrap_or(too_long))?;
-        let last = Scanner::best(rest, self.line).finish()?;
+        let last = Scanner::best(rest, self.line).finish_among_others()?;
         (!last.is_empty()).then(|| Ok((record::replay(last, None)?, rest.len()))).transpose()
     }
 
@@ -83,8 +83,10 @@ impl Records {
     fn before_title(&self, text: &str, line: usize, error: Error) -> Result<(Record, usize)> {
         let len = text.split_inclusive('\n').take(line - self.line).map(str::len).sum();
         let (above, title) = text.split_at(len);
-        let Some(sections) =
-            Scanner::best(above, self.line).finish().ok().filter(|found| !found.is_empty())
+        let Some(sections) = Scanner::best(above, self.line)
+            .finish_among_others()
+            .ok()
+            .filter(|found| !found.is_empty())
         else {
             return Err(error);
         };

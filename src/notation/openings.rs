@@ -46,20 +46,17 @@ impl Opening {
                 return (has_moves || repeats).then_some((at, Self::Tags(own)));
             }
             tokens.clear();
-            let is_read = movetext::scan(0, &Stripper::default().strip(0, &plain(line)).text, &mut tokens).is_ok();
-            let start = line.trim_start().trim_start_matches(['1', ' ']);
+            let moves = Stripper::default().strip(0, &plain(line)).text;
+            let is_read = movetext::scan(0, &moves, &mut tokens).is_ok();
             let opening = match &tokens[..] {
                 [(_, Token::Number(1)), (_, Token::Move(_)), ..] if has_moves => {
-                    Some(Self::FirstMove { has_ellipsis: start.replace(' ', "").starts_with("..") || start.contains('…') })
+                    Some(Self::FirstMove { has_ellipsis: has_ellipsis(line) })
                 }
                 [(_, Token::Move(_)), ..] if may_have_ended && is_read => Some(Self::AfterEnd),
                 _ => None,
             };
             if let Some((_, last)) = tokens.last() {
-                // Such moves have no tags above them to name another board.
-                let is_goal = |mv: &Move| matches!(mv, Move::Jump(points) if points.last().is_some_and(|&end| Rules::STANDARD.is_goal(end)));
-                may_have_ended = matches!(last, Token::Result(_)) || matches!(last, Token::Move(mv) if is_goal(mv));
-                has_moves = true;
+                (has_moves, may_have_ended) = (true, may_end_game(last));
             }
             opening.map(|opening| (at, opening))
         })
@@ -82,5 +79,21 @@ impl Opening {
             }
             Self::AfterEnd | Self::Rule => !found.tokens.is_empty(),
         }
+    }
+}
+
+/// Whether one follows the number 1 that begins the line.
+fn has_ellipsis(line: &str) -> bool {
+    let after = line.trim_start().trim_start_matches('1').replace(' ', "");
+    after.starts_with("..") || after.trim_start_matches('.').starts_with('…')
+}
+
+/// Only the standard board counts: moves right below have no tags to name another.
+fn may_end_game(token: &Token) -> bool {
+    match token {
+        Token::Move(Move::Jump(points)) => {
+            points.last().is_some_and(|&end| Rules::STANDARD.is_goal(end))
+        }
+        other => matches!(other, Token::Result(_)),
     }
 }

@@ -7,6 +7,7 @@ use super::movetext::{self, Likeness, Token};
 use super::tags::{self, Tag};
 use super::text::{lines, plain, quoted};
 use crate::error::{Error, Result, refuse};
+use crate::rules::Rules;
 
 /// The version of the record format.
 pub const VERSION: u32 = 1;
@@ -39,6 +40,8 @@ struct Title {
     is_confirmed: bool,
     /// The most that any of them is like moves.
     likeness: Likeness,
+    /// Whether one of them begins as a game on the standard board does.
+    may_be_game: bool,
 }
 
 #[derive(Default)]
@@ -98,6 +101,14 @@ impl Scanner {
 
     fn merit(&self) -> impl Ord {
         (Reverse(self.stripper.unpaired()), self.stripper.honours_braces(), self.exposed)
+    }
+
+    /// As [`Scanner::finish`], in a text of many. There a title could be a whole game, mistyped.
+    pub fn finish_among_others(mut self) -> Result<Sections> {
+        if let Some(title) = self.title.as_mut().filter(|title| title.may_be_game) {
+            title.is_confirmed = false;
+        }
+        self.finish()
     }
 
     pub fn finish(mut self) -> Result<Sections> {
@@ -173,12 +184,21 @@ impl Scanner {
     }
 
     fn add_title(&mut self, line: usize, error: Error, text: &str) {
-        let mut title = Title { line, error, is_confirmed: false, likeness: Likeness::of(text) };
+        let likeness = Likeness::of(text);
+        let is_on_board = |(_, token): &(usize, Token)| match token {
+            Token::Move(mv) => mv.points().iter().all(|&point| Rules::STANDARD.contains(point)),
+            _ => true,
+        };
+        let may_be_game =
+            likeness == Likeness::BeginsLikeMoves && self.found.tokens.iter().all(is_on_board);
+        let mut title = Title { line, error, is_confirmed: false, likeness, may_be_game };
         match self.title.take() {
             Some(earlier) if !earlier.is_confirmed => {
-                title = Title { likeness: title.likeness.max(earlier.likeness), ..earlier };
+                let may_be_game = may_be_game || earlier.may_be_game;
+                title = Title { likeness: likeness.max(earlier.likeness), may_be_game, ..earlier };
             }
             Some(earlier) => {
+                title.may_be_game |= earlier.may_be_game;
                 title.likeness = title.likeness.max(earlier.likeness.min(Likeness::MentionsMove))
             }
             None => {}
