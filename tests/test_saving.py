@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import warnings
+from pathlib import Path
 
 import phutball as pb
 import polars
@@ -93,6 +94,21 @@ def test_a_failure_leaves_nothing(tmp_path, monkeypatch, exists, failure):
     with pytest.raises(type(failure)):
         data.save(folder)
     assert list(tmp_path.rglob("*")) == [folder] * exists
+
+
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space"), KeyboardInterrupt()])
+def test_a_failure_while_the_shards_come_into_view_leaves_nothing(tmp_path, monkeypatch, failure):
+    data, rename = pb.selfplay(games=250, **JOB), Path.rename
+
+    def rename_two(path, target):
+        rename(path, target)
+        if len(list(tmp_path.glob("*.parquet"))) == 2:
+            raise failure
+
+    monkeypatch.setattr(Path, "rename", rename_two)
+    with pytest.raises(type(failure)):
+        data.save(tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 def test_it_replaces_nothing(tmp_path):

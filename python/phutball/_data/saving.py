@@ -72,10 +72,12 @@ def write_folder(folder: Path, shards: Iterable[tuple[int, bytes]]) -> None:
 
 
 def _move_shards(hidden: Path, folder: Path) -> None:
-    with locked(folder):
+    with locked(folder), contextlib.ExitStack() as undo:
         _require_empty(folder)
         for path in sorted(hidden.iterdir()):
+            undo.callback((folder / path.name).unlink, missing_ok=True)
             path.rename(folder / path.name)
+        undo.pop_all()
 
 
 def _require_empty(folder: Path) -> None:
