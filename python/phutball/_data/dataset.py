@@ -182,15 +182,16 @@ class Dataset(Versioned):
 
     def _hold(self, shards: list[Shard]) -> None:
         """Become all the games of one job or collection."""
-        self._view, self._lookup = View(list(map(Piece.whole, shards))), Lookup()
-        self._rules = Rules.parse(shards[0].settings["rules"])
-        self._planned: int | None = max(shard.planned for shard in shards)
-        """None for a choice of games, which is no longer any one folder's."""
+        view, rules = View(list(map(Piece.whole, shards))), Rules.parse(shards[0].settings["rules"])
+        self._show(view, rules, planned=max(shard.planned for shard in shards))
+
+    def _show(self, view: View, rules: Rules, *, planned: int | None = None) -> None:
+        """`planned` is None for a choice of games, which is no longer any one folder's."""
+        self._view, self._rules, self._planned, self._lookup = view, rules, planned, Lookup()
 
     def _showing(self, view: View) -> "Dataset":
         dataset = Dataset.__new__(Dataset)
-        dataset._view, dataset._planned = view, None
-        dataset._rules, dataset._lookup = self._rules, Lookup()
+        dataset._show(view, self._rules)
         return dataset
 
     def _select(self, indices: Indices) -> "Dataset":
@@ -235,8 +236,7 @@ class Dataset(Versioned):
         for shard, checksum in zip(shards, state["checksums"], strict=True):
             if shard.checksum != checksum:
                 raise ValueError(f"{shard.name} has changed since the dataset was pickled")
-        self._view = View(list(map(Piece, shards, state["rows"])), state["order"])
-        self._rules, self._planned, self._lookup = state["rules"], None, Lookup()
+        self._show(View(list(map(Piece, shards, state["rows"])), state["order"]), state["rules"])
 
 
 def _checked_part(part: Any) -> tuple[int, int]:
