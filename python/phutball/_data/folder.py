@@ -23,6 +23,13 @@ def missing(shards: Sequence[Shard], games: int, size: int) -> Iterator[range]:
         first = resume
 
 
+def contents(folder: Path) -> list[str]:
+    """What is visible in a folder that is to be written to, and need not exist yet."""
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file; a dataset needs a folder")
+    return visible(folder) if folder.is_dir() else []
+
+
 def shard_name(first: int, ending: str = "") -> str:
     return f"games-{first:012}{ending}.parquet"
 
@@ -39,9 +46,7 @@ def store(folder: Path, first: int, data: bytes) -> None:
 @contextlib.contextmanager
 def claim(folder: Path, settings: dict[str, Any]) -> Iterator[list[Shard]]:
     """Hold a folder for the job with these settings, and give the shards it has already."""
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file; a dataset needs a folder")
-    held = visible(folder) if folder.is_dir() else []
+    held = contents(folder)
     if held and not any(map(is_shard, held)):
         raise ValueError(
             f"{folder} already holds {held[0]!r}, which is no part of a dataset. "

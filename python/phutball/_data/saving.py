@@ -11,9 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from phutball._data import arrow, shard
-from phutball._data.folder import shard_name
+from phutball._data.folder import contents, shard_name
 from phutball._data.lock import locked
-from phutball._data.scan import visible
 from phutball._data.view import View
 from phutball._files import blamed_on, sync_folder, write_new
 from phutball._native import Rules
@@ -81,9 +80,7 @@ def _move_shards(hidden: Path, folder: Path) -> None:
 
 
 def _require_empty(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file; a dataset needs a folder")
-    if folder.is_dir() and (held := visible(folder)):
+    if held := contents(folder):
         raise ValueError(
             f"{folder} already holds {held[0]!r}, and saving replaces nothing. "
             "Choose a new or empty folder."
