@@ -50,7 +50,7 @@ def from_table(table: pa.Table) -> Columns:
         lists = pa.nulls(len(table), SCHEMA.field(name).type) if absent else table[name]
         columns[f"{name}.offsets"], columns[name] = arrow.lists_of(lists)
     columns["start.offsets"], columns["start"] = arrow.strings_of(table["start"])
-    codes = {"red": 0, "blue": 1}
+    codes = {side: code for code, side in enumerate(SIDES)}
     columns["winner"] = np.array(
         [codes.get(side, -1) for side in table["winner"].to_pylist()], np.int8
     )
