@@ -45,8 +45,6 @@ pub struct JumpList {
 }
 
 impl JumpList {
-    const WHAT: &str = "so many jumps";
-
     /// Lists up to `max_jumps` for each position.
     pub fn of(positions: &[Position], max_jumps: u32, workers: &Workers) -> Result<Self> {
         if workers.threads() == 1 {
@@ -61,7 +59,7 @@ impl JumpList {
                 let (all, waiting) = &mut *lock(&joined);
                 waiting.insert(task * LISTINGS_PER_TASK, part);
                 while let Some(part) = waiting.remove(&all.counts.len()) {
-                    memory::reserve(&mut all.after, part.after.len(), Self::WHAT)?;
+                    memory::reserve(&mut all.after, part.after.len(), Outcomes::WHAT)?;
                     all.after.extend(part.after);
                     all.counts.extend(part.counts);
                     all.complete.extend(part.complete);
@@ -93,9 +91,9 @@ impl JumpList {
         // Engines' games have about four jumps a position, and growing the list takes time.
         let jumps = positions.min(1 << 16) * max_jumps.min(5) as usize;
         let mut list = Self::default();
-        memory::reserve(&mut list.after, jumps, Self::WHAT)?;
-        memory::reserve(&mut list.counts, positions, Self::WHAT)?;
-        memory::reserve(&mut list.complete, positions, Self::WHAT)?;
+        memory::reserve(&mut list.after, jumps, Outcomes::WHAT)?;
+        memory::reserve(&mut list.counts, positions, Outcomes::WHAT)?;
+        memory::reserve(&mut list.complete, positions, Outcomes::WHAT)?;
         Ok(list)
     }
 

@@ -9,8 +9,6 @@ use super::{Bitboard, Directions, Key, Point, Position};
 use crate::error::Result;
 use crate::memory;
 
-const WHAT: &str = "so many jumps";
-
 /// Lists the outcomes of one position after another.
 pub struct Outcomes {
     /// Those of all the positions so far.
@@ -33,6 +31,9 @@ struct Reached<'a> {
 }
 
 impl Outcomes {
+    /// What an error calls them when they do not fit in memory.
+    pub const WHAT: &str = "so many jumps";
+
     /// Each position gets `max_outcomes` at most, from a search of at most `max_boards`.
     pub fn new(found: Vec<Position>, max_outcomes: usize, max_boards: usize) -> Self {
         Self { found, max_outcomes, max_boards, end: 0, boards: FxHashSet::default() }
@@ -74,7 +75,7 @@ impl Outcomes {
             }
             // Every other path takes a man that a first hop leaves, so that one is always new.
             if !IS_FIRST {
-                self.boards.try_reserve(1).map_err(|_| memory::lacking(WHAT))?;
+                self.boards.try_reserve(1).map_err(|_| memory::lacking(Self::WHAT))?;
                 if !self.boards.insert(removed ^ Key::ball(hop.to)) {
                     continue;
                 } else if self.boards.len() > self.max_boards {
@@ -103,7 +104,7 @@ impl Outcomes {
         if self.found.len() == self.end {
             return Ok(false);
         }
-        memory::reserve(&mut self.found, 1, WHAT)?;
+        memory::reserve(&mut self.found, 1, Self::WHAT)?;
         self.found.push(Position::with_hops(
             start.rules(),
             end.ball,
