@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -49,6 +50,10 @@ def first_jump(position):
 
 def flat(batch):
     return np.zeros(batch.action_masks.shape, np.float32), np.zeros(len(batch), np.float32)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
 def rows_of(batches):

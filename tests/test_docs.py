@@ -12,14 +12,10 @@ import nbclient
 import nbformat
 import phutball as pb
 import pytest
-from helpers import HERE, cli
+from helpers import HERE, blocks, cli
 
 ROOT = HERE.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

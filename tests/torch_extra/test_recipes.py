@@ -1,13 +1,12 @@
 """The examples, and the manual's recipe for a DataLoader."""
 
-import re
 import runpy
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from helpers import HERE
+from helpers import HERE, blocks
 
 EXAMPLES = HERE.parent / "examples"
 
@@ -53,8 +52,8 @@ CHECK = """
 
 
 def test_a_data_loader_with_workers_gives_each_row_once(tmp_path):
-    page = (HERE.parent / "docs" / "training.md").read_text("utf-8")
-    (recipe,) = (code for code in re.findall(r"```python\n(.*?)```", page, re.S) if "torch" in code)
+    page = HERE.parent / "docs" / "training.md"
+    (recipe,) = (code for code in blocks(page, "python") if "torch" in code)
     (tmp_path / "recipe.py").write_text(recipe + CHECK)
     output = subprocess.check_output([sys.executable, "recipe.py"], cwd=tmp_path, text=True)
     assert output.startswith("torch.Size([512, 9, 19, 15])")
