@@ -95,6 +95,13 @@ def test_a_crowded_board_is_cut_short():
     for rules in ("25x25", "25x25,must-continue"):
         found = pb.Positions([crowded(rules), "n13 men n14"]).jumps()
         assert (found.complete.tolist(), found.moves[-1]) == ([False, True], pb.Move("n13-n15"))
+    # Every other point has a man, so the ball can take the same men in a great many orders.
+    board = np.indices((25, 25)).sum(axis=0) % 2
+    board[:4] = board[-4:] = board[:, :8] = board[:, -8:] = 0
+    board[12, 12] = 2
+    found = pb.Positions.from_arrays([board], rules="25x25,must-continue").jumps(max_jumps=200)
+    assert not found.complete[0]
+    assert 0 < len(found) <= 200
 
 
 def test_indexing():
