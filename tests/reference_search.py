@@ -1,0 +1,117 @@
+"""The tree search written slowly and obviously: one position, no noise, and no shortcut."""
+
+import math
+
+import numpy as np
+from phutball import tactics
+
+
+class Node:
+    def __init__(self, position, exact):
+        self.position, self.children, self.values, self.logits = position, {}, [], None
+        self.certain = None
+        if position.winner:
+            self.certain = 1 if position.winner == position.turn else -1
+        elif exact and tactics.winning_jump(position) is not None:
+            self.certain = 1
+
+    def sign(self, child):
+        return 1 if child.position.turn == self.position.turn else -1
+
+    def visits(self, action):
+        return len(self.children[action].values) if action in self.children else 0
+
+    def value(self, action):
+        child = self.children[action]
+        return self.sign(child) * np.mean(child.values)
+
+    def completed_values(self):
+        tried = [action for action in self.logits if self.visits(action)]
+        visits = sum(map(self.visits, tried))
+        priors = [math.exp(self.logits[action]) for action in tried]
+        mean = np.average([*map(self.value, tried)], weights=priors) if tried else 0
+        mixed = (self.values[0] + visits * mean) / (1 + visits)
+        return {action: self.value(action) if action in tried else mixed for action in self.logits}
+
+    def improved_logits(self):
+        values = self.completed_values()
+        spread = max(max(values.values()) - min(values.values()), 0.25)
+        slope = (50 + max(map(self.visits, values))) * 0.1 / spread
+        return {action: self.logits[action] + slope * values[action] for action in values}
+
+
+def softmax(logits):
+    best = max(logits.values())
+    weights = {action: math.exp(logit - best) for action, logit in logits.items()}
+    total = sum(weights.values())
+    return {action: weight / total for action, weight in weights.items()}
+
+
+class Search:
+    """`judge(position)` gives the logits and the value. The mover has no winning jump."""
+
+    def __init__(self, position, judge, simulations, exact):
+        self.judge, self.exact = judge, exact
+        self.root = root = Node(position, exact)
+        self.simulate(root)
+        contenders = self.sample(min(16, simulations))
+        per_round, left = simulations // max(math.ceil(math.log2(len(contenders))), 1), simulations
+        while left:
+            turns = (contenders * max(per_round // len(contenders), 1))[:left]
+            for action in turns:
+                self.simulate(self.child(root, action))
+            left -= len(turns)
+            contenders = self.ranked(contenders)[: max(len(contenders) // 2, 2)]
+        self.action = contenders[0]
+        logits = root.improved_logits()
+        self.policy = softmax({a: x for a, x in logits.items() if not self.loses(a)} or logits)
+        values = root.completed_values()
+        self.value = sum(weight * values[action] for action, weight in self.policy.items())
+
+    def child(self, node, action):
+        if action not in node.children:
+            node.children[action] = Node(node.position.step(action), self.exact)
+        return node.children[action]
+
+    def loses(self, action):
+        child = self.root.children.get(action)
+        return child is not None and child.certain == -self.root.sign(child)
+
+    def sample(self, count):
+        contenders, lost = [], []
+        for action in sorted(self.root.logits, key=self.root.logits.get, reverse=True):
+            if len(contenders) < count:
+                child = self.child(self.root, action)
+                if self.exact and self.loses(action):
+                    self.simulate(child)
+                    lost.append(action)
+                else:
+                    contenders.append(action)
+        return contenders or lost
+
+    def ranked(self, contenders):
+        """Certain wins come first and certain losses last, the quicker the more so."""
+        logits = self.root.improved_logits()
+
+        def rank(action):
+            child = self.root.children[action]
+            certainty = (child.certain or 0) * (2 if child.position.winner else 1)
+            return self.root.sign(child) * certainty, logits[action]
+
+        return sorted(contenders, key=rank, reverse=True)
+
+    def simulate(self, node):
+        """One more value for the node's mover."""
+        if node.certain is not None:
+            value = node.certain
+        elif node.logits is None:
+            logits, value = self.judge(node.position)
+            legal = np.flatnonzero(node.position.action_mask()).tolist()
+            node.logits = {action: float(logits[action]) for action in legal}
+        else:
+            policy, visits = softmax(node.improved_logits()), len(node.values)
+            action = max(policy, key=lambda a: (policy[a] - node.visits(a) / visits, a))
+            child = self.child(node, action)
+            value = node.sign(child) * self.simulate(child)
+        node.values.append(float(value))
+        return value
