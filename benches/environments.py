@@ -36,10 +36,13 @@ def stepper(games: int = GAMES, steps: int = STEPS, **options: Any) -> Callable[
     return run
 
 
-def copier(rules: str = "19x15") -> Callable[[], float]:
-    envs = gym.make_vec("phutball/Phutball-v0", num_envs=GAMES, opponent=None, rules=rules)
+def copier(games: int = GAMES, rules: str = "19x15") -> Callable[[], float]:
+    envs = gym.make_vec("phutball/Phutball-v0", num_envs=games, opponent=None, rules=rules)
     observations, infos = envs.reset(seed=0)
     masks = infos["action_mask"]
+
+    # A large block that is freed has glibc keep such copies' memory, which makes them faster.
+    np.empty(30 << 20, np.int8)
 
     def copy() -> None:
         for _ in range(STEPS):
@@ -99,6 +102,12 @@ def single(opponent: str | None) -> Callable[[], float]:
     return lambda: seconds(run) / len(prepared)
 
 
+def over_copy(what: str, games: int, at_most: float, **options: Any) -> None:
+    times = side_by_side({"step": stepper(games, **options), "copy": copier(games)}, rounds=15)
+    ratio = times["step"] / times["copy"]
+    target(f"{what}: {times['step'] * 1e6:.1f} us, step / copy", ratio, at_most=at_most)
+
+
 def main() -> None:
     times = side_by_side({"step": stepper(), "copy": copier(), "cartpole": cartpole()}, rounds=15)
     report("step of 1,024 games, one thread", f"{times['step'] * 1e6:.0f} us")
@@ -107,13 +116,15 @@ def main() -> None:
     report("steps a second", f"{GAMES / times['step']:,.0f}")
     target("times Gymnasium's vector CartPole", times["cartpole"] / times["step"], at_least=1)
 
-    times = side_by_side({"step": stepper(rules="25x25"), "copy": copier("25x25")}, rounds=3)
+    times = side_by_side({"step": stepper(rules="25x25"), "copy": copier(rules="25x25")}, rounds=3)
     report("step / copy on 25x25", f"{times['step'] / times['copy']:.2f}")
     times = side_by_side({f"{n}": stepper(16_384, 100, threads=n) for n in (1, 2)})
     report("16,384 games: two threads / one", f"{times['1'] / times['2']:.2f}")
-    others = {"greedy": stepper(steps=200, opponent="greedy")}
-    times = side_by_side(others | {"alone": single(None), "replied": single("greedy")}, rounds=3)
-    report("vector against Greedy, steps a second", f"{GAMES / times['greedy']:,.0f}")
+    over_copy("1,024 games against Greedy", 1024, 2.5, opponent="greedy")
+    over_copy("64 games", 64, 2)
+    over_copy("64 games against Greedy", 64, 2, opponent="greedy")
+    report("step of 8 games", f"{side_by_side({'step': stepper(8)})['step'] * 1e6:.1f} us")
+    times = side_by_side({"alone": single(None), "replied": single("greedy")}, rounds=3)
     report("single, no opponent, steps a second", f"{1 / times['alone']:,.0f}")
     report("single against Greedy, steps a second", f"{1 / times['replied']:,.0f}")
 

@@ -13,6 +13,7 @@ GROUPS = [
     "tactics",
     "engine",
     "strength",
+    "search",
     "training",
     "planes",
     "cluster",
