@@ -3,7 +3,7 @@
 use phutball::budget::Budget;
 use phutball::random;
 use phutball::rules::{Jumps, Move, Point, Position, Rules, Side};
-use phutball::tactics::win;
+use phutball::tactics::{spoiling_points, win};
 use phutball::workers::Workers;
 
 /// Whether a jump wins, and how many were seen before that was known. None if too many were.
@@ -44,6 +44,12 @@ fn the_solver_agrees_with_listing_every_outcome() {
                 position.play(&Move::from_hops(&hops)).unwrap().winner(),
                 Some(position.turn())
             );
+            assert!(win::is_within_reach(&position), "{position}");
+            for point in (position.placements() - spoiling_points(&hops)).iter() {
+                let mut after = position;
+                after.add_man_unchecked(point);
+                assert!(win::still_wins(&after, &hops), "{point} in {position}");
+            }
         }
         hard[usize::from(rules.must_continue())][usize::from(wins)] += usize::from(seen > 100);
     }

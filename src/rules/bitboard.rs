@@ -61,6 +61,12 @@ impl Bitboard {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
+    /// A bit for each row that has a member.
+    #[inline]
+    pub fn occupied_rows(&self) -> u32 {
+        (0..32).fold(0, |rows, row| rows | if self.0[row] != 0 { 1 << row } else { 0 })
+    }
+
     pub fn len(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }

@@ -3,7 +3,7 @@
 use super::win::{self, Win};
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::rules::{Move, Position, Visit};
+use crate::rules::{Bitboard, Direction, Hop, Move, Position, Visit};
 
 /// The moves after which the opponent has not won and has no winning jump: the placements,
 /// then one path for each outcome.
@@ -33,6 +33,13 @@ pub fn threat(position: &Position, budget: &mut Budget) -> Result<Option<Win>> {
         return Ok(None);
     }
     win::winning_jump(&position.with_turn(!position.turn()), budget)
+}
+
+/// The only points where one more man could spoil a jump: its landings, and those around its end,
+/// from where a ball that must continue would have to go on.
+pub fn spoiling_points(jump: &[Hop]) -> Bitboard {
+    let around = jump.last().into_iter().flat_map(|hop| Direction::ALL.map(|dir| hop.to.step(dir)));
+    jump.iter().map(|hop| hop.to).chain(around).collect()
 }
 
 /// Up to `most` of the [`defences`].

@@ -19,7 +19,7 @@ use restarts::Restarts;
 
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::rules::{Hop, Position, Walk};
+use crate::rules::{Hop, Position, Side, Walk};
 
 /// The hops of a winning jump; in mid-jump on the goal line, none.
 pub type Win = Vec<Hop>;
@@ -61,6 +61,18 @@ pub fn winning_jump(position: &Position, budget: &mut Budget) -> Result<Option<W
         }
         allowance += allowance / 3;
     }
+}
+
+/// False if there is plainly no winning jump: no hop crosses two rows in a row that have no men.
+#[inline]
+pub fn is_within_reach(position: &Position) -> bool {
+    let (rules, ball) = (position.rules(), position.ball().row());
+    let ahead = match position.turn() {
+        Side::Red => (2 << rules.rows()) - (2_u32 << ball.min(rules.rows())),
+        Side::Blue => ((1 << ball) - 1) & !1,
+    };
+    let empty = ahead & !position.men().occupied_rows();
+    !position.hops().is_empty() & (empty & empty >> 1 == 0)
 }
 
 /// A winning jump of the fewest hops, or None if there is none.
