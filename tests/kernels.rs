@@ -35,8 +35,6 @@ fn by_definition(positions: &[Position]) -> (Vec<u8>, Vec<u8>) {
         for (action, &legal) in (0..).zip(&mask) {
             assert_eq!(position.allows(position.decode(action)), legal == 1, "{position}");
         }
-        let legal = (0..).zip(&mask).filter(|&(_, &legal)| legal == 1).map(|(action, _)| action);
-        assert!((0..).map_while(|index| position.nth_action(index)).eq(legal));
         masks.extend(mask);
     }
     (observations, masks)
@@ -48,6 +46,9 @@ fn both_kernels_write_every_byte_rightly_on_every_board() {
         let rules = Rules::new(rows, cols, (rows + cols) % 3 == 0).unwrap();
         let positions = positions(rules);
         let expected = by_definition(&positions);
+        let mut one_by_one = Vec::new();
+        positions.iter().for_each(|position| position.append_mask(&mut one_by_one));
+        assert!(one_by_one == expected.1, "single masks differ on {rules}");
         for kernel in [Kernel::Fastest, Kernel::Portable] {
             let mut dirty = (vec![0xAA; expected.0.len()], vec![0xAA; expected.1.len()]);
             let mut apart = dirty.clone();

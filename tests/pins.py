@@ -31,7 +31,7 @@ YARDSTICKS = [
     *(f"alphabeta:depth={depth}" for depth in (1, 2, 3, 4, 6, 8)),
     "alphabeta:depth=5,nodes=700,noise=0.1",
 ]
-# These may improve. Their pins hold for play version 1.
+# These may improve. Their pins hold for their latest play version.
 OTHERS = ["mcts:simulations=12", "mcts:simulations=5,exact=false,exploration=0"]
 ENVIRONMENTS = {
     "default": {},

@@ -3,7 +3,9 @@
 import math
 
 import numpy as np
+import phutball as pb
 from phutball import tactics
+from reference import OTHER
 
 
 class Node:
@@ -63,8 +65,7 @@ class Search:
             left -= len(turns)
             contenders = self.ranked(contenders)[: max(len(contenders) // 2, 2)]
         self.action = contenders[0]
-        logits = root.improved_logits()
-        self.policy = softmax({a: x for a, x in logits.items() if not self.loses(a)} or logits)
+        self.policy = softmax(root.improved_logits())
         values = root.completed_values()
         self.value = sum(weight * values[action] for action, weight in self.policy.items())
 
@@ -73,32 +74,39 @@ class Search:
             node.children[action] = Node(node.position.step(action), self.exact)
         return node.children[action]
 
-    def loses(self, action):
-        child = self.root.children.get(action)
-        return child is not None and child.certain == -self.root.sign(child)
+    def verdict(self, action):
+        """From -2 for an own goal to 2 for a goal, and 0 where nothing is certain."""
+        child = self.child(self.root, action)
+        return self.root.sign(child) * (child.certain or 0) * (2 if child.position.winner else 1)
 
     def sample(self, count):
-        contenders, lost = [], []
-        for action in sorted(self.root.logits, key=self.root.logits.get, reverse=True):
-            if len(contenders) < count:
-                child = self.child(self.root, action)
-                if self.exact and self.loses(action):
-                    self.simulate(child)
-                    lost.append(action)
-                else:
-                    contenders.append(action)
-        return contenders or lost
+        """The likeliest actions. One that is seen to lose is struck out, unless all of them do."""
+        root = self.root
+        least = min(max(map(self.verdict, root.logits)), 0)
+        if least < 0:
+            root.values = [-1]
+        elif self.exact and self.is_threatened():
+            placements = [a for a in root.logits if a < root.position.rules.num_actions - 9]
+            for action in filter(self.verdict, placements):
+                del root.logits[action]
+        contenders = []
+        for action in sorted(root.logits, key=root.logits.get, reverse=True):
+            if len(contenders) < count and self.verdict(action) < least:
+                del root.logits[action]
+            elif len(contenders) < count:
+                contenders.append(action)
+        return contenders
+
+    def is_threatened(self):
+        now = self.root.position
+        if now.is_jumping:
+            return False
+        passed = pb.Position(now.ball, now.men, turn=OTHER[now.turn], rules=now.rules)
+        return tactics.winning_jump(passed) is not None
 
     def ranked(self, contenders):
-        """Certain wins come first and certain losses last, the quicker the more so."""
         logits = self.root.improved_logits()
-
-        def rank(action):
-            child = self.root.children[action]
-            certainty = (child.certain or 0) * (2 if child.position.winner else 1)
-            return self.root.sign(child) * certainty, logits[action]
-
-        return sorted(contenders, key=rank, reverse=True)
+        return sorted(contenders, key=lambda a: (self.verdict(a), logits[a]), reverse=True)
 
     def simulate(self, node):
         """One more value for the node's mover."""
@@ -107,7 +115,11 @@ class Search:
         elif node.logits is None:
             logits, value = self.judge(node.position)
             legal = np.flatnonzero(node.position.action_mask()).tolist()
-            node.logits = {action: float(logits[action]) for action in legal}
+            node.logits = {action: float(logits[action] - max(logits[legal])) for action in legal}
+            if node is not self.root:  # There, logits are kept in a byte each.
+                node.logits = {
+                    a: max(round(8 * x - 0.499), -254) / 8 for a, x in node.logits.items()
+                }
         else:
             policy, visits = softmax(node.improved_logits()), len(node.values)
             action = max(policy, key=lambda a: (policy[a] - node.visits(a) / visits, a))

@@ -185,3 +185,40 @@ def test_selfplay_refills_its_seats_and_stores_sparse_policies():
         assert len(row["policy_sizes"]) == len(row["actions"])
         assert 1 <= min(row["policy_sizes"]) <= max(row["policy_sizes"]) <= 32
         assert sum(row["policy_weights"]) == pytest.approx(len(row["actions"]), rel=1e-4)
+
+
+@pytest.mark.parametrize("mask", [-np.inf, np.finfo(np.float32).min, -1e9, -1e4])
+@pytest.mark.parametrize("exact", [True, False])
+def test_an_action_that_the_logits_rule_out_gets_no_weight(mask, exact):
+    def three_actions(batch):
+        """The ruled-out actions would be judged far better than the others."""
+        logits = np.full(batch.action_masks.shape, mask, np.float32)
+        logits[:, 7:10] = 0
+        men = batch.observations[:, 0].sum(axis=1)
+        return logits, np.where(men[:, 3:].any(axis=1), -1, 1) * (-1) ** (men.sum(axis=1) + 1)
+
+    found = Mcts(three_actions, simulations=2000, exact=exact).search(["9x7"] * 8)
+    assert set(found.actions) <= {7, 8, 9}
+    assert np.flatnonzero(found.policy.any(axis=0)).tolist() == [7, 8, 9]
+
+
+@pytest.mark.parametrize(
+    ("position", "exact", "allowed", "played"),
+    [
+        ("9x7 d7 men d8", False, [0, 1], 63),  # It wins at once.
+        ("9x7 jumping d9 men e9", False, [65], 71),
+        ("9x7 d5 men d6 d8", True, [0, 1], 63),
+        ("5x1 a2 men a1 a4 a5", False, [9], 2),  # All that is allowed is an own goal.
+        ("7x1 a3 men a2 a4", True, [0, 4, 5, 6, 11], 7),  # All that is allowed loses.
+    ],
+)
+def test_a_ruled_out_action_is_played_if_it_wins_or_nothing_else_is_left(
+    position, exact, allowed, played
+):
+    def narrow(batch):
+        logits, values = flat(batch)
+        logits[:, np.setdiff1d(np.arange(logits.shape[1]), allowed)] = -np.inf
+        return logits, values
+
+    found = Mcts(narrow, exact=exact).search([position])
+    assert (found.actions[0], found.policy[0, played]) == (played, 1)

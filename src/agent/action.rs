@@ -214,33 +214,6 @@ impl Position {
         }
     }
 
-    /// Appends to `legal` those of `values`, one for each action, that belong to legal ones.
-    pub fn extend_with_legal(&self, values: &[f32], legal: &mut Vec<f32>) {
-        let (rules, mut kept, mut count) = (self.rules(), [0.0; 1024], 0);
-        for (first, mut bits) in self.action_groups() {
-            // Each is written and only the count differs, so there is no branch to mispredict.
-            for &value in
-                &values[first..][..if first < rules.area() { rules.cols() } else { HOPS_AND_STOP }]
-            {
-                kept[count % 1024] = value;
-                (count, bits) = (count + bits as usize % 2, bits >> 1);
-            }
-        }
-        legal.extend_from_slice(&kept[..count]);
-    }
-
-    /// The legal action in place `index` of the rising order.
-    pub fn nth_action(&self, mut index: usize) -> Option<Action> {
-        self.action_groups().find_map(|(first, legal)| {
-            if let Some(rest) = index.checked_sub(legal.count_ones() as usize) {
-                index = rest;
-                return None;
-            }
-            let from_it_on = (0..index).fold(legal, |legal, _| legal & (legal - 1));
-            Some((first + from_it_on.trailing_zeros() as usize) as Action)
-        })
-    }
-
     /// A uniform draw from the legal actions, in a game that is not over.
     #[inline]
     pub fn random_action(&self, rng: &mut Rng) -> Action {

@@ -92,11 +92,7 @@ impl SearchResult {
                     let ((action, policy), value) =
                         rows.next().expect("there is a row for each game");
                     (*action, *value) = (found.action.into(), found.value);
-                    policy.fill(0.0);
-                    found
-                        .policy
-                        .iter()
-                        .for_each(|&(action, weight)| policy[usize::from(action)] = weight);
+                    policy.copy_from_slice(found.policy);
                 })
             })?;
         }

@@ -13,7 +13,7 @@ use super::callbacks::Callback;
 use super::gil::{thread_count, without_gil};
 use super::values::PyMove;
 use crate::engine::{Limits, classic};
-use crate::mcts::Mcts;
+use crate::mcts::{Mcts, Settings};
 use crate::players::Player;
 use crate::random;
 
@@ -104,9 +104,11 @@ impl PyPlayer {
             .transpose()?;
         let player = Player::Mcts(Mcts {
             evaluator: callback.clone().map(|callback| callback as _),
-            simulations: simulations.within("simulations", 1..=100_000)?,
-            exact: exact.named("exact")?,
-            exploration: number("exploration", exploration, 0.0..=100.0)? as f32,
+            settings: Settings {
+                simulations: simulations.within("simulations", 1..=100_000)?,
+                exact: exact.named("exact")?,
+                exploration: number("exploration", exploration, 0.0..=100.0)? as f32,
+            },
         });
         Ok(Self { player, callback })
     }

@@ -1,27 +1,41 @@
 //! The engine's judgement in the form of a network's, for a tree search that has none.
 
+use super::math::tanh;
+use super::tree::{Progress, Tree};
 use crate::agent::BoardAction;
 use crate::engine::Score;
 use crate::engine::classic::survey::{MAX_JUMPS, Survey};
+use crate::error::Result;
 use crate::rules::Position;
+use crate::workers::Workers;
 
 /// How much priority makes one unit of logit.
 const TEMPERATURE: f32 = 40.0;
 /// The logit of the actions that the engine would not look at.
 const OVERLOOKED: f32 = -12.0;
 
-pub struct HeuristicEvaluator {
+/// Runs a tree's search to its end.
+pub fn search(tree: &mut Tree, workers: &Workers) -> Result<()> {
+    let (mut evaluator, mut leaf) = (HeuristicEvaluator::new(tree.root()), *tree.root());
+    while tree.next_leaf(&mut leaf, 0, workers)? == Progress::Leaf {
+        let answer = evaluator.evaluate(&leaf);
+        tree.expand(|_| Ok(answer), workers)?;
+    }
+    Ok(())
+}
+
+struct HeuristicEvaluator {
     survey: Survey,
     logits: Vec<f32>,
 }
 
 impl HeuristicEvaluator {
-    pub fn new(position: &Position) -> Self {
+    fn new(position: &Position) -> Self {
         Self { survey: Survey::new(position), logits: vec![0.0; position.rules().num_actions()] }
     }
 
     /// The logits and the value of a game that is not over.
-    pub fn evaluate(&mut self, position: &Position) -> (&[f32], f32) {
+    fn evaluate(&mut self, position: &Position) -> (&[f32], f32) {
         let survey = &mut self.survey;
         survey.look(position, MAX_JUMPS);
         survey.list(MAX_JUMPS, false);
@@ -60,6 +74,6 @@ fn value(survey: &Survey, position: &Position) -> f32 {
     if survey.win().is_some() {
         1.0
     } else {
-        0.9 * (survey.score().hundredths() as f32 / half_board).tanh()
+        0.9 * tanh(survey.score().hundredths() as f32 / half_board)
     }
 }

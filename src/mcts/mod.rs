@@ -3,15 +3,21 @@
 //!
 //! An edge is one action, not a whole turn, so a value changes sign only where the mover changes.
 
+mod decision;
+mod halving;
 mod heuristic;
+mod judge;
+mod math;
 mod node;
+mod priors;
+mod root;
 mod tree;
 
 use std::sync::Arc;
 
-use tree::Tree;
+pub use decision::Decision;
+use tree::{Progress, Tree};
 
-use crate::agent::Action;
 use crate::error::Result;
 use crate::memory;
 use crate::random::Rng;
@@ -39,21 +45,16 @@ pub trait Evaluator: Send + Sync {
 pub struct Mcts {
     /// With none, the engine's own judgement.
     pub evaluator: Option<Arc<dyn Evaluator>>,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Settings {
     pub simulations: usize,
     /// Whether a position with a winning jump is scored as won, without asking the evaluator.
     pub exact: bool,
     /// The scale of the Gumbel noise: 1 samples from the policy, and 0 plays its best.
     pub exploration: f32,
-}
-
-/// What one search found.
-#[derive(Clone, Debug, Default)]
-pub struct Decision {
-    pub action: Action,
-    /// The improved policy: each legal action with its weight, equal weights in random order.
-    pub policy: Vec<(Action, f32)>,
-    /// The value of that policy for the side to move.
-    pub value: f32,
 }
 
 impl Mcts {
@@ -65,98 +66,60 @@ impl Mcts {
         workers: &Workers,
         mut keep: impl FnMut(Decision),
     ) -> Result<()> {
+        let mut trees = Vec::new();
         while let Some(first) = games.next() {
-            let others = self.batch_size(first.0.rules(), 1 + games.len(), workers)? - 1;
-            let batch: Vec<_> = [first].into_iter().chain(games.by_ref().take(others)).collect();
-            batch.iter().try_for_each(|(position, _)| position.require_ongoing())?;
-            let mut decisions = vec![Decision::default(); batch.len()];
-            match &self.evaluator {
-                Some(evaluator) => {
-                    self.search_together(&**evaluator, batch, &mut decisions, workers)?
-                }
-                None => workers.for_each(
-                    batch.into_iter().zip(&mut decisions),
-                    |((position, rng), decision)| {
-                        *decision = self.search_alone(&position, rng, workers)?;
-                        Ok(())
-                    },
-                )?,
+            trees.resize_with(self.batch_size(first.0.rules(), 1 + games.len())?, Tree::default);
+            for (tree, (root, rng)) in trees.iter_mut().zip([first].into_iter().chain(&mut games)) {
+                root.require_ongoing()?;
+                tree.restart(self.settings, &root, rng)?;
             }
-            decisions.into_iter().for_each(&mut keep);
+            match &self.evaluator {
+                Some(evaluator) => search_together(&**evaluator, &mut trees, workers)?,
+                None => {
+                    workers.for_each(trees.iter_mut(), |tree| heuristic::search(tree, workers))?
+                }
+            }
+            trees.iter_mut().for_each(|tree| keep(tree.decide()));
         }
         Ok(())
     }
 
     /// How many of the `waiting` games to search at once: fewer than usual where memory is short.
-    fn batch_size(&self, rules: Rules, waiting: usize, workers: &Workers) -> Result<usize> {
-        let (tree, result) = (
-            Tree::bytes(rules, self.simulations),
-            size_of::<(Action, f32)>() * rules.num_actions(),
-        );
-        // With no evaluator, each thread grows one tree at a time.
-        let (most, most_trees) = match self.evaluator {
-            Some(_) => ((MAX_BYTES / tree).clamp(1, MAX_BATCH), MAX_BATCH),
-            None => (MAX_BATCH, workers.threads()),
-        };
-        let mut size = most.min(waiting);
+    fn batch_size(&self, rules: Rules, waiting: usize) -> Result<usize> {
+        let tree = Tree::bytes_for(rules, self.settings.simulations);
+        let mut size = (MAX_BYTES / tree).clamp(1, MAX_BATCH).min(waiting);
         loop {
-            match memory::require(size.min(most_trees) * tree + size * result, "the search's trees")
-            {
+            match memory::require(2 * size * tree, "the search's trees") {
                 Err(_) if size > 1 => size /= 2,
                 enough => return enough.map(|()| size),
             }
         }
     }
+}
 
-    fn search_alone(&self, position: &Position, rng: Rng, workers: &Workers) -> Result<Decision> {
-        let (mut tree, mut evaluator) = (
-            Tree::new(self, position, rng, workers)?,
-            heuristic::HeuristicEvaluator::new(position),
-        );
-        while let Some(leaf) = tree.leaf() {
-            let (logits, value) = evaluator.evaluate(leaf);
-            tree.expand(logits, value);
-            while tree.leaf().is_none() && tree.descend(workers)? {}
-        }
-        Ok(tree.decision())
-    }
-
-    /// Every call of the evaluator has a row for every game, so that its shapes stay the same,
-    /// as compiled networks need. A tree with nothing to ask shows its root.
-    fn search_together(
-        &self,
-        evaluator: &dyn Evaluator,
-        games: Vec<(Position, Rng)>,
-        decisions: &mut [Decision],
-        workers: &Workers,
-    ) -> Result<()> {
-        let mut trees: Vec<Tree> = games
-            .into_iter()
-            .map(|(position, rng)| Tree::new(self, &position, rng, workers))
-            .collect::<Result<_>>()?;
-        let actions = trees[0].root().rules().num_actions();
-        let (mut logits, mut values) = (vec![0.0; trees.len() * actions], vec![0.0; trees.len()]);
-        while trees.iter().any(|tree| tree.leaf().is_some()) {
-            let positions = trees.iter().map(|tree| *tree.leaf().unwrap_or(tree.root()));
-            evaluator.evaluate(positions.collect(), &mut logits, &mut values)?;
-            let answers =
-                logits.chunks(TREES_PER_TASK * actions).zip(values.chunks(TREES_PER_TASK));
-            workers.for_each(
-                trees.chunks_mut(TREES_PER_TASK).zip(answers),
-                |(trees, (logits, values))| {
-                    for ((tree, logits), &value) in
-                        trees.iter_mut().zip(logits.chunks(actions)).zip(values)
-                    {
-                        tree.expand(logits, value);
-                        while tree.leaf().is_none() && tree.descend(workers)? {}
-                    }
-                    Ok(())
-                },
-            )?;
-        }
-        workers.for_each(trees.into_iter().zip(decisions), |(mut tree, decision)| {
-            *decision = tree.decision();
+/// Every call of the evaluator has a row for every game, so that its shapes stay the same,
+/// as compiled networks need. A tree with nothing to ask shows its root.
+fn search_together(evaluator: &dyn Evaluator, trees: &mut [Tree], workers: &Workers) -> Result<()> {
+    let actions = trees[0].root().rules().num_actions();
+    let (mut logits, mut values) = (vec![0.0; trees.len() * actions], vec![0.0; trees.len()]);
+    loop {
+        let mut leaves = vec![*trees[0].root(); trees.len()];
+        let tasks = trees.chunks_mut(TREES_PER_TASK).zip(leaves.chunks_mut(TREES_PER_TASK));
+        workers.for_each(tasks.enumerate(), |(task, (trees, leaves))| {
+            for ((row, tree), leaf) in (task * TREES_PER_TASK..).zip(trees).zip(leaves) {
+                tree.expand(|row| Ok((&logits[row * actions..][..actions], values[row])), workers)?;
+                if tree.next_leaf(leaf, row, workers)? != Progress::Leaf {
+                    *leaf = *tree.root();
+                }
+            }
             Ok(())
-        })
+        })?;
+        if trees
+            .iter()
+            .all(|tree| matches!(tree.stage, tree::Stage::Finished | tree::Stage::Won(_)))
+        {
+            return Ok(());
+        }
+        evaluator.evaluate(leaves, &mut logits, &mut values)?;
     }
 }

@@ -1,103 +1,119 @@
 //! One position of a tree, and how its values sharpen its policy.
 
-use std::ops::Range;
+use crate::agent::Action;
 
-use crate::rules::Position;
+/// The root's index. It is nobody's child, so it also marks the end of a list of children.
+pub const ROOT: usize = 0;
 
+/// What is known for certain of an action, for the side that plays it. Later is better, so that
+/// wins are quick and losses slow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    OwnGoal,
+    Loses,
+    #[default]
+    Open,
+    Wins,
+    Goal,
+}
+
+impl Verdict {
+    pub fn value(self) -> Option<f32> {
+        (self != Self::Open).then_some(if self > Self::Open { 1.0 } else { -1.0 })
+    }
+}
+
+/// It holds no position: playing the actions from the root is quicker than fetching one.
+#[derive(Clone, Default)]
 pub struct Node {
-    pub position: Position,
-    pub parent: usize,
-    /// Which of the tree's edges leads here.
-    pub edge: usize,
-    /// The exponential of that edge's logit.
-    pub prior: f64,
-    /// Its own edges: the legal actions, once it has been evaluated.
-    pub edges: Range<usize>,
-    /// Each edge that has been tried, and the index of its child.
-    pub links: Vec<(u32, u32)>,
-    /// The value it was first given, for its mover.
-    pub value: f32,
-    /// Whether that value is certain, so that there is nothing to search below.
-    pub solved: bool,
+    /// The action that leads here, and its probability over that of the parent's likeliest.
+    pub action: Action,
+    pub prior: f32,
+    pub verdict: Verdict,
+    /// Whether that action ends a turn, so that values change sign.
+    pub ends_turn: bool,
     pub visits: u32,
-    /// The sum of the values that came up through it, for its mover.
+    /// The sum of the values that came up through it, for the parent's mover.
     pub total: f32,
-    /// The sum of `exp(logit)` over its edges; 0 until it is first needed.
-    pub mass: f64,
-    /// The edge with the highest logit among those that have no child yet.
-    pub untried: Option<usize>,
+    /// The value it was first given, for its own mover.
+    pub value: f32,
+    pub parent: u32,
+    /// Its latest child, and the child of its parent that came before it.
+    pub child: u32,
+    pub sibling: u32,
+    pub untried: Untried,
+}
+
+/// A node's actions that have no child yet.
+#[derive(Clone, Copy, Default)]
+pub enum Untried {
+    /// They have not been looked at since the last child was added.
+    #[default]
+    Unknown,
+    None,
+    /// The likeliest and its prior, and the sum of the priors of all of them.
+    Some {
+        action: Action,
+        prior: f32,
+        sum: f32,
+    },
 }
 
 impl Node {
-    pub fn new(position: Position, parent: usize, edge: usize) -> Self {
-        Self {
-            position,
-            parent,
-            edge,
-            prior: 0.0,
-            edges: 0..0,
-            links: Vec::new(),
-            value: 0.0,
-            solved: false,
-            visits: 0,
-            total: 0.0,
-            mass: 0.0,
-            untried: None,
-        }
+    /// Each with its index, the latest first.
+    pub fn children<'a>(&self, nodes: &'a [Self]) -> impl Iterator<Item = (usize, &'a Self)> {
+        let mut next = self.child as usize;
+        std::iter::from_fn(move || {
+            let (index, child) = (next, &nodes[next]);
+            next = child.sibling as usize;
+            (index != ROOT).then_some((index, child))
+        })
     }
 
-    pub fn children<'a>(&'a self, nodes: &'a [Self]) -> impl Iterator<Item = &'a Self> {
-        self.links.iter().map(|link| &nodes[link.1 as usize])
-    }
-
-    /// Whether coming here is a certain loss for the mover of `parent`.
-    pub fn loses_for(&self, parent: &Self) -> bool {
-        self.solved && (self.value > 0.0) != (self.position.turn() == parent.position.turn())
-    }
-
-    /// Its mean value, for the mover of `parent`.
-    pub fn value_for(&self, parent: &Self) -> f64 {
-        let mean = f64::from(self.total) / f64::from(self.visits);
-        if self.position.turn() == parent.position.turn() { mean } else { -mean }
+    /// For the parent's mover.
+    pub fn mean(&self) -> f32 {
+        self.total / self.visits as f32
     }
 }
 
-/// The paper's completed values and their transform, sigma, at one node.
+/// The paper's completed values and their transform, sigma, at a node whose children have visits.
 pub struct Completion {
     /// Stands in for the value of each action that has no visit.
-    pub mixed: f64,
-    pub visits: f64,
-    highest: f64,
-    slope: f64,
+    pub mixed: f32,
+    pub visits: f32,
+    highest: f32,
+    slope: f32,
 }
 
 impl Completion {
-    const VISIT_OFFSET: f64 = 50.0;
-    const SCALE: f64 = 0.1;
+    const VISIT_OFFSET: f32 = 50.0;
+    const SCALE: f32 = 0.1;
     /// Values are scaled by their spread, but not so far that noise would decide the policy.
-    const LEAST_SPREAD: f64 = 0.25;
+    const LEAST_SPREAD: f32 = 0.25;
 
+    #[inline]
     pub fn of(node: &Node, nodes: &[Node]) -> Self {
-        let (mut visits, mut most, mut prior, mut weighted) = (0.0, 0.0_f64, 0.0, 0.0);
-        let (mut lowest, mut highest) = (f64::MAX, f64::MIN);
-        for child in node.children(nodes) {
-            let (value, weight) = (child.value_for(node), child.prior);
-            (visits, most) = (visits + f64::from(child.visits), most.max(child.visits.into()));
-            (prior, weighted) = (prior + weight, weighted + weight * value);
+        let (mut visits, mut most, mut priors, mut weighted) = (0, 0, 0.0, 0.0);
+        let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
+        for (_, child) in node.children(nodes) {
+            let value = child.mean();
+            (visits, most) = (visits + child.visits, most.max(child.visits));
+            (priors, weighted) = (priors + child.prior, weighted + child.prior * value);
             (lowest, highest) = (lowest.min(value), highest.max(value));
         }
-        let mixed = (f64::from(node.value) + visits * weighted / prior.max(f64::MIN_POSITIVE))
-            / (1.0 + visits);
-        if node.links.len() < node.edges.len() {
+        let visits = visits as f32;
+        let mixed = (node.value + visits * weighted / priors) / (1.0 + visits);
+        if !matches!(node.untried, Untried::None) {
             (lowest, highest) = (lowest.min(mixed), highest.max(mixed));
         }
-        let slope =
-            (Self::VISIT_OFFSET + most) * Self::SCALE / (highest - lowest).max(Self::LEAST_SPREAD);
+        let spread = (highest - lowest).max(Self::LEAST_SPREAD);
+        let slope = (Self::VISIT_OFFSET + most as f32) * Self::SCALE / spread;
         Self { mixed, visits, highest, slope }
     }
 
-    /// What a value adds to a logit. Its exponential neither overflows nor vanishes.
-    pub fn bonus(&self, value: f64) -> f64 {
-        (self.slope * (value - self.highest)).clamp(-500.0, 0.0)
+    /// What a value adds to a logit. For the highest it is 0.
+    #[inline]
+    pub fn bonus(&self, value: f32) -> f32 {
+        self.slope * (value - self.highest)
     }
 }

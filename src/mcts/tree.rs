@@ -1,362 +1,281 @@
-//! The search of one position, which pauses whenever it needs a leaf evaluated.
+//! The search of one position, which hands out leaves and goes on when they have been evaluated.
+//!
+//! Within a round of halving, the contenders' subtrees do not affect each other. So each contender
+//! may have a leaf out at the same time, and the result is the same as if they had taken turns.
 
-use super::node::{Completion, Node};
-use super::{Decision, Mcts};
+use super::halving::{CONSIDERED, Halving};
+use super::judge::{self, ROOT_NODES};
+use super::math::exp;
+use super::node::{Completion, Node, ROOT, Untried, Verdict};
+use super::{Settings, priors};
 use crate::agent::{Action, BoardAction};
-use crate::budget::Budget;
 use crate::error::Result;
-use crate::random::{self, Rng};
+use crate::memory;
+use crate::random::Rng;
 use crate::rules::{Position, Rules};
-use crate::tactics::win;
 use crate::workers::Workers;
 
-/// How many actions of the root are sampled, before halving.
-const CONSIDERED: usize = 16;
-/// The budgets of the exact check. When one runs out, the evaluator judges as usual.
-const ROOT_NODES: u64 = 100_000;
-const LEAF_NODES: u64 = 400;
-/// No logit lies farther below its node's best, so that every sum of exponentials is positive.
-const LOGIT_RANGE: f32 = 50.0;
-
-/// An action of the root that is still in the running.
-#[derive(Clone, Copy)]
-struct Contender {
-    edge: usize,
-    /// Its logit, with Gumbel noise.
-    draw: f64,
+/// What a tree has to say when it is asked for a leaf.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    Leaf,
+    /// It has no other until those that are out have been evaluated.
+    Waiting,
+    Finished,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Stage {
+    Fresh,
+    RootIsOut,
+    Halving,
+    Finished,
+    /// This action wins for certain, so there was no search.
+    Won(Action),
+}
+
+/// It keeps its memory from one search to the next.
 pub struct Tree {
-    nodes: Vec<Node>,
-    /// The edges of all the nodes. A node's are its legal actions, in rising order.
-    logits: Vec<f32>,
-    /// The node that waits for its evaluation.
-    leaf: Option<usize>,
-    /// The first action of a winning jump from the root.
-    win: Option<Action>,
-    contenders: Vec<Contender>,
-    /// The visits that each halving shares out, and those left before the next.
-    visits_per_round: usize,
-    visits_left: usize,
-    simulations_left: usize,
-    exact: bool,
-    exploration: f32,
-    rng: Rng,
+    pub(super) stage: Stage,
+    pub(super) settings: Settings,
+    pub(super) nodes: Vec<Node>,
+    /// A row of [`priors`] for each node.
+    priors: Vec<u8>,
+    /// The leaves that are out, each with the row that its evaluation will be in.
+    leaves: Vec<(u32, u32)>,
+    /// A bit for each child of the root that has one of those leaves below it.
+    busy: u32,
+    pub(super) halving: Halving,
+    pub(super) root: Position,
+    /// The root's logits, the best being 0, and `-inf` for actions that are out of the question.
+    pub(super) logits: Vec<f32>,
+    pub(super) rng: Rng,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Self {
+            stage: Stage::Fresh,
+            settings: Settings::default(),
+            nodes: Vec::new(),
+            priors: Vec::new(),
+            leaves: Vec::with_capacity(CONSIDERED),
+            busy: 0,
+            halving: Halving::default(),
+            root: Position::start(Rules::STANDARD),
+            logits: Vec::new(),
+            rng: Rng::with_seed(0),
+        }
+    }
 }
 
 impl Tree {
-    /// The most memory that a tree takes.
-    pub fn bytes(rules: Rules, simulations: usize) -> usize {
-        let nodes = 2 * (simulations + rules.num_actions());
-        (simulations + 4) * 4 * rules.num_actions() + nodes * (size_of::<Node>() + 16)
+    /// The memory that a search takes. A simulation adds at most one node.
+    pub fn bytes_for(rules: Rules, simulations: usize) -> usize {
+        let actions = rules.num_actions();
+        size_of::<Self>() + 4 * actions + (simulations + 1) * (size_of::<Node>() + actions)
     }
 
-    pub fn new(settings: &Mcts, root: &Position, rng: Rng, workers: &Workers) -> Result<Self> {
-        let win =
-            if settings.exact { first_action_of_win(root, ROOT_NODES, workers)? } else { None };
-        let room = if win.is_some() { 1 } else { settings.simulations + 1 };
-        let mut nodes = Vec::with_capacity(room);
-        nodes.push(Node::new(*root, 0, 0));
-        Ok(Self {
-            nodes,
-            logits: Vec::with_capacity(room * root.rules().num_actions()),
-            leaf: win.is_none().then_some(0),
-            win,
-            contenders: Vec::new(),
-            visits_per_round: 0,
-            visits_left: 0,
-            simulations_left: room - 1,
-            exact: settings.exact,
-            exploration: settings.exploration,
-            rng,
-        })
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        let nodes = self.nodes.capacity() * size_of::<Node>();
+        size_of::<Self>() + 4 * self.logits.capacity() + nodes + self.priors.capacity()
+    }
+
+    /// Begins the search of a game that is not over.
+    pub fn restart(&mut self, settings: Settings, root: &Position, rng: Rng) -> Result<()> {
+        let (nodes, actions) = (settings.simulations + 1, root.rules().num_actions());
+        (self.stage, self.settings, self.root, self.rng) = (Stage::Fresh, settings, *root, rng);
+        (self.halving, self.busy) = (Halving::new(settings.simulations), 0);
+        self.leaves.clear();
+        self.nodes.clear();
+        self.priors.clear();
+        self.logits.resize(actions, 0.0);
+        memory::reserve(&mut self.nodes, nodes, "the search's trees")?;
+        memory::reserve(&mut self.priors, nodes * actions, "the search's trees")
     }
 
     pub fn root(&self) -> &Position {
-        &self.nodes[0].position
+        &self.root
     }
 
-    /// The position that waits for its evaluation.
-    pub fn leaf(&self) -> Option<&Position> {
-        self.leaf.map(|leaf| &self.nodes[leaf].position)
-    }
-
-    /// Takes the evaluation of the leaf, if one waits. Only legal actions' logits are kept.
-    pub fn expand(&mut self, logits: &[f32], value: f32) {
-        let Some(leaf) = self.leaf.take() else { return };
-        let (node, first) = (&mut self.nodes[leaf], self.logits.len());
-        node.position.extend_with_legal(logits, &mut self.logits);
-        (node.edges, node.value) = (first..self.logits.len(), value);
-        self.back_up(leaf);
-    }
-
-    /// Runs a simulation down to a leaf, or to its end if the rules give its value.
-    /// Returns false if none is left to run.
-    pub fn descend(&mut self, workers: &Workers) -> Result<bool> {
-        if self.simulations_left == 0 {
-            return Ok(false);
-        } else if self.simulations_left.is_multiple_of(64) {
-            workers.check()?;
-        }
-        let (mut at, mut edge) = (0, self.choose_at_root(workers)?);
-        self.simulations_left -= 1;
-        while let Some(child) = self.child(at, edge) {
-            if self.nodes[child].solved {
-                self.back_up(child);
-                return Ok(true);
+    /// Runs simulations until one needs an evaluation, and writes its position into `leaf`.
+    /// That evaluation will be in `row`.
+    #[inline]
+    pub fn next_leaf(
+        &mut self,
+        leaf: &mut Position,
+        row: usize,
+        workers: &Workers,
+    ) -> Result<Progress> {
+        loop {
+            let node = match self.stage {
+                Stage::Fresh => self.begin(leaf, workers)?,
+                Stage::RootIsOut => return Ok(Progress::Waiting),
+                Stage::Finished | Stage::Won(_) => return Ok(Progress::Finished),
+                Stage::Halving => match self.halving.next() {
+                    Some(child) if self.busy >> child & 1 == 0 => {
+                        self.simulate(child, leaf, workers)?
+                    }
+                    _ if self.busy != 0 => return Ok(Progress::Waiting),
+                    _ => self.end_round(),
+                },
+            };
+            if let Some(node) = node {
+                self.leaves.push((node as u32, row as u32));
+                return Ok(Progress::Leaf);
             }
-            (at, edge) = (child, self.choose_below_root(child));
-        }
-
-        let node = self.judge(at, edge, workers)?;
-        self.leaf = self.attach(node);
-        Ok(true)
-    }
-
-    /// The node that `edge` leads to, with its value if the rules or the exact check give it.
-    fn judge(&self, parent: usize, edge: usize, workers: &Workers) -> Result<Node> {
-        let mut node = Node::new(self.nodes[parent].position, parent, edge);
-        node.position.apply_unchecked(node.position.decode(self.action(parent, edge)));
-        if let Some(winner) = node.position.winner() {
-            (node.solved, node.value) =
-                (true, if winner == node.position.turn() { 1.0 } else { -1.0 });
-        } else if self.exact && first_action_of_win(&node.position, LEAF_NODES, workers)?.is_some()
-        {
-            (node.solved, node.value) = (true, 1.0);
-        }
-        Ok(node)
-    }
-
-    /// Adds a node, and gives its index if it needs an evaluation.
-    fn attach(&mut self, mut node: Node) -> Option<usize> {
-        // A first child is its parent's likeliest, and may come before the logits are shifted.
-        let shifted = node.parent == 0 || !self.nodes[node.parent].links.is_empty();
-        node.prior = if shifted { f64::from(self.logits[node.edge].exp()) } else { 1.0 };
-        let (index, solved) = (self.nodes.len(), node.solved);
-        self.nodes[node.parent].links.push((node.edge as u32, index as u32));
-        self.nodes[node.parent].untried = None;
-        self.nodes.push(node);
-        if solved {
-            self.back_up(index);
-        }
-        (!solved).then_some(index)
-    }
-
-    /// The result, once every simulation has run.
-    pub fn decision(&mut self) -> Decision {
-        if let Some(action) = self.win {
-            return Decision { action, policy: vec![(action, 1.0)], value: 1.0 };
-        }
-        let root = &self.nodes[0];
-        let completion = Completion::of(root, &self.nodes);
-        let mut values = vec![completion.mixed; root.edges.len()];
-        for child in root.children(&self.nodes) {
-            values[child.edge] = child.value_for(root);
-        }
-        let weight = |(&logit, &value)| (f64::from(logit) + completion.bonus(value)).exp();
-        let mut weights: Vec<f64> = self.logits.iter().zip(&values).map(weight).collect();
-        // Hundreds of certain losses, each unlikely, could together outweigh the one way out.
-        let lost = || root.children(&self.nodes).filter(|child| child.loses_for(root));
-        if lost().count() < weights.len() {
-            lost().for_each(|child| weights[child.edge] = 0.0);
-        }
-        let total: f64 = weights.iter().sum();
-        let value =
-            weights.iter().zip(&values).map(|(weight, value)| weight * value).sum::<f64>() / total;
-        let mut policy = Vec::with_capacity(weights.len());
-        root.position.for_each_action(|action| {
-            policy.push((action, (weights[policy.len()] / total) as f32))
-        });
-        random::shuffle(&mut self.rng, &mut policy);
-        self.rank_contenders();
-        Decision {
-            action: self.action(0, self.contenders[0].edge),
-            policy,
-            value: value.clamp(-1.0, 1.0) as f32,
         }
     }
 
-    fn action(&self, node: usize, edge: usize) -> Action {
-        let node = &self.nodes[node];
-        node.position.nth_action(edge - node.edges.start).expect("each edge is a legal action")
-    }
-
-    fn child(&self, node: usize, edge: usize) -> Option<usize> {
-        let link = self.nodes[node].links.iter().find(|link| link.0 as usize == edge);
-        link.map(|link| link.1 as usize)
-    }
-
-    fn back_up(&mut self, leaf: usize) {
-        let (value, side) = (self.nodes[leaf].value, self.nodes[leaf].position.turn());
-        let mut at = Some(leaf);
-        while let Some(index) = at {
-            let node = &mut self.nodes[index];
-            node.visits += 1;
-            node.total += if node.position.turn() == side { value } else { -value };
-            at = (index > 0).then_some(node.parent);
-        }
-    }
-
-    /// Shifts a node's logits so that the best is 0. Most leaves never need it.
-    fn normalise(&mut self, node: usize) {
-        let logits = &mut self.logits[self.nodes[node].edges.clone()];
-        let best = highest(logits);
-        logits.iter_mut().for_each(|logit| *logit = (logit.max(f32::MIN) - best).max(-LOGIT_RANGE));
-        if node > 0 {
-            self.nodes[node].mass = logits.iter().map(|logit| f64::from(logit.exp())).sum();
-        }
-    }
-
-    /// Sequential halving: the contenders are visited in turn, and then the worse half drops out.
-    fn choose_at_root(&mut self, workers: &Workers) -> Result<usize> {
-        if self.visits_left == 0 {
-            if self.contenders.is_empty() {
-                self.sample_contenders(workers)?;
+    /// Takes the logits and the value of each leaf that is out, which `answer` gives by row.
+    #[inline]
+    pub fn expand<'a>(
+        &mut self,
+        answer: impl Fn(usize) -> Result<(&'a [f32], f32)>,
+        workers: &Workers,
+    ) -> Result<()> {
+        while let Some((leaf, row)) = self.leaves.pop() {
+            let (leaf, (logits, value)) = (leaf as usize, answer(row as usize)?);
+            self.nodes[leaf].value = value;
+            if leaf == ROOT {
+                self.expand_root(logits, workers)?;
             } else {
-                self.rank_contenders();
-                self.contenders.truncate((self.contenders.len() / 2).max(2));
-            }
-            self.visits_left =
-                (self.visits_per_round / self.contenders.len()).max(1) * self.contenders.len();
-        }
-        self.visits_left -= 1;
-        Ok(self.contenders[self.contenders.len() - 1 - self.visits_left % self.contenders.len()]
-            .edge)
-    }
-
-    /// The Gumbel top-k trick: a sample without replacement from the root's policy.
-    ///
-    /// With the exact check, an action that loses at once takes no place in the sample. Otherwise
-    /// a network that has never seen the one defence to a threat would never be shown it.
-    fn sample_contenders(&mut self, workers: &Workers) -> Result<()> {
-        self.normalise(0);
-        // Even with no exploration a trace of noise stays, to break ties fairly.
-        let scale = f64::from(self.exploration.max(1e-6));
-        let mut gumbel = || f64::from(-(-self.rng.f32().max(1e-30).ln()).ln());
-        let draws = self
-            .logits
-            .iter()
-            .enumerate()
-            .map(|(edge, &logit)| Contender { edge, draw: f64::from(logit) + scale * gumbel() });
-        let mut waiting: Vec<Contender> = draws.collect();
-        let (wanted, mut lost) = (CONSIDERED.min(self.simulations_left), Vec::new());
-        while self.contenders.len() < wanted && !waiting.is_empty() {
-            let rest = waiting.len().saturating_sub(wanted - self.contenders.len());
-            waiting.select_nth_unstable_by(rest, |a, b| a.draw.total_cmp(&b.draw));
-            for contender in waiting.split_off(rest) {
-                let node = self.judge(0, contender.edge, workers)?;
-                if self.exact && node.loses_for(&self.nodes[0]) {
-                    self.attach(node);
-                    lost.push(contender);
-                } else {
-                    self.contenders.push(contender);
-                }
+                priors::fill(self.row(leaf), logits);
+                self.back_up(leaf, if self.nodes[leaf].ends_turn { -value } else { value });
             }
         }
-        if self.contenders.is_empty() {
-            self.contenders = lost;
-        }
-        let rounds = self.contenders.len().next_power_of_two().ilog2().max(1);
-        self.visits_per_round = self.simulations_left / rounds as usize;
+        self.busy = 0;
         Ok(())
     }
 
-    /// Best first. Every contender has been visited.
-    fn rank_contenders(&mut self) {
-        let root = &self.nodes[0];
-        let completion = Completion::of(root, &self.nodes);
-        let score = |contender: Contender| {
-            let child = self.child(0, contender.edge).map(|child| &self.nodes[child]);
-            let value = child.map_or(completion.mixed, |child| child.value_for(root));
-            // No prior and no noise may pass over a certain win, or choose a certain loss. A goal
-            // now counts double, so that wins are quick and losses slow.
-            let certainty = child
-                .map_or(0, |child| u8::from(child.solved) + u8::from(child.position.is_over()));
-            (
-                contender.draw + completion.bonus(value) + 1e9 * f64::from(certainty) * value,
-                contender,
-            )
-        };
-        let mut ranked: Vec<_> = self.contenders.iter().copied().map(score).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        self.contenders = ranked.into_iter().map(|(_, contender)| contender).collect();
+    fn begin(&mut self, leaf: &mut Position, workers: &Workers) -> Result<Option<usize>> {
+        if self.settings.exact
+            && let Some(win) = judge::winning_jump(&self.root, ROOT_NODES, workers)?
+        {
+            self.stage = Stage::Won(self.root.encode(BoardAction::first_of(&win)));
+            return Ok(None);
+        }
+        (*leaf, self.stage) = (self.root, Stage::RootIsOut);
+        self.nodes.push(Node::default());
+        leaf.append_mask(&mut self.priors);
+        Ok(Some(ROOT))
+    }
+
+    fn end_round(&mut self) -> Option<usize> {
+        self.halving.end_round(&self.nodes);
+        if self.halving.simulations_left() == 0 {
+            self.stage = Stage::Finished;
+        }
+        None
+    }
+
+    /// Goes down from a child of the root. Gives the leaf, unless its value is certain.
+    #[inline]
+    fn simulate(
+        &mut self,
+        child: usize,
+        position: &mut Position,
+        workers: &Workers,
+    ) -> Result<Option<usize>> {
+        self.halving.advance();
+        if self.halving.simulations_left() % 256 == 255 {
+            workers.check()?;
+        }
+        *position = self.root;
+        position.apply_unchecked(position.decode(self.nodes[child].action));
+        let mut at = child;
+        while self.nodes[at].visits > 0 && self.nodes[at].verdict == Verdict::Open {
+            at = match self.select(at) {
+                Edge::Tried(next) => {
+                    position.apply_unchecked(position.decode(self.nodes[next].action));
+                    next
+                }
+                Edge::Untried(action, prior) => {
+                    let mover = position.turn();
+                    let verdict = judge::play(position, action, self.settings.exact, workers)?;
+                    let ends_turn = position.turn() != mover;
+                    self.attach(
+                        at,
+                        Node { action, prior, verdict, ends_turn, ..Node::default() },
+                        position,
+                    )
+                }
+            };
+        }
+        if let Some(value) = self.nodes[at].verdict.value() {
+            self.back_up(at, value);
+            return Ok(None);
+        }
+        self.busy |= 1 << child;
+        Ok(Some(at))
+    }
+
+    /// Adds the node of `position`, and gives its index.
+    #[inline]
+    pub(super) fn attach(&mut self, parent: usize, node: Node, position: &Position) -> usize {
+        let (index, sibling) = (self.nodes.len(), self.nodes[parent].child);
+        (self.nodes[parent].child, self.nodes[parent].untried) = (index as u32, Untried::Unknown);
+        self.nodes.push(Node { parent: parent as u32, sibling, ..node });
+        position.append_mask(&mut self.priors);
+        index
+    }
+
+    pub(super) fn row(&mut self, node: usize) -> &mut [u8] {
+        &mut self.priors[node * self.logits.len()..][..self.logits.len()]
+    }
+
+    /// `value` is for the side that played the action that leads to `at`.
+    #[inline]
+    fn back_up(&mut self, mut at: usize, mut value: f32) {
+        while at != ROOT {
+            let node = &mut self.nodes[at];
+            (node.visits, node.total, at) =
+                (node.visits + 1, node.total + value, node.parent as usize);
+            value = if self.nodes[at].ends_turn { -value } else { value };
+        }
     }
 
     /// The action whose share of the visits lags farthest behind the improved policy.
     ///
     /// All the untried actions have one completed value, so only the likeliest can be chosen,
     /// and the work is in proportion to the children rather than to the board.
-    fn choose_below_root(&mut self, at: usize) -> usize {
-        if self.nodes[at].links.is_empty() {
-            // Most nodes get no second visit, and so never need their exponentials.
-            let edges = self.nodes[at].edges.clone();
-            let best = highest(&self.logits[edges.clone()]);
-            return edges.clone().rfind(|&edge| self.logits[edge] >= best).unwrap_or(edges.end - 1);
-        } else if self.nodes[at].mass == 0.0 {
-            self.normalise(at);
+    #[inline]
+    fn select(&mut self, at: usize) -> Edge {
+        if let Untried::Unknown = self.nodes[at].untried {
+            let is_childless = self.nodes[at].child as usize == ROOT;
+            self.nodes[at].untried = match priors::take_likeliest(self.row(at)) {
+                Some((action, prior)) if is_childless => return Edge::Untried(action, prior),
+                Some((action, prior)) => {
+                    Untried::Some { action, prior, sum: prior + priors::weight(self.row(at)) }
+                }
+                None => Untried::None,
+            };
         }
-        if self.nodes[at].untried.is_none() {
-            self.nodes[at].untried = self.likeliest_untried(at);
+        let (node, nodes) = (&self.nodes[at], &self.nodes[..]);
+        let completion = Completion::of(node, nodes);
+        let factor = |value| exp(completion.bonus(value));
+        let weight = |child: &Node| child.prior * factor(child.mean());
+        let (mut best, mut lag, mut total) = (Edge::Tried(ROOT), f32::MIN, 0.0);
+        if let Untried::Some { action, prior, sum } = node.untried {
+            let factor = factor(completion.mixed);
+            (best, lag, total) = (Edge::Untried(action, prior), prior * factor, sum * factor);
         }
-        let node = &self.nodes[at];
-        let completion = Completion::of(node, &self.nodes);
-        let prior = |edge: usize| f64::from(self.logits[edge].exp());
-        let children = || node.children(&self.nodes);
-        let weight = |child: &Node| child.prior * completion.bonus(child.value_for(node)).exp();
-        let untried_mass = node.untried.map_or(0.0, |edge| {
-            (node.mass - children().map(|child| child.prior).sum::<f64>()).max(prior(edge))
-        });
-        let untried_factor = completion.bonus(completion.mixed).exp();
-        let total = children().map(weight).sum::<f64>() + untried_mass * untried_factor;
-        let tried = children().map(|child| {
-            (
-                weight(child) / total - f64::from(child.visits) / (1.0 + completion.visits),
-                child.edge,
-            )
-        });
-        let untried = node.untried.map(|edge| (prior(edge) * untried_factor / total, edge));
-        tried
-            .chain(untried)
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .expect("a game that is not over has an action")
-            .1
-    }
-
-    /// Of equal logits the last wins, so that a flat policy tries hops before placements.
-    fn likeliest_untried(&self, at: usize) -> Option<usize> {
-        let edges = self.nodes[at].edges.clone();
-        let mut untried = [0.0; Rules::LARGEST.num_actions()];
-        let untried = &mut untried[..edges.len()];
-        untried.copy_from_slice(&self.logits[edges.clone()]);
-        self.nodes[at]
-            .links
-            .iter()
-            .for_each(|link| untried[link.0 as usize - edges.start] = f32::NEG_INFINITY);
-        let best = highest(untried);
-        untried.iter().rposition(|&logit| logit >= best).map(|index| edges.start + index)
+        total += node.children(nodes).map(|(_, child)| weight(child)).sum::<f32>();
+        let per_visit = total / (1.0 + completion.visits);
+        for (index, child) in node.children(nodes) {
+            let its_lag = weight(child) - child.visits as f32 * per_visit;
+            if its_lag > lag {
+                (best, lag) = (Edge::Tried(index), its_lag);
+            }
+        }
+        best
     }
 }
 
-/// The highest logit, or the lowest finite number. Eight running maxima let it be vectorised.
-fn highest(logits: &[f32]) -> f32 {
-    let higher = |a: f32, b: &f32| if *b > a { *b } else { a };
-    let ((eights, rest), mut lanes) = (logits.as_chunks::<8>(), [f32::MIN; 8]);
-    for eight in eights {
-        lanes.iter_mut().zip(eight).for_each(|(lane, logit)| *lane = higher(*lane, logit));
-    }
-    lanes.iter().chain(rest).fold(f32::MIN, higher)
-}
-
-/// None if there is no winning jump, or if none was found within `nodes`.
-fn first_action_of_win(
-    position: &Position,
-    nodes: u64,
-    workers: &Workers,
-) -> Result<Option<Action>> {
-    if position.hops().is_empty() {
-        return Ok(None);
-    }
-    let win = Budget::new(u64::MAX, None, workers)
-        .attempt(nodes, |budget| win::winning_jump(position, budget))?;
-    Ok(win.flatten().map(|hops| position.encode(BoardAction::first_of(&hops))))
+enum Edge {
+    /// The child's index.
+    Tried(usize),
+    /// The action and its prior.
+    Untried(Action, f32),
 }

@@ -48,7 +48,7 @@ impl Player {
                 let by_nodes = (classic::planned_nodes(limits) as f64 + 30.0) / 1.5e6;
                 limits.time.map_or(by_nodes, |time| by_nodes.min(time.as_secs_f64()))
             }
-            Self::Mcts(search) => 2e-5 + 4e-6 * search.simulations as f64,
+            Self::Mcts(search) => 2e-5 + 4e-6 * search.settings.simulations as f64,
             Self::Policy(_) => 1e-5,
             Self::Function(_) => 1e-4,
         }

@@ -1,0 +1,49 @@
+//! What a finished search has found.
+
+use super::math::{exp, higher, reduce};
+use super::node::{Completion, ROOT};
+use super::tree::{Stage, Tree};
+use crate::agent::Action;
+use crate::random::Rng;
+
+pub struct Decision<'a> {
+    pub action: Action,
+    /// The improved policy, with a weight for each action of the board.
+    pub policy: &'a [f32],
+    /// The value of that policy for the side to move.
+    pub value: f32,
+    /// For any further choice about this search, so that the game's own generator is left alone.
+    pub rng: Rng,
+}
+
+impl Tree {
+    /// The result of a finished search. It can be taken once.
+    pub fn decide(&mut self) -> Decision<'_> {
+        let (action, value) = if let Stage::Won(action) = self.stage {
+            self.logits.fill(0.0);
+            self.logits[usize::from(action)] = 1.0;
+            (action, 1.0)
+        } else {
+            (self.nodes[self.halving.leader()].action, self.improve_policy())
+        };
+        Decision { action, policy: &self.logits, value, rng: self.rng.fork() }
+    }
+
+    /// Turns the root's logits into the improved policy, and gives its value.
+    fn improve_policy(&mut self) -> f32 {
+        let (root, policy) = (&self.nodes[ROOT], &mut self.logits[..]);
+        let completion = Completion::of(root, &self.nodes);
+        let children =
+            || root.children(&self.nodes).map(|(_, c)| (usize::from(c.action), c.mean()));
+        let untried_bonus = completion.bonus(completion.mixed);
+        for (action, value) in children() {
+            policy[action] += completion.bonus(value) - untried_bonus;
+        }
+        let best = reduce(policy, f32::MIN, higher);
+        policy.iter_mut().for_each(|logit| *logit = exp(*logit - best));
+        let total = reduce(policy, 0.0, |a, b| a + b);
+        policy.iter_mut().for_each(|weight| *weight /= total);
+        let gains = children().map(|(action, value)| policy[action] * (value - completion.mixed));
+        (completion.mixed + gains.sum::<f32>()).clamp(-1.0, 1.0)
+    }
+}
