@@ -80,13 +80,12 @@ def mctx_on_hex() -> Callable[[], float]:
 
 
 def batches_of_selfplay() -> None:
-    """A row that repeats the one before it is padding, or else is counted as if it were."""
+    """Padding repeats one position, so the distinct rows are those that trees asked for."""
     sizes, asked = [], []
 
     def counted(batch: players.Batch) -> tuple[np.ndarray, np.ndarray]:
-        rows = batch.observations.reshape(len(batch), -1)
         sizes.append(len(batch))
-        asked.append(1 + (rows[1:] != rows[:-1]).any(axis=1).sum())
+        asked.append(len(set(batch.positions)))
         return prepared(batch)
 
     player = players.Mcts(counted, simulations=16)

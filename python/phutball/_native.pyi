@@ -485,11 +485,9 @@ class Job:
     def seconds_per_game(self) -> float: ...
     def play(
         self,
-        first: int,
-        count: int,
+        supply: Callable[[], tuple[int, int, Finished] | None],
         batch_size: int,
         threads: int,
-        finished: Finished,
         tick: Callable[[], object],
     ) -> None: ...
 

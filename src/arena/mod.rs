@@ -1,5 +1,6 @@
 //! Many games played out between players.
 
 mod job;
+mod together;
 
-pub use job::{Job, Recorder};
+pub use job::{Deliver, Job, Recorder};

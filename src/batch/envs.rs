@@ -354,12 +354,13 @@ impl Config {
 
     fn reply(&self, slots: &mut [Slot], workers: &Workers) -> Result<()> {
         let Some(league) = &self.league else { return Ok(()) };
+        let seats = slots.len();
         let waiting = slots.iter_mut().filter(|slot| {
             !slot.is_done()
                 && slot.game.position.turn() != slot.agent
                 && !self.setup.has_ended(&slot.game)
         });
-        league.reply(waiting.map(|slot| (slot.opponent, &mut slot.game)), workers)
+        league.reply(waiting.map(|slot| (slot.opponent, &mut slot.game)), seats, workers)
     }
 
     /// Reads the result of a step, and says whether it ended the episode.

@@ -51,19 +51,20 @@ impl League {
         Opponent { id: self.members[index].0, index: index as u32 }
     }
 
-    /// Has each player finish the turn in all of its games together.
+    /// Has each player finish the turn in all of its games together, which are among `seats`.
     pub(super) fn reply<'a>(
         &self,
         games: impl Iterator<Item = (Opponent, &'a mut Playout)>,
+        seats: usize,
         workers: &Workers,
     ) -> Result<()> {
         if let (1, Some(only)) = (self.players.len(), self.players.values().next()) {
-            return only.finish_turns(games.map(|(_, game)| game).collect(), workers);
+            return only.finish_turns(games.map(|(_, game)| game).collect(), seats, workers);
         }
         let mut waiting = BTreeMap::<u32, Vec<_>>::new();
         games.for_each(|(opponent, game)| waiting.entry(opponent.id).or_default().push(game));
         waiting
             .into_iter()
-            .try_for_each(|(id, games)| self.players[&id].finish_turns(games, workers))
+            .try_for_each(|(id, games)| self.players[&id].finish_turns(games, seats, workers))
     }
 }

@@ -10,8 +10,8 @@ use super::arrays::empty;
 use super::gil::without_gil;
 use super::values::move_tuple;
 use crate::engine::{Score, classic};
-use crate::mcts::Mcts;
-use crate::random;
+use crate::mcts::{Client, Decision, Mcts, Rows};
+use crate::random::{self, Rng};
 use crate::rules::Position;
 
 /// A score, which users see as a number.
@@ -66,36 +66,46 @@ impl SearchResult {
         seed: u64,
         threads: usize,
     ) -> PyResult<Self> {
-        let Some(width) = positions.first().map(|first| first.rules().num_actions()) else {
+        let Some(rules) = positions.first().map(Position::rules) else {
             return Err(PyValueError::new_err("positions must hold at least one position"));
         };
         positions.iter().try_for_each(Position::require_ongoing)?;
         // numpy makes the results, so that a lack of memory is an error before the work begins.
-        let count = positions.len();
+        let (count, width) = (positions.len(), rules.num_actions());
         let (actions, policy, values) =
             (empty(py, &[count])?, empty(py, &[count, width])?, empty(py, &[count])?);
         {
             let mut open = (actions.readwrite(), policy.readwrite(), values.readwrite());
-            let mut rows = open
-                .0
-                .as_slice_mut()?
-                .iter_mut()
-                .zip(open.1.as_slice_mut()?.chunks_mut(width))
-                .zip(open.2.as_slice_mut()?);
-            // A player forks its game's generator too, so `search` and `choose` agree on a seed.
-            let games = positions
-                .iter()
-                .enumerate()
-                .map(|(index, &position)| (position, random::stream(seed, index as u64).fork()));
-            without_gil(py, threads, |workers| {
-                search.search(games, workers, |found| {
-                    let ((action, policy), value) =
-                        rows.next().expect("there is a row for each game");
-                    (*action, *value) = (found.action.into(), found.value);
-                    policy.copy_from_slice(found.policy);
-                })
-            })?;
+            let rows =
+                open.0.as_slice_mut()?.iter_mut().zip(open.1.as_slice_mut()?.chunks_mut(width));
+            let rows = rows.zip(open.2.as_slice_mut()?).zip(positions).enumerate();
+            let clients = rows.map(|(index, (((action, policy), value), &position))| {
+                // A player forks its game's generator too, so `search` and `choose` agree on a seed.
+                let root = Some((position, random::stream(seed, index as u64).fork()));
+                Row { root, action, policy, value }
+            });
+            let rows = |most| if most == count { Rows::one_each(most) } else { Rows::up_to(most) };
+            without_gil(py, threads, |workers| search.serve(clients, rules, count, rows, workers))?;
         }
         Ok(Self { actions: actions.unbind(), policy: policy.unbind(), values: values.unbind() })
+    }
+}
+
+/// One position to search, and where its results go.
+struct Row<'a> {
+    root: Option<(Position, Rng)>,
+    action: &'a mut i64,
+    policy: &'a mut [f32],
+    value: &'a mut f32,
+}
+
+impl Client for Row<'_> {
+    fn next_root(&mut self) -> Option<(Position, Rng)> {
+        self.root.take()
+    }
+
+    fn keep(&mut self, found: Decision) {
+        (*self.action, *self.value) = (found.action.into(), found.value);
+        self.policy.copy_from_slice(found.policy);
     }
 }

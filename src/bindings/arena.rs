@@ -1,5 +1,7 @@
 //! The settings of games, and playing them in bulk.
 
+use std::sync::Arc;
+
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -9,7 +11,7 @@ use super::gil::without_gil_ticking;
 use super::players::PyPlayer;
 use super::position::PyPosition;
 use super::values::PyRules;
-use crate::arena::Job;
+use crate::arena::{Deliver, Job};
 use crate::batch::Setup;
 use crate::rules::{Position, Rules};
 
@@ -83,24 +85,28 @@ impl PyJob {
         self.0.seconds_per_game()
     }
 
-    #[allow(clippy::too_many_arguments)]
     fn play(
         &self,
         py: Python,
-        first: u64,
-        count: u32,
+        supply: Py<PyAny>,
         batch_size: std::num::NonZeroUsize,
         threads: usize,
-        finished: &PyFinished,
         tick: Py<PyAny>,
     ) -> PyResult<()> {
-        let (games, finished) = (first..first + u64::from(count), &finished.0);
-        let deliver = |first, part| finished.add(first, part);
+        let next_shard = |py: Python| {
+            let shard: Option<(u64, u64, Py<PyFinished>)> = supply.call0(py)?.extract(py)?;
+            PyResult::Ok(shard.map(|(first, end, finished)| {
+                let finished = Arc::clone(&finished.get().0);
+                (first..end, Arc::new(move |first, part| finished.add(first, part)) as Deliver<_>)
+            }))
+        };
         without_gil_ticking(
             py,
             threads,
             |py| tick.call0(py).map(drop),
-            |workers| self.0.play(games, batch_size.get(), &deliver, workers),
+            |workers| {
+                self.0.play(&mut || Ok(Python::attach(next_shard)?), batch_size.get(), workers)
+            },
         )
     }
 }

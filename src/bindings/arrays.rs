@@ -148,8 +148,8 @@ pub fn integers(name: &str, value: &Object) -> PyResult<(Vec<i64>, Vec<usize>)> 
     Ok((values, array.shape().to_vec()))
 }
 
-/// Copies numbers of any dtype and layout, which must have the given shape, into `out`.
-pub fn copy_floats(name: &str, value: &Object, shape: &[usize], out: &mut [f32]) -> PyResult<()> {
+/// Numbers of any dtype and layout, which must have the given shape, as `float32` in C order.
+pub fn floats<'py>(name: &str, value: &Object<'py>, shape: &[usize]) -> PyResult<Array<'py, f32>> {
     let array = as_array(name, value)?;
     // Half-precision types from outside numpy, such as JAX's bfloat16, count as void.
     let dtype = array.dtype();
@@ -157,6 +157,5 @@ pub fn copy_floats(name: &str, value: &Object, shape: &[usize], out: &mut [f32])
         return Err(PyTypeError::new_err(format!("{name} must be numbers, not {dtype}")));
     }
     require_shape(name, array.shape(), shape)?;
-    out.copy_from_slice(converted::<f32>(&array)?.readonly().as_slice()?);
-    Ok(())
+    converted(&array)
 }

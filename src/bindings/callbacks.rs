@@ -1,26 +1,38 @@
 //! Users' Python functions, as the core calls them.
 
+use std::sync::Arc;
+
+use numpy::prelude::*;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyTuple};
 
 use super::arguments::{self, Object, wrong_type};
-use super::arrays;
-use super::encoded::showing;
+use super::arrays::{self, Array};
+use super::encoded::{Encoded, Layout, showing};
 use super::errors;
 use super::position::PyPosition;
 use super::positions::PyPositions;
 use crate::agent::Features;
-use crate::error::{Result, refuse};
-use crate::mcts::Evaluator;
+use crate::error::Result;
+use crate::mcts::{Answers, Evaluator, Exchange, Work};
+use crate::memory;
 use crate::players::{Function, Policy};
-use crate::rules::{Move, Position};
+use crate::rules::{Move, Position, Rules};
 
 /// The games that wait for a policy or an evaluator, each in its mover's frame.
-#[pyclass(module = "phutball.players", frozen, get_all)]
+#[pyclass(module = "phutball.players", frozen)]
 pub struct Batch {
+    shown: Shown,
+    all: Arc<Vec<Position>>,
+    positions: PyOnceLock<Py<PyPositions>>,
+}
+
+/// The arrays of a batch.
+struct Shown {
+    rules: Rules,
     observations: Py<PyAny>,
     action_masks: Py<PyAny>,
-    positions: Py<PyPositions>,
 }
 
 #[pymethods]
@@ -29,11 +41,30 @@ impl Batch {
     #[pyo3(signature = (positions, *, features = None))]
     fn new(py: Python, positions: &Object, features: Option<&Object>) -> PyResult<Self> {
         let features = arguments::features(features)?;
-        Self::of(py, PyPositions::new(positions, None)?, features)
+        let PyPositions { rules, all } = PyPositions::new(positions, None)?;
+        Self::of(py, rules, all, features)
+    }
+
+    #[getter]
+    fn observations(&self) -> &Py<PyAny> {
+        &self.shown.observations
+    }
+
+    #[getter]
+    fn action_masks(&self) -> &Py<PyAny> {
+        &self.shown.action_masks
+    }
+
+    #[getter]
+    fn positions(&self, py: Python) -> PyResult<&Py<PyPositions>> {
+        self.positions.get_or_try_init(py, || {
+            let all = memory::copied(&self.all, "so many positions")?;
+            Py::new(py, PyPositions { rules: self.shown.rules, all })
+        })
     }
 
     fn __len__(&self) -> usize {
-        self.positions.get().all.len()
+        self.all.len()
     }
 
     fn __repr__(&self) -> String {
@@ -42,14 +73,21 @@ impl Batch {
 }
 
 impl Batch {
-    /// It keeps the positions as they are, so they cost nothing unless they are used.
-    fn of(py: Python, positions: PyPositions, features: Features) -> PyResult<Self> {
-        let (encoded, ()) = positions.layout(features).both(py, showing(py, &positions.all))?;
-        Ok(Self {
-            action_masks: arrays::as_bool(&encoded.masks)?.unbind(),
-            observations: encoded.observations.into_any().unbind(),
-            positions: Py::new(py, positions)?,
-        })
+    fn of(py: Python, rules: Rules, all: Vec<Position>, features: Features) -> PyResult<Self> {
+        let layout = Layout { rules, features, count: Some(all.len()) };
+        let (encoded, ()) = layout.both(py, showing(py, &all))?;
+        Ok(Shown::new(rules, encoded)?.with(Arc::new(all)))
+    }
+}
+
+impl Shown {
+    fn new(rules: Rules, encoded: Encoded) -> PyResult<Self> {
+        let action_masks = arrays::as_bool(&encoded.masks)?.unbind();
+        Ok(Self { rules, observations: encoded.observations.into_any().unbind(), action_masks })
+    }
+
+    fn with(self, all: Arc<Vec<Position>>) -> Batch {
+        Batch { shown: self, all, positions: PyOnceLock::new() }
     }
 }
 
@@ -57,13 +95,6 @@ pub struct Callback {
     pub function: Py<PyAny>,
     pub name: String,
     pub features: Features,
-}
-
-impl Callback {
-    fn call<'py>(&self, py: Python<'py>, all: Vec<Position>) -> PyResult<Object<'py>> {
-        let positions = PyPositions { rules: all[0].rules(), all };
-        self.function.bind(py).call1((Batch::of(py, positions, self.features)?,))
-    }
 }
 
 impl Function for Callback {
@@ -88,8 +119,9 @@ impl Policy for Callback {
     fn act(&self, positions: Vec<Position>) -> Result<Vec<i64>> {
         let count = positions.len();
         Python::attach(|py| {
-            let (actions, shape) =
-                arrays::integers("the policy's actions", &self.call(py, positions)?)?;
+            let batch = Batch::of(py, positions[0].rules(), positions, self.features)?;
+            let answer = self.function.bind(py).call1((batch,))?;
+            let (actions, shape) = arrays::integers("the policy's actions", &answer)?;
             arrays::require_shape("the policy's actions", &shape, &[count])?;
             Ok(actions)
         })
@@ -97,48 +129,56 @@ impl Policy for Callback {
 }
 
 impl Evaluator for Callback {
-    fn evaluate(
-        &self,
-        positions: Vec<Position>,
-        logits: &mut [f32],
-        values: &mut [f32],
+    fn open(&self) -> Box<dyn Exchange + '_> {
+        Box::new(Calls { callback: self, shown: None })
+    }
+}
+
+/// An evaluator, and the arrays of its next call.
+struct Calls<'a> {
+    callback: &'a Callback,
+    shown: Option<Shown>,
+}
+
+impl Exchange for Calls<'_> {
+    fn exchange(
+        &mut self,
+        asked: Option<Arc<Vec<Position>>>,
+        rules: Rules,
+        rows: usize,
+        work: Work,
     ) -> Result<()> {
-        let shape = [positions.len(), positions[0].rules().num_actions()];
         Python::attach(|py| {
-            let answer = self.call(py, positions)?;
-            let is_list = answer.is_instance_of::<PyTuple>() || answer.is_instance_of::<PyList>();
-            if !is_list || answer.len()? != 2 {
-                return Err(wrong_type(
-                    "the evaluator's answer",
-                    "a pair (logits, values)",
-                    &answer,
-                ));
+            let batch = self.shown.take().zip(asked).map(|(shown, all)| shown.with(all));
+            let answer = batch.map(|batch| self.evaluate(py, batch)).transpose()?;
+            let (open, mut answers);
+            answers = Answers::default();
+            if let Some([logits, values]) = &answer {
+                open = (logits.try_readonly()?, values.try_readonly()?);
+                answers = Answers { logits: open.0.as_slice()?, values: open.1.as_slice()? };
             }
-            arrays::copy_floats("the evaluator's logits", &answer.get_item(0)?, &shape, logits)?;
-            arrays::copy_floats("the evaluator's values", &answer.get_item(1)?, &shape[..1], values)
+            let layout = Layout { rules, features: self.callback.features, count: Some(rows) };
+            let (encoded, ()) =
+                layout.both(py, |buffers| Ok(py.detach(|| work(answers, buffers))?))?;
+            self.shown = Some(Shown::new(rules, encoded)?);
+            PyResult::Ok(())
         })?;
-        let is_usable = |logit: &f32| *logit < f32::INFINITY;
-        // The fold has no early exit, so it is vectorised.
-        if !logits.iter().fold(true, |all, logit| all & is_usable(logit))
-            && let Some(at) = logits.iter().position(|logit| !is_usable(logit))
-        {
-            refuse!(
-                Invalid,
-                "the evaluator's logits hold {} in row {}; each must be finite or -inf",
-                logits[at],
-                at / shape[1]
-            );
-        }
-        for (row, value) in values.iter_mut().enumerate() {
-            // Rounding may take a value a little past its bound.
-            if !(-1.001..=1.001).contains(value) {
-                refuse!(
-                    Invalid,
-                    "the evaluator's values must be from -1 to 1, not {value} as in row {row}"
-                );
-            }
-            *value = value.clamp(-1.0, 1.0);
-        }
         Ok(())
+    }
+}
+
+impl Calls<'_> {
+    /// The logits and the values.
+    fn evaluate<'py>(&self, py: Python<'py>, batch: Batch) -> PyResult<[Array<'py, f32>; 2]> {
+        let shape = [batch.all.len(), batch.shown.rules.num_actions()];
+        let answer = self.callback.function.bind(py).call1((batch,))?;
+        let is_list = answer.is_instance_of::<PyTuple>() || answer.is_instance_of::<PyList>();
+        if !is_list || answer.len()? != 2 {
+            return Err(wrong_type("the evaluator's answer", "a pair (logits, values)", &answer));
+        }
+        Ok([
+            arrays::floats("the evaluator's logits", &answer.get_item(0)?, &shape)?,
+            arrays::floats("the evaluator's values", &answer.get_item(1)?, &shape[..1])?,
+        ])
     }
 }

@@ -1,6 +1,8 @@
 //! Games as columns: a dict with each column under its name, and where it holds lists, their
 //! bounds under `name.offsets`.
 
+use std::sync::Arc;
+
 use numpy::prelude::*;
 use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -13,13 +15,13 @@ use crate::memory;
 use crate::replay::{Columns, Finished, List, Pick, Source, Turns};
 
 #[pyclass(name = "Finished", module = "phutball._native", frozen)]
-pub struct PyFinished(pub Finished);
+pub struct PyFinished(pub Arc<Finished>);
 
 #[pymethods]
 impl PyFinished {
     #[new]
     fn new() -> Self {
-        Self(Finished::default())
+        Self(Arc::default())
     }
 
     #[getter]

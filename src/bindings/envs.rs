@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use numpy::PyArray1;
+use numpy::prelude::*;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -111,10 +112,10 @@ impl PyEnvs {
         weights: Option<&Object>,
         reported: bool,
     ) -> PyResult<BTreeSet<u32>> {
-        let mut shares = vec![1.0; members.len()];
-        if let Some(weights) = weights {
-            arrays::copy_floats("weights", weights, &[members.len()], &mut shares)?;
-        }
+        let shares = match weights {
+            Some(weights) => arrays::floats("weights", weights, &[members.len()])?.to_vec()?,
+            None => vec![1.0; members.len()],
+        };
         let mut state = self.state.lock(py)?;
         let needed: BTreeSet<u32> = state.envs.opponents_in_play().chain(members.clone()).collect();
         players.retain(|id, _| needed.contains(id));

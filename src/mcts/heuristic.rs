@@ -1,7 +1,8 @@
 //! The engine's judgement in the form of a network's, for a tree search that has none.
 
 use super::math::tanh;
-use super::tree::{Progress, Tree};
+use super::tree::Progress;
+use super::{Client, Settings, spare};
 use crate::agent::BoardAction;
 use crate::engine::Score;
 use crate::engine::classic::survey::{MAX_JUMPS, Survey};
@@ -14,13 +15,19 @@ const TEMPERATURE: f32 = 40.0;
 /// The logit of the actions that the engine would not look at.
 const OVERLOOKED: f32 = -12.0;
 
-/// Runs a tree's search to its end.
-pub fn search(tree: &mut Tree, workers: &Workers) -> Result<()> {
-    let (mut evaluator, mut leaf) = (HeuristicEvaluator::new(tree.root()), *tree.root());
-    while tree.next_leaf(&mut leaf, 0, workers)? == Progress::Leaf {
-        let answer = evaluator.evaluate(&leaf);
-        tree.expand(|_| Ok(answer), workers)?;
+/// Runs all of a client's searches on this thread.
+pub fn serve(mut client: impl Client, settings: Settings, workers: &Workers) -> Result<()> {
+    let mut tree = spare::take();
+    while let Some((mut position, rng)) = client.next_root() {
+        tree.restart(settings, &position, rng)?;
+        let mut evaluator = HeuristicEvaluator::new(&position);
+        while tree.next_leaf(&mut position, 0, workers)? == Progress::Leaf {
+            let answer = evaluator.evaluate(&position);
+            tree.expand(|_| Ok(answer), workers)?;
+        }
+        client.keep(tree.decide());
     }
+    spare::keep(tree);
     Ok(())
 }
 

@@ -4,6 +4,8 @@
 //! An edge is one action, not a whole turn, so a value changes sign only where the mover changes.
 
 mod decision;
+mod evaluator;
+mod forest;
 mod halving;
 mod heuristic;
 mod judge;
@@ -11,12 +13,17 @@ mod math;
 mod node;
 mod priors;
 mod root;
+mod rows;
+mod spare;
 mod tree;
 
 use std::sync::Arc;
 
 pub use decision::Decision;
-use tree::{Progress, Tree};
+pub use evaluator::{Answers, Evaluator, Exchange, Work};
+pub use forest::Forest;
+pub use rows::Rows;
+use tree::Tree;
 
 use crate::error::Result;
 use crate::memory;
@@ -24,21 +31,16 @@ use crate::random::Rng;
 use crate::rules::{Position, Rules};
 use crate::workers::Workers;
 
-/// The most memory that the trees of one batch take. More games are searched in several batches.
+/// The most memory that the trees of one forest take. Further games wait for a tree to be free.
 const MAX_BYTES: usize = 512 << 20;
-const MAX_BATCH: usize = 16_384;
-const TREES_PER_TASK: usize = 64;
+const MAX_TREES: usize = 16_384;
 
-/// Judges many positions at once.
-pub trait Evaluator: Send + Sync {
-    /// Fills `logits`, a row for each position with no NaN or positive infinity in it, and
-    /// `values`, each from -1 to 1 for the side to move.
-    fn evaluate(
-        &self,
-        positions: Vec<Position>,
-        logits: &mut [f32],
-        values: &mut [f32],
-    ) -> Result<()>;
+/// Wants searches, one after another. A result depends only on its root and its generator.
+pub trait Client: Send {
+    /// A game that is not over, or None if it wants nothing more.
+    fn next_root(&mut self) -> Option<(Position, Rng)>;
+
+    fn keep(&mut self, decision: Decision);
 }
 
 #[derive(Clone)]
@@ -58,68 +60,42 @@ pub struct Settings {
 }
 
 impl Mcts {
-    /// Searches games that are not over, each with its own generator, and gives `keep` each result
-    /// in order. A result depends on nothing else, and the memory does not grow with their number.
-    pub fn search(
+    /// Serves each client, in memory that does not grow with their number. `rows` makes the
+    /// evaluator's batches, given how many of `seats` trees there can be.
+    pub fn serve<C: Client>(
         &self,
-        mut games: impl ExactSizeIterator<Item = (Position, Rng)>,
+        mut clients: impl ExactSizeIterator<Item = C> + Send,
+        rules: Rules,
+        seats: usize,
+        rows: impl FnOnce(usize) -> Rows,
         workers: &Workers,
-        mut keep: impl FnMut(Decision),
     ) -> Result<()> {
-        let mut trees = Vec::new();
-        while let Some(first) = games.next() {
-            trees.resize_with(self.batch_size(first.0.rules(), 1 + games.len())?, Tree::default);
-            for (tree, (root, rng)) in trees.iter_mut().zip([first].into_iter().chain(&mut games)) {
-                root.require_ongoing()?;
-                tree.restart(self.settings, &root, rng)?;
-            }
-            match &self.evaluator {
-                Some(evaluator) => search_together(&**evaluator, &mut trees, workers)?,
-                None => {
-                    workers.for_each(trees.iter_mut(), |tree| heuristic::search(tree, workers))?
-                }
-            }
-            trees.iter_mut().for_each(|tree| keep(tree.decide()));
+        let Some(evaluator) = &self.evaluator else {
+            return workers
+                .for_each(clients, |client| heuristic::serve(client, self.settings, workers));
+        };
+        let rows = rows(self.most_trees(rules, seats)?);
+        // Trees that have no row of their own are freed at once, so that batches can shrink.
+        let quorum = if rows.keeps_order() { usize::MAX } else { 1 };
+        let mut forest = Forest::new(&**evaluator, self.settings, rows);
+        while clients.len() + forest.clients() > 0 {
+            clients.by_ref().take(forest.room()).try_for_each(|client| forest.add(client))?;
+            forest.serve(quorum, workers, drop)?;
         }
         Ok(())
     }
 
-    /// How many of the `waiting` games to search at once: fewer than usual where memory is short.
-    fn batch_size(&self, rules: Rules, waiting: usize) -> Result<usize> {
+    /// How many of the `wanted` trees to grow at once: fewer than usual where memory is short.
+    pub fn most_trees(&self, rules: Rules, wanted: usize) -> Result<usize> {
+        // A row of a batch, with the jump planes and with the evaluator's answer.
+        let row = 16 * rules.num_actions();
         let tree = Tree::bytes_for(rules, self.settings.simulations);
-        let mut size = (MAX_BYTES / tree).clamp(1, MAX_BATCH).min(waiting);
+        let mut count = (MAX_BYTES / tree).clamp(1, MAX_TREES).min(wanted);
         loop {
-            match memory::require(2 * size * tree, "the search's trees") {
-                Err(_) if size > 1 => size /= 2,
-                enough => return enough.map(|()| size),
+            match memory::require(count * (tree + row), "the search's trees") {
+                Err(_) if count > 1 => count /= 2,
+                enough => return enough.map(|()| count),
             }
         }
-    }
-}
-
-/// Every call of the evaluator has a row for every game, so that its shapes stay the same,
-/// as compiled networks need. A tree with nothing to ask shows its root.
-fn search_together(evaluator: &dyn Evaluator, trees: &mut [Tree], workers: &Workers) -> Result<()> {
-    let actions = trees[0].root().rules().num_actions();
-    let (mut logits, mut values) = (vec![0.0; trees.len() * actions], vec![0.0; trees.len()]);
-    loop {
-        let mut leaves = vec![*trees[0].root(); trees.len()];
-        let tasks = trees.chunks_mut(TREES_PER_TASK).zip(leaves.chunks_mut(TREES_PER_TASK));
-        workers.for_each(tasks.enumerate(), |(task, (trees, leaves))| {
-            for ((row, tree), leaf) in (task * TREES_PER_TASK..).zip(trees).zip(leaves) {
-                tree.expand(|row| Ok((&logits[row * actions..][..actions], values[row])), workers)?;
-                if tree.next_leaf(leaf, row, workers)? != Progress::Leaf {
-                    *leaf = *tree.root();
-                }
-            }
-            Ok(())
-        })?;
-        if trees
-            .iter()
-            .all(|tree| matches!(tree.stage, tree::Stage::Finished | tree::Stage::Won(_)))
-        {
-            return Ok(());
-        }
-        evaluator.evaluate(leaves, &mut logits, &mut values)?;
     }
 }

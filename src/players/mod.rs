@@ -88,7 +88,7 @@ impl Player {
                 game.with_value(value, |game| game.play(&analysis.line[0]))?;
             }
             Self::Function(function) => function::play_turn(&**function, game)?,
-            Self::Mcts(_) | Self::Policy(_) => self.finish_turns(vec![game], workers)?,
+            Self::Mcts(_) | Self::Policy(_) => self.finish_turns(vec![game], 1, workers)?,
         }
         Ok(())
     }
@@ -97,7 +97,9 @@ impl Player {
     pub fn advance(&self, games: &mut [&mut Playout], workers: &Workers) -> Result<()> {
         match self {
             Self::Policy(policy) => return policy::advance(&**policy, games),
-            Self::Mcts(search) => return tree_search::advance(search, games, workers),
+            Self::Mcts(search) => {
+                return tree_search::finish_turns(search, games, games.len(), workers);
+            }
             Self::Function(_) => {
                 return games.iter_mut().try_for_each(|game| self.play_turn(game, workers));
             }
@@ -109,8 +111,16 @@ impl Player {
         })
     }
 
-    /// Plays to the end of the turn in each game.
-    pub fn finish_turns(&self, mut games: Vec<&mut Playout>, workers: &Workers) -> Result<()> {
+    /// Plays to the end of the turn in each game. The caller never has more than `seats` of them.
+    pub fn finish_turns(
+        &self,
+        mut games: Vec<&mut Playout>,
+        seats: usize,
+        workers: &Workers,
+    ) -> Result<()> {
+        if let Self::Mcts(search) = self {
+            return tree_search::finish_turns(search, &mut games, seats, workers);
+        }
         while !games.is_empty() {
             self.advance(&mut games, workers)?;
             games.retain(|game| game.position.is_jumping());

@@ -3,25 +3,56 @@
 use super::{Log, Playout};
 use crate::agent::Action;
 use crate::error::Result;
-use crate::mcts::Mcts;
+use crate::mcts::{Client, Decision, Mcts, Rows};
 use crate::random::{self, Rng};
+use crate::rules::{Position, Side};
 use crate::workers::Workers;
 
 /// A stored policy keeps at most this many of its largest weights, and none below the least.
 const MOST_ENTRIES: usize = 32;
 const LEAST_WEIGHT: f32 = 1e-3;
 
-/// Plays one action in each game, and logs the search's policy and value with it.
-pub fn advance(search: &Mcts, games: &mut [&mut Playout], workers: &Workers) -> Result<()> {
-    let roots: Vec<_> = games.iter_mut().map(|game| (game.position, game.rng.fork())).collect();
-    let mut games = games.iter_mut();
-    search.search(roots.into_iter(), workers, |mut decision| {
-        let game = games.next().expect("there is a decision for each game");
-        if let Some(log) = &mut game.log {
+/// Plays to the end of the turn in each game. There are never more than `seats` of them.
+pub fn finish_turns(
+    search: &Mcts,
+    games: &mut [&mut Playout],
+    seats: usize,
+    workers: &Workers,
+) -> Result<()> {
+    let Some(rules) = games.first().map(|game| game.position.rules()) else { return Ok(()) };
+    let turns = games.iter_mut().map(|game| Turn { side: game.position.turn(), game });
+    search.serve(turns, rules, seats, Rows::up_to, workers)
+}
+
+/// The rest of one side's turn.
+struct Turn<'a> {
+    side: Side,
+    game: &'a mut Playout,
+}
+
+impl Client for Turn<'_> {
+    fn next_root(&mut self) -> Option<(Position, Rng)> {
+        (self.game.position.turn() == self.side).then(|| self.game.root())
+    }
+
+    fn keep(&mut self, decision: Decision) {
+        self.game.follow(decision);
+    }
+}
+
+impl Playout {
+    /// What to search for its next action.
+    pub fn root(&mut self) -> (Position, Rng) {
+        (self.position, self.rng.fork())
+    }
+
+    /// Plays the action that a search chose, and logs its policy and its value with it.
+    pub fn follow(&mut self, mut decision: Decision) {
+        if let Some(log) = &mut self.log {
             store(log, decision.policy, &mut decision.rng);
         }
-        game.with_value(decision.value, |game| game.apply(game.position.decode(decision.action)));
-    })
+        self.with_value(decision.value, |game| game.apply(game.position.decode(decision.action)));
+    }
 }
 
 fn store(log: &mut Log, dense: &[f32], rng: &mut Rng) {

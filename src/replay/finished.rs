@@ -19,13 +19,15 @@ pub struct Finished {
 
 impl Finished {
     pub fn add(&self, first: u64, games: Columns) {
-        self.count.fetch_add(games.len(), Ordering::Relaxed);
+        // In this order, so that whoever has seen the count can take all that it counts.
+        let added = games.len();
         lock(&self.parts).insert(first, games);
+        self.count.fetch_add(added, Ordering::Release);
     }
 
     /// How many games were ever added.
     pub fn count(&self) -> usize {
-        self.count.load(Ordering::Relaxed)
+        self.count.load(Ordering::Acquire)
     }
 
     /// Takes out each run of at least `shortest` consecutive games, with the number of its first.

@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -132,13 +132,19 @@ class Job:
         return size
 
     def play(
-        self, games: range, threads: int, finished: _native.Finished, tick: Callable[[], object]
+        self,
+        shards: Iterator[tuple[range, _native.Finished]],
+        threads: int,
+        tick: Callable[[], object],
     ) -> None:
-        """Play these games into `finished`, on the calling thread and `threads - 1` others.
+        """Play each shard's games into its `Finished`, on this thread and `threads - 1` others.
 
-        The calling thread runs `tick` every 50 ms. If that raises, the play stops.
+        Players that call the user's code begin a shard as soon as the one before leaves a seat
+        free. This thread runs `tick` every 50 ms. If that raises, the play stops.
         """
-        self._core().play(games.start, len(games), self.batch_size, threads, finished, tick)
+        supply = ((games.start, games.stop, finished) for games, finished in shards)
+        batch_size = min(self.batch_size, self.games)
+        self._core().play(lambda: next(supply, None), batch_size, threads, tick)
 
     def encode(self, played: _native.PlayedGames) -> bytes:
         """The shard of these games."""

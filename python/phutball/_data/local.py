@@ -31,46 +31,58 @@ def play(
 
     With `checkpoints`, finished games are also kept at intervals, and when the job is stopped.
     """
-    with _in_background(lambda played: keep(played.first, job.encode(played)), threads) as store:
+    in_play: list[_ShardInPlay] = []
+
+    def tick() -> None:
+        for shard in in_play.copy():
+            if shard.tick():
+                in_play.remove(shard)
+
+    def begin(store: _Store) -> Iterator[tuple[range, Finished]]:
         for games in ranges:
-            shard = _ShardInPlay(store, count, checkpoints)
-            try:
-                job.play(games, threads, shard.finished, shard.tick)
-            except BaseException:
+            tick()
+            in_play.append(_ShardInPlay(len(games), store, count, checkpoints))
+            yield games, in_play[-1].finished
+
+    with _in_background(lambda played: keep(played.first, job.encode(played)), threads) as store:
+        try:
+            job.play(begin(store), threads, tick)
+        except BaseException:
+            for shard in in_play:
                 shard.checkpoint()
-                raise
-            shard.finish()
+            raise
+        tick()
 
 
 class _ShardInPlay:
-    def __init__(self, store: _Store, count: Callable[[int], object], checkpoints: bool) -> None:
+    def __init__(
+        self, games: int, store: _Store, count: Callable[[int], object], checkpoints: bool
+    ) -> None:
         self.finished = Finished()
-        self._store, self._count, self._checkpoints = store, count, checkpoints
+        self._games, self._store, self._count, self._checkpoints = games, store, count, checkpoints
         self._began = self._last_checkpoint = time.perf_counter()
         self._counted = 0
 
-    def tick(self) -> None:
-        self._count_new_games()
-        if time.perf_counter() - self._last_checkpoint > _CHECKPOINT_SECONDS:
+    def tick(self) -> bool:
+        """Count and store what is due, and say whether that was the last of it."""
+        before, self._counted = self._counted, self.finished.count
+        if is_whole := self._counted == self._games:
+            self._store_runs(1)
+        elif time.perf_counter() - self._last_checkpoint > _CHECKPOINT_SECONDS:
             self.checkpoint()
+        self._count(self._counted - before)
+        return is_whole
 
     def checkpoint(self) -> None:
         self._last_checkpoint = time.perf_counter()
         if self._checkpoints:
             rate = self.finished.count / (self._last_checkpoint - self._began)
-            self._store_runs(math.ceil(rate * _PART_SECONDS))
-
-    def finish(self) -> None:
-        self._store_runs(1)
-        self._count_new_games()
+            is_whole = self.finished.count == self._games
+            self._store_runs(1 if is_whole else math.ceil(rate * _PART_SECONDS))
 
     def _store_runs(self, shortest: int) -> None:
         for played in self.finished.take(shortest):
             self._store(played)
-
-    def _count_new_games(self) -> None:
-        before, self._counted = self._counted, self.finished.count
-        self._count(self._counted - before)
 
 
 @contextlib.contextmanager

@@ -104,7 +104,7 @@ def play_shard(version: str, job: Job, games: range, threads: int, lease: Lease)
         require_same_version(worker=_native.VERSION, caller=version)
         check, finished = lease.watcher(), _native.Finished()
         check()
-        job.play(games, threads, finished, check)
+        job.play(iter([(games, finished)]), threads, check)
         return job.encode(*finished.take(1))
     except Exception as error:
         return Failure(error, traceback.format_exc().rstrip(), lease.local)
