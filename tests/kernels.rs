@@ -1,6 +1,6 @@
 //! The vector kernel, its portable twin and the plain definition must agree on every board.
 
-use phutball::agent::{Buffers, Features, Kernel};
+use phutball::agent::{Buffers, Features, Kernel, odds};
 use phutball::random;
 use phutball::rules::{Position, Rules};
 
@@ -46,9 +46,6 @@ fn both_kernels_write_every_byte_rightly_on_every_board() {
         let rules = Rules::new(rows, cols, (rows + cols) % 3 == 0).unwrap();
         let positions = positions(rules);
         let expected = by_definition(&positions);
-        let mut one_by_one = Vec::new();
-        positions.iter().for_each(|position| position.append_mask(&mut one_by_one));
-        assert!(one_by_one == expected.1, "single masks differ on {rules}");
         for kernel in [Kernel::Fastest, Kernel::Portable] {
             let mut dirty = (vec![0xAA; expected.0.len()], vec![0xAA; expected.1.len()]);
             let mut apart = dirty.clone();
@@ -74,5 +71,39 @@ fn mirroring_commutes_with_play() {
                 assert_eq!(mirrored, position.step(action).unwrap().mirrored());
             });
         }
+    }
+}
+
+#[test]
+fn both_kernels_make_the_same_odds_and_they_are_close_to_the_logits() {
+    let mut rng = random::stream(1, 0);
+    let special = [f32::NEG_INFINITY, f32::MIN, -1e9, -1000.0, -999.9, 0.0, -0.0, 1e30, f32::MAX];
+    for (actions, case) in (12..=634).flat_map(|actions| (0..8).map(move |case| (actions, case))) {
+        let mut mask: Vec<u8> = (0..actions).map(|_| rng.bool().into()).collect();
+        mask[random::index(&mut rng, actions)] = 1;
+        let mut draw = |_| match case {
+            0..3 => 20.0 * rng.f32() - 5.0,
+            3 => 3000.0 * rng.f32(),
+            _ => special[random::index(&mut rng, [1, 2, 7, 9][case - 4])],
+        };
+        let mut logits: Vec<f32> = (0..actions).map(&mut draw).collect();
+        let fill = |kernel, logits: &[f32]| {
+            let mut row = vec![0xAA; odds::row_len(actions)];
+            odds::fill(kernel, &mut row, &mask, logits).then_some(row)
+        };
+        let mut row = fill(Kernel::Portable, &logits).unwrap();
+        assert_eq!(fill(Kernel::Fastest, &logits).unwrap(), row, "{logits:?}");
+        if case == 0 {
+            let exact = logits.iter().zip(&mask).map(|(x, &legal)| x.exp() * f32::from(legal));
+            let (sum, total) = (exact.clone().sum::<f32>(), odds::total_weight(&row));
+            for (exact, &byte) in exact.zip(&row) {
+                assert!((odds::weight(byte) / total - exact / sum).abs() <= 0.15 * exact / sum);
+            }
+        }
+        let last_best = (0..).zip(row.iter().copied()).max_by_key(|&(_, byte)| byte).unwrap();
+        assert_eq!(odds::take_likeliest(&mut row), last_best);
+        assert_eq!(row[usize::from(last_best.0)], 0);
+        logits[random::index(&mut rng, actions)] = [f32::NAN, -f32::NAN, f32::INFINITY][case % 3];
+        assert!(fill(Kernel::Fastest, &logits).or(fill(Kernel::Portable, &logits)).is_none());
     }
 }

@@ -1,5 +1,6 @@
 //! Observations and masks, expanded from bitboards.
 
+use super::Kernel;
 use super::jump_planes::{self, JumpPlanes};
 use crate::error::Result;
 use crate::rules::{Point, Position, Rules, Side};
@@ -78,15 +79,6 @@ impl Position {
         }
         finish_mask(rules, self, mask);
     }
-}
-
-/// How bits become bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kernel {
-    /// Vector instructions if this processor has them, and otherwise the portable code.
-    Fastest,
-    /// Table look-ups, on any processor.
-    Portable,
 }
 
 /// Room for the observations `(N, planes, rows, cols)` and masks `(N, actions)` of N positions.

@@ -10,7 +10,10 @@ mod afterstates;
 mod avx2;
 mod encode;
 mod jump_planes;
+mod kernel;
+pub mod odds;
 
 pub use action::{Action, ActionTable, BoardAction};
 pub use afterstates::Afterstates;
-pub use encode::{Buffers, Features, Kernel};
+pub use encode::{Buffers, Features};
+pub use kernel::{Kernel, prefetch};

@@ -1,0 +1,82 @@
+//! A policy in a byte for each action: its odds against the likeliest action.
+//!
+//! A byte is a small float, with five bits of exponent and three of fraction. Such a number's bits
+//! are close to its logarithm, so a logit becomes one by a multiplication. The odds are right to
+//! about a tenth, down to 22 logits below the best. 0 stands for an action that is not to be played.
+
+use super::encode::LANE;
+use super::{Action, Kernel};
+
+/// A logit this far below the best rules its action out, as `-inf` does. Masks often use -1e9.
+pub const RULED_OUT: f32 = 1000.0;
+pub(super) const STEPS_PER_LOGIT: f32 = 8.0 * std::f32::consts::LOG2_E;
+pub(super) const RULED_OUT_STEPS: i16 = (RULED_OUT * STEPS_PER_LOGIT) as i16;
+/// Rounds steps up, so that the best action is ahead of all that are not as good as equal.
+pub(super) const ROUNDING: f32 = 0.999;
+
+/// The bytes in a row of so many actions, with the zeros that fill its last lane.
+pub const fn row_len(actions: usize) -> usize {
+    actions.next_multiple_of(LANE)
+}
+
+/// The byte of a logit that is `gap` below the best.
+#[inline]
+pub fn byte(gap: f32) -> u8 {
+    let steps = gap * STEPS_PER_LOGIT + ROUNDING;
+    if steps < RULED_OUT_STEPS.into() { u8::MAX - (steps as u8).min(254) } else { 0 }
+}
+
+/// In proportion to the action's probability.
+#[inline(always)]
+pub fn weight(byte: u8) -> f32 {
+    f32::from_bits((u32::from(byte) + (96 << 3)) << 20 & u32::from(byte != 0).wrapping_neg())
+}
+
+/// Writes the odds of the actions that `mask` allows, which are equal if all their logits are
+/// `-inf`. Returns false, having written rubbish, if any logit is NaN or `inf`.
+#[inline]
+pub fn fill(kernel: Kernel, row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool {
+    *row.last_chunk_mut().expect("a row is whole lanes") = [0; LANE];
+    match kernel {
+        #[cfg(target_arch = "x86_64")]
+        Kernel::Fastest => super::avx2::fill_odds(row, mask, logits),
+        _ => fill_plainly(row, mask, logits),
+    }
+}
+
+pub(super) fn fill_plainly(row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool {
+    let each = || logits.iter().map(|logit| logit.max(f32::MIN)).zip(mask);
+    let best = each().filter(|&(_, &legal)| legal != 0).fold(f32::MIN, |best, (x, _)| best.max(x));
+    for (odds, (logit, legal)) in row.iter_mut().zip(each()) {
+        *odds = byte(best - logit) * legal;
+    }
+    logits.iter().fold(true, |all, &logit| all & (logit < f32::INFINITY))
+}
+
+/// Takes out the likeliest action, with its byte, which is 0 if there is none. Of equals the last
+/// comes first, so that a flat policy tries hops before placements.
+#[inline]
+pub fn take_likeliest(row: &mut [u8]) -> (Action, u8) {
+    let best = row.iter().fold(0, |best, &byte| byte.max(best));
+    let action = memchr::memrchr(best, row).expect("a row is never empty");
+    row[action] = 0;
+    (action as Action, best)
+}
+
+/// The sum of the weights.
+#[inline]
+pub fn total_weight(row: &[u8]) -> f32 {
+    Kernel::Fastest.run(
+        #[inline(always)]
+        || {
+            let mut sums = [0.0; LANE];
+            for lane in row.as_chunks::<LANE>().0 {
+                sums.iter_mut().zip(lane).for_each(|(sum, &byte)| *sum += weight(byte));
+            }
+            for half in [16, 8, 4, 2, 1] {
+                (0..half).for_each(|at| sums[at] += sums[at + half]);
+            }
+            sums[0]
+        },
+    )
+}
