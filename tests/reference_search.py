@@ -30,7 +30,7 @@ class Node:
     def completed_values(self):
         tried = [action for action in self.logits if self.visits(action)]
         visits = sum(map(self.visits, tried))
-        priors = [math.exp(self.logits[action]) for action in tried]
+        priors = [self.priors[action] for action in tried]
         mean = np.average([*map(self.value, tried)], weights=priors) if tried else 0
         mixed = (self.values[0] + visits * mean) / (1 + visits)
         return {action: self.value(action) if action in tried else mixed for action in self.logits}
@@ -40,6 +40,12 @@ class Node:
         spread = max(max(values.values()) - min(values.values()), 0.25)
         slope = (50 + max(map(self.visits, values))) * 0.1 / spread
         return {action: self.logits[action] + slope * values[action] for action in values}
+
+
+def in_a_byte(logit):
+    """In proportion to `exp(logit)`, for a logit up to 0, as roughly as the search keeps it."""
+    twos, eighths = divmod(max(255 - int(0.999 - 8 * logit / math.log(2)), 1), 8)
+    return (1 + eighths / 8) * 2**twos
 
 
 def softmax(logits):
@@ -89,6 +95,9 @@ class Search:
             placements = [a for a in root.logits if a < root.position.rules.num_actions - 9]
             for action in filter(self.verdict, placements):
                 del root.logits[action]
+        if least == 0:  # The priors are those of what is left.
+            best = max(root.logits.values())
+            root.priors = {action: in_a_byte(x - best) for action, x in root.logits.items()}
         contenders = []
         for action in sorted(root.logits, key=root.logits.get, reverse=True):
             if len(contenders) < count and self.verdict(action) < least:
@@ -116,10 +125,9 @@ class Search:
             logits, value = self.judge(node.position)
             legal = np.flatnonzero(node.position.action_mask()).tolist()
             node.logits = {action: float(logits[action] - max(logits[legal])) for action in legal}
-            if node is not self.root:  # There, logits are kept in a byte each.
-                node.logits = {
-                    a: max(round(8 * x - 0.499), -254) / 8 for a, x in node.logits.items()
-                }
+            node.priors = {action: in_a_byte(logit) for action, logit in node.logits.items()}
+            if node is not self.root:
+                node.logits = {action: math.log(prior) for action, prior in node.priors.items()}
         else:
             policy, visits = softmax(node.improved_logits()), len(node.values)
             action = max(policy, key=lambda a: (policy[a] - node.visits(a) / visits, a))

@@ -61,26 +61,6 @@ static BYTES: [[u8; 8]; 256] = {
     table
 };
 
-impl Position {
-    /// Appends the mask of this position alone, for which [`Buffers`] takes too long to get going.
-    #[inline]
-    pub fn append_mask(&self, masks: &mut Vec<u8>) {
-        let (rules, start) = (self.rules(), masks.len());
-        masks.resize(start + rules.num_actions(), 0);
-        let mask = &mut masks[start..];
-        if self.may_place() {
-            for row in 0..rules.rows() {
-                let free = !self.men().row(rules.row_seen_by(row + 1, self.turn()));
-                for eighth in 0..rules.cols().div_ceil(8) {
-                    let bytes = &BYTES[(free >> (8 * eighth)) as u8 as usize];
-                    mask[row * rules.cols() + 8 * eighth..][..8].copy_from_slice(bytes);
-                }
-            }
-        }
-        finish_mask(rules, self, mask);
-    }
-}
-
 /// Room for the observations `(N, planes, rows, cols)` and masks `(N, actions)` of N positions.
 /// Every byte is written, so the memory need not be cleared first. Leave one of the two empty if
 /// it is not wanted.
@@ -247,15 +227,9 @@ fn write(
         planes[area..2 * area].fill(1);
     }
 
-    planes[size.cell(ball, mover)] = 1;
-    finish_mask(size, position, mask);
-}
-
-/// Completes a mask that allows a placement wherever there is no man.
-#[inline(always)]
-fn finish_mask(size: Rules, position: &Position, mask: &mut [u8]) {
-    let (area, mover) = (size.area(), position.turn());
-    mask[size.cell(position.ball(), mover)] = 0;
+    let ball = size.cell(ball, mover);
+    planes[ball] = 1;
+    mask[ball] = 0;
     mask[area..][..8].copy_from_slice(&BYTES[position.hops().seen_by(mover).bits() as usize]);
     mask[area + 8] = position.may_stop().into();
 }

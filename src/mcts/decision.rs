@@ -24,7 +24,7 @@ impl Tree {
             self.logits[usize::from(action)] = 1.0;
             (action, 1.0)
         } else {
-            (self.nodes[self.halving.leader()].action, self.improve_policy())
+            (self.nodes[self.halving.child(0)].action, self.improve_policy())
         };
         Decision { action, policy: &self.logits, value, rng: self.rng.fork() }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::agent::Buffers;
+use crate::agent::{Buffers, Kernel, odds};
 use crate::error::{Result, refuse};
 use crate::rules::{Position, Rules};
 
@@ -36,21 +36,21 @@ pub struct Answers<'a> {
     pub values: &'a [f32],
 }
 
-impl<'a> Answers<'a> {
-    /// Logits that are finite or `-inf`, and a value from -1 to 1 for the side to move.
+/// What is said of one position.
+#[derive(Clone, Copy)]
+pub(super) struct Answer<'a> {
+    pub row: usize,
+    /// The position's own mask, since the logits of illegal actions are ignored.
+    pub mask: &'a [u8],
+    pub logits: &'a [f32],
+    pub value: f32,
+}
+
+impl Answer<'_> {
+    /// From -1 to 1, for the side to move.
     #[inline]
-    pub(super) fn get(self, row: usize, actions: usize) -> Result<(&'a [f32], f32)> {
-        let (logits, value) = (&self.logits[row * actions..][..actions], self.values[row]);
-        let is_usable = |logit: &f32| *logit < f32::INFINITY;
-        // The fold has no early exit, so it is vectorised.
-        if !logits.iter().fold(true, |all, logit| all & is_usable(logit))
-            && let Some(logit) = logits.iter().find(|logit| !is_usable(logit))
-        {
-            refuse!(
-                Invalid,
-                "the evaluator's logits hold {logit} in row {row}; each must be finite or -inf"
-            );
-        }
+    pub fn checked_value(&self) -> Result<f32> {
+        let Self { row, value, .. } = *self;
         // Rounding may take a value a little past its bound.
         if !(-1.001..=1.001).contains(&value) {
             refuse!(
@@ -58,6 +58,21 @@ impl<'a> Answers<'a> {
                 "the evaluator's values must be from -1 to 1, not {value} as in row {row}"
             );
         }
-        Ok((logits, value.clamp(-1.0, 1.0)))
+        Ok(value.clamp(-1.0, 1.0))
+    }
+
+    /// Checks the logits, and writes them as [`odds`].
+    #[inline]
+    pub fn write_odds(&self, odds: &mut [u8]) -> Result<()> {
+        if !odds::fill(Kernel::Fastest, odds, self.mask, self.logits)
+            && let Some(logit) = self.logits.iter().find(|x| x.is_nan() || **x == f32::INFINITY)
+        {
+            refuse!(
+                Invalid,
+                "the evaluator's logits hold {logit} in row {}; each must be finite or -inf",
+                self.row
+            );
+        }
+        Ok(())
     }
 }

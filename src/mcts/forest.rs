@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::evaluator::{Answers, Exchange};
+use super::evaluator::{Answer, Exchange};
 use super::tree::{Progress, Tree};
 use super::{Client, Evaluator, Rows, Settings, spare};
+use crate::agent::prefetch;
 use crate::error::Result;
 use crate::rules::Position;
 use crate::workers::Workers;
@@ -20,6 +21,8 @@ pub struct Forest<'a, C> {
     /// The positions of the batch that has been shown, and whether any tree waits for its answers.
     batch: Arc<Vec<Position>>,
     is_asked: bool,
+    /// That batch's masks, which the evaluator cannot change, and room for the next one's.
+    masks: [Vec<u8>; 2],
 }
 
 /// A client, and the tree that serves it.
@@ -32,7 +35,15 @@ struct Plot<C> {
 impl<'a, C: Client> Forest<'a, C> {
     pub fn new(evaluator: &'a dyn Evaluator, settings: Settings, rows: Rows) -> Self {
         let (exchange, batch) = (evaluator.open(), Arc::default());
-        Self { exchange, settings, rows, plots: Vec::new(), batch, is_asked: false }
+        Self {
+            exchange,
+            settings,
+            rows,
+            plots: Vec::new(),
+            batch,
+            is_asked: false,
+            masks: Default::default(),
+        }
     }
 
     /// How many clients it holds.
@@ -77,30 +88,50 @@ impl<'a, C: Client> Forest<'a, C> {
 
     /// Has one batch evaluated and shows the next. Returns how many clients that has served.
     fn round(&mut self, workers: &Workers) -> Result<usize> {
-        let Self { exchange, settings, rows, plots, batch, is_asked } = self;
+        let Self { exchange, rows, plots, batch, is_asked, masks, .. } = self;
+        let keeps_order = rows.keeps_order();
         let (size, trees, padding) =
             (rows.for_trees(plots.len()), plots.len(), *plots[0].tree.root());
         let (asked, served) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        masks.swap(0, 1);
+        let ([next_masks, masks], actions) = (masks, padding.rules().num_actions());
+        next_masks.resize(size * actions, 0);
         let shown = is_asked.then(|| Arc::clone(batch));
         exchange.exchange(shown, padding.rules(), size, &mut |answers, buffers| {
             // The evaluator may have kept the last batch, which must then stay as it is.
             let positions = Arc::make_mut(batch);
             positions.resize(size, padding);
+            let answer = |row: usize| {
+                let range = row * actions..(row + 1) * actions;
+                let (mask, logits) = (&masks[range.clone()], &answers.logits[range]);
+                Answer { row, mask, logits, value: answers.values[row] }
+            };
             let mut rest = &mut plots[..];
-            let parts = positions.chunks_mut(ROWS_PER_TASK).zip(buffers.chunks(ROWS_PER_TASK));
-            let tasks = parts.enumerate().map(|(index, (leaves, buffers))| {
+            let parts = positions.chunks_mut(ROWS_PER_TASK).zip((0..size).step_by(ROWS_PER_TASK));
+            let tasks = parts.map(|(leaves, first_row)| {
                 // In proportion to its rows, so that there is a row for each.
-                let first_row = index * ROWS_PER_TASK;
                 let count = (first_row + leaves.len()) * trees / size - first_row * trees / size;
                 let plots = rest.split_off_mut(..count).expect("the shares add up to the whole");
-                (Task { plots, leaves, first_row }, buffers)
+                Task {
+                    plots,
+                    leaves,
+                    first_row,
+                    keeps_order,
+                    workers,
+                    written: 0,
+                    asked: 0,
+                    served: 0,
+                }
             });
-            workers.for_each(tasks, |(mut task, mut buffers)| {
-                let tally = task.run(answers, *settings, rows.keeps_order(), workers)?;
-                task.leaves[tally.rows..].fill(padding);
+            let arrays =
+                buffers.chunks(ROWS_PER_TASK).zip(next_masks.chunks_mut(ROWS_PER_TASK * actions));
+            workers.for_each(tasks.zip(arrays), |(mut task, (mut buffers, masks))| {
+                task.run(answer)?;
+                task.leaves[task.written..].fill(padding);
                 buffers.fill(task.leaves.iter());
-                asked.fetch_add(tally.asked, Relaxed);
-                served.fetch_add(tally.served, Relaxed);
+                masks.copy_from_slice(buffers.masks);
+                asked.fetch_add(task.asked, Relaxed);
+                served.fetch_add(task.served, Relaxed);
                 Ok(())
             })
         })?;
@@ -117,47 +148,58 @@ struct Task<'a, C> {
     plots: &'a mut [Plot<C>],
     leaves: &'a mut [Position],
     first_row: usize,
-}
-
-#[derive(Default)]
-struct Tally {
-    /// The rows that have been written, and those of them that a tree waits for.
-    rows: usize,
+    keeps_order: bool,
+    workers: &'a Workers<'a>,
+    /// The rows that it has written, those of them that a tree waits for, and the clients served.
+    written: usize,
     asked: usize,
     served: usize,
 }
 
 impl<C: Client> Task<'_, C> {
     /// Gives each tree its answers and a row, and then offers the rows that are left all round.
-    fn run(
-        &mut self,
-        answers: Answers,
-        settings: Settings,
-        keeps_order: bool,
-        workers: &Workers,
-    ) -> Result<Tally> {
-        let mut tally = Tally::default();
-        loop {
-            let before = tally.rows;
-            for plot in self.plots.iter_mut() {
-                let Some(leaf) = self.leaves.get_mut(tally.rows) else { return Ok(tally) };
-                if before == 0 {
-                    let actions = plot.tree.root().rules().num_actions();
-                    plot.tree.expand(|row| answers.get(row, actions), workers)?;
-                }
-                let was_served = plot.is_served;
-                let asks = plot.ask(leaf, self.first_row + tally.rows, settings, workers)?;
-                if keeps_order && !asks {
-                    *leaf = *plot.tree.root();
-                }
-                tally.rows += usize::from(asks | keeps_order);
-                tally.asked += usize::from(asks);
-                tally.served += usize::from(plot.is_served != was_served);
+    fn run<'a>(&mut self, answer: impl Fn(usize) -> Answer<'a>) -> Result<()> {
+        for index in 0..self.plots.len() {
+            if let Some(next) = self.plots.get(index + 1) {
+                next.tree.prefetch();
             }
-            if tally.rows == before {
-                return Ok(tally);
+            prefetch(self.plots.get(index + 2..index + 3).unwrap_or_default());
+            self.plots[index].tree.expand(&answer, self.workers)?;
+            if !self.offer_row(index)? && self.keeps_order {
+                self.leaves[self.written] = *self.plots[index].tree.root();
+                self.written += 1;
             }
         }
+        let mut before = 0;
+        while before < self.written {
+            before = self.written;
+            for index in 0..self.plots.len() {
+                if self.written == self.leaves.len() {
+                    return Ok(());
+                }
+                self.offer_row(index)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Has a tree go on, from one search to the next, until it takes the row or must wait.
+    #[inline]
+    fn offer_row(&mut self, index: usize) -> Result<bool> {
+        let (plot, leaf) = (&mut self.plots[index], &mut self.leaves[self.written]);
+        while !plot.is_served {
+            match plot.tree.next_leaf(leaf, self.first_row + self.written, self.workers)? {
+                Progress::Leaf => {
+                    (self.written, self.asked) = (self.written + 1, self.asked + 1);
+                    return Ok(true);
+                }
+                Progress::Waiting => break,
+                Progress::Finished => plot.client.keep(plot.tree.decide()),
+            }
+            plot.begin(plot.tree.settings)?;
+            self.served += usize::from(plot.is_served);
+        }
+        Ok(false)
     }
 }
 
@@ -168,24 +210,5 @@ impl<C: Client> Plot<C> {
             None => self.is_served = true,
         }
         Ok(())
-    }
-
-    /// Goes on, from one search to the next, until there is a leaf or the tree must wait.
-    #[inline]
-    fn ask(
-        &mut self,
-        leaf: &mut Position,
-        row: usize,
-        settings: Settings,
-        workers: &Workers,
-    ) -> Result<bool> {
-        while !self.is_served {
-            match self.tree.next_leaf(leaf, row, workers)? {
-                Progress::Finished => self.client.keep(self.tree.decide()),
-                progress => return Ok(progress == Progress::Leaf),
-            }
-            self.begin(settings)?;
-        }
-        Ok(false)
     }
 }

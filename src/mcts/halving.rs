@@ -13,9 +13,9 @@ pub struct Halving {
     len: usize,
     /// For the child with each index from 1, its logit with Gumbel noise.
     draws: [f64; CONSIDERED],
-    /// Whose turn it is, and how many more turns each has in this round.
-    turn: usize,
-    laps: usize,
+    /// For each contender, the visits that it has left in this round, and a bit for each that has any.
+    visits: [u32; CONSIDERED],
+    due: u16,
     visits_per_round: usize,
     simulations_left: usize,
 }
@@ -36,27 +36,40 @@ impl Halving {
         self.len += 1;
         let rounds = self.len.next_power_of_two().ilog2().max(1);
         self.visits_per_round = self.simulations_left / rounds as usize;
-        self.laps = (self.visits_per_round / self.len).max(1);
     }
 
     pub fn simulations_left(&self) -> usize {
         self.simulations_left
     }
 
-    /// The child to visit next, or None at the end of a round.
-    pub fn next(&self) -> Option<usize> {
-        (self.laps > 0 && self.simulations_left > 0).then(|| self.contenders[self.turn].into())
-    }
-
-    /// Counts a visit to that child.
-    pub fn advance(&mut self) {
-        (self.turn, self.simulations_left) = (self.turn + 1, self.simulations_left - 1);
-        if self.turn == self.len {
-            (self.turn, self.laps) = (0, self.laps - 1);
+    /// Shares out the next round's visits. If they run out, the better contenders get the last.
+    pub fn begin_round(&mut self) {
+        let visits =
+            ((self.visits_per_round / self.len).max(1) * self.len).min(self.simulations_left);
+        for (place, share) in self.visits[..self.len].iter_mut().enumerate() {
+            *share = (visits + self.len - 1 - place) as u32 / self.len as u32;
         }
+        self.due = u16::MAX >> (CONSIDERED - self.len.min(visits));
     }
 
-    /// Ranks the contenders, none of which waits for a value, and begins the next round.
+    /// The place of the contender to visit next, of those whose bit in `busy` is not set. One has
+    /// all its visits before the next, since its subtree is then in the cache.
+    pub fn next(&self, busy: u16) -> Option<usize> {
+        (self.due & !busy != 0).then(|| (self.due & !busy).trailing_zeros() as usize)
+    }
+
+    /// The index of the child in a place. At the end, place 0 has the best.
+    pub fn child(&self, place: usize) -> usize {
+        self.contenders[place].into()
+    }
+
+    pub fn count_visit(&mut self, place: usize) {
+        (self.visits[place], self.simulations_left) =
+            (self.visits[place] - 1, self.simulations_left - 1);
+        self.due &= !(u16::from(self.visits[place] == 0) << place);
+    }
+
+    /// Ranks the contenders, none of which waits for a value, and drops the worse half.
     pub fn end_round(&mut self, nodes: &[Node]) {
         let completion = Completion::of(&nodes[ROOT], nodes);
         let mut scores = [0.0; CONSIDERED + 1];
@@ -70,11 +83,5 @@ impl Halving {
             nodes[b].verdict.cmp(&nodes[a].verdict).then(scores[b].total_cmp(&scores[a]))
         });
         self.len = (self.len / 2).max(2).min(self.len);
-        self.laps = (self.visits_per_round / self.len).max(1);
-    }
-
-    /// The best child, as of the last round's end.
-    pub fn leader(&self) -> usize {
-        self.contenders[0].into()
     }
 }

@@ -1,9 +1,10 @@
 //! The engine's judgement in the form of a network's, for a tree search that has none.
 
+use super::evaluator::Answer;
 use super::math::tanh;
 use super::tree::Progress;
 use super::{Client, Settings, spare};
-use crate::agent::BoardAction;
+use crate::agent::{BoardAction, Buffers, Features};
 use crate::engine::Score;
 use crate::engine::classic::survey::{MAX_JUMPS, Survey};
 use crate::error::Result;
@@ -23,7 +24,7 @@ pub fn serve(mut client: impl Client, settings: Settings, workers: &Workers) -> 
         let mut evaluator = HeuristicEvaluator::new(&position);
         while tree.next_leaf(&mut position, 0, workers)? == Progress::Leaf {
             let answer = evaluator.evaluate(&position);
-            tree.expand(|_| Ok(answer), workers)?;
+            tree.expand(|_| answer, workers)?;
         }
         client.keep(tree.decide());
     }
@@ -34,15 +35,17 @@ pub fn serve(mut client: impl Client, settings: Settings, workers: &Workers) -> 
 struct HeuristicEvaluator {
     survey: Survey,
     logits: Vec<f32>,
+    mask: Vec<u8>,
 }
 
 impl HeuristicEvaluator {
     fn new(position: &Position) -> Self {
-        Self { survey: Survey::new(position), logits: vec![0.0; position.rules().num_actions()] }
+        let actions = position.rules().num_actions();
+        Self { survey: Survey::new(position), logits: vec![0.0; actions], mask: vec![0; actions] }
     }
 
     /// The logits and the value of a game that is not over.
-    fn evaluate(&mut self, position: &Position) -> (&[f32], f32) {
+    fn evaluate(&mut self, position: &Position) -> Answer<'_> {
         let survey = &mut self.survey;
         survey.look(position, MAX_JUMPS);
         survey.list(MAX_JUMPS, false);
@@ -72,7 +75,10 @@ impl HeuristicEvaluator {
                 -value(survey, &after)
             }
         };
-        (&self.logits, value)
+        let (rules, masks) = (position.rules(), &mut self.mask);
+        Buffers { rules, features: Features::None, observations: &mut [], masks }
+            .fill([position].into_iter());
+        Answer { row: 0, mask: &self.mask, logits: &self.logits, value }
     }
 }
 

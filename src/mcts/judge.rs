@@ -1,6 +1,6 @@
 //! What the rules and the exact solver know, so that no evaluator need be asked.
 
-use super::node::Verdict;
+use super::node::{Node, Verdict};
 use crate::agent::Action;
 use crate::budget::Budget;
 use crate::error::Result;
@@ -23,23 +23,25 @@ pub fn winning_jump(position: &Position, nodes: u64, workers: &Workers) -> Resul
     Ok(budget.attempt(nodes, |budget| win::winning_jump(position, budget))?.flatten())
 }
 
-/// Plays a legal action, and says what it comes to. Without `exact`, only goals are seen.
+/// Plays a legal action, and gives its node. Without `exact`, only goals are seen.
 #[inline]
 pub fn play(
     position: &mut Position,
     action: Action,
+    odds: u8,
     exact: bool,
     workers: &Workers,
-) -> Result<Verdict> {
+) -> Result<Node> {
     let mover = position.turn();
     position.apply_unchecked(position.decode(action));
-    Ok(if position.is_over() {
+    let verdict = if position.is_over() {
         if position.winner() == Some(mover) { Verdict::Goal } else { Verdict::OwnGoal }
     } else if exact && winning_jump(position, LEAF_NODES, workers)?.is_some() {
         if position.turn() == mover { Verdict::Wins } else { Verdict::Loses }
     } else {
         Verdict::Open
-    })
+    };
+    Ok(Node::new(action, odds, verdict, position.turn() != mover))
 }
 
 /// If the opponent threatens a winning jump, the placements that lose. Most need no search.

@@ -6,11 +6,11 @@
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 /// Adding this to a number rounds it, and leaves the integer in the lowest bits of the sum.
-pub const ROUNDER: f32 = 12_582_912.0;
+const ROUNDER: f32 = 12_582_912.0;
 
 /// For `x` up to 80, to about one part in a million. Below -87 it is 0.
 #[inline(always)]
-pub const fn exp(x: f32) -> f32 {
+pub fn exp(x: f32) -> f32 {
     // ln 2 in two parts, the first so short that its multiples are exact.
     const HIGH: f32 = 355.0 / 512.0;
     const LOW: f32 = (std::f64::consts::LN_2 - HIGH as f64) as f32;
@@ -43,6 +43,11 @@ pub fn tanh(x: f32) -> f32 {
 #[inline(always)]
 pub fn higher(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
+}
+
+#[inline(always)]
+pub fn lower(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }
 
 /// Combines `values` in eight running results, which lets it be vectorised, in a fixed order.

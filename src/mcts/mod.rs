@@ -11,7 +11,6 @@ mod heuristic;
 mod judge;
 mod math;
 mod node;
-mod priors;
 mod root;
 mod rows;
 mod spare;

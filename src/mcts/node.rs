@@ -1,6 +1,7 @@
 //! One position of a tree, and how its values sharpen its policy.
 
-use crate::agent::Action;
+use super::math::{higher, lower};
+use crate::agent::{Action, odds};
 
 /// The root's index. It is nobody's child, so it also marks the end of a list of children.
 pub const ROOT: usize = 0;
@@ -25,41 +26,40 @@ impl Verdict {
 
 /// It holds no position: playing the actions from the root is quicker than fetching one.
 #[derive(Clone, Default)]
+#[repr(align(32))] // Half a cache line.
 pub struct Node {
-    /// The action that leads here, and its probability over that of the parent's likeliest.
+    /// The action that leads here, and its [`odds`].
     pub action: Action,
-    pub prior: f32,
+    pub odds: u8,
     pub verdict: Verdict,
     /// Whether that action ends a turn, so that values change sign.
     pub ends_turn: bool,
+    /// The likeliest action that has no child yet, and its odds, which are 0 if there is none.
+    pub untried: Action,
+    pub untried_odds: u8,
+    /// The weight of all such actions. It is [`UNKNOWN`] until they are next looked at.
+    pub untried_weight: f32,
     pub visits: u32,
-    /// The sum of the values that came up through it, for the parent's mover.
+    /// The sum of the values that came up through it, its own first, for the parent's mover.
     pub total: f32,
-    /// The value it was first given, for its own mover.
-    pub value: f32,
     pub parent: u32,
     /// Its latest child, and the child of its parent that came before it.
     pub child: u32,
     pub sibling: u32,
-    pub untried: Untried,
 }
 
-/// A node's actions that have no child yet.
-#[derive(Clone, Copy, Default)]
-pub enum Untried {
-    /// They have not been looked at since the last child was added.
-    #[default]
-    Unknown,
-    None,
-    /// The likeliest and its prior, and the sum of the priors of all of them.
-    Some {
-        action: Action,
-        prior: f32,
-        sum: f32,
-    },
-}
+pub const UNKNOWN: f32 = -1.0;
 
 impl Node {
+    pub fn new(action: Action, odds: u8, verdict: Verdict, ends_turn: bool) -> Self {
+        Self { action, odds, verdict, ends_turn, untried_weight: UNKNOWN, ..Self::default() }
+    }
+
+    /// Turns a value for its parent's mover into one for its own, or back.
+    pub fn across(&self, value: f32) -> f32 {
+        if self.ends_turn { -value } else { value }
+    }
+
     /// Each with its index, the latest first.
     pub fn children<'a>(&self, nodes: &'a [Self]) -> impl Iterator<Item = (usize, &'a Self)> {
         let mut next = self.child as usize;
@@ -80,7 +80,6 @@ impl Node {
 pub struct Completion {
     /// Stands in for the value of each action that has no visit.
     pub mixed: f32,
-    pub visits: f32,
     highest: f32,
     slope: f32,
 }
@@ -93,22 +92,22 @@ impl Completion {
 
     #[inline]
     pub fn of(node: &Node, nodes: &[Node]) -> Self {
-        let (mut visits, mut most, mut priors, mut weighted) = (0, 0, 0.0, 0.0);
+        let (mut most, mut totals, mut priors, mut weighted) = (0, 0.0, 0.0, 0.0);
         let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
         for (_, child) in node.children(nodes) {
-            let value = child.mean();
-            (visits, most) = (visits + child.visits, most.max(child.visits));
-            (priors, weighted) = (priors + child.prior, weighted + child.prior * value);
-            (lowest, highest) = (lowest.min(value), highest.max(value));
+            let (value, prior) = (child.mean(), odds::weight(child.odds));
+            (most, totals) = (most.max(child.visits), totals + child.total);
+            (priors, weighted) = (priors + prior, weighted + prior * value);
+            (lowest, highest) = (lower(lowest, value), higher(highest, value));
         }
-        let visits = visits as f32;
-        let mixed = (node.value + visits * weighted / priors) / (1.0 + visits);
-        if !matches!(node.untried, Untried::None) {
-            (lowest, highest) = (lowest.min(mixed), highest.max(mixed));
+        let (own, visits) = (node.across(node.total) - totals, node.visits as f32);
+        let mixed = (own + (visits - 1.0) * weighted / priors) / visits;
+        if node.untried_weight != 0.0 {
+            (lowest, highest) = (lower(lowest, mixed), higher(highest, mixed));
         }
-        let spread = (highest - lowest).max(Self::LEAST_SPREAD);
+        let spread = higher(highest - lowest, Self::LEAST_SPREAD);
         let slope = (Self::VISIT_OFFSET + most as f32) * Self::SCALE / spread;
-        Self { mixed, visits, highest, slope }
+        Self { mixed, highest, slope }
     }
 
     /// What a value adds to a logit. For the highest it is 0.

@@ -1,11 +1,14 @@
 //! Which of the root's actions are searched.
 
+use std::hint::select_unpredictable;
+
+use super::evaluator::Answer;
 use super::judge;
-use super::math::{exp, higher, ln, reduce};
-use super::node::{Node, ROOT, Untried, Verdict};
-use super::priors::{RULED_OUT, mask_logits};
+use super::math::{higher, ln, reduce};
+use super::node::{ROOT, Verdict};
 use super::tree::{Stage, Tree};
-use crate::agent::{Action, BoardAction};
+use crate::agent::odds::{self, RULED_OUT};
+use crate::agent::{Action, BoardAction, Kernel};
 use crate::error::Result;
 use crate::rules::Rules;
 use crate::workers::Workers;
@@ -19,9 +22,12 @@ impl Tree {
     /// An action that loses at once takes no place among them. Otherwise a network that has never
     /// seen the one defence to a threat would never be shown it. Actions that the logits rule out
     /// come in only if all the others lose, and those that lose only if everything does.
-    pub(super) fn expand_root(&mut self, logits: &[f32], workers: &Workers) -> Result<()> {
-        let legal = &mut [OUT; MAX_ACTIONS][..logits.len()];
-        let best = mask_logits(self.row(ROOT), logits, legal);
+    pub(super) fn expand_root(&mut self, answer: Answer, workers: &Workers) -> Result<()> {
+        let legal = &mut [OUT; MAX_ACTIONS][..self.logits.len()];
+        for ((legal, &logit), &mask) in legal.iter_mut().zip(answer.logits).zip(answer.mask) {
+            *legal = select_unpredictable(mask != 0, higher(logit, f32::MIN), OUT);
+        }
+        let best = reduce(legal, OUT, higher);
         if let Some(action) = self.ruled_out_win(legal, best, workers)? {
             self.stage = Stage::Won(action);
             return Ok(());
@@ -38,7 +44,7 @@ impl Tree {
                 break;
             }
             self.logits.copy_from_slice(legal);
-            self.nodes[ROOT].value = -1.0;
+            self.root_value = -1.0;
         }
         Ok(())
     }
@@ -48,7 +54,8 @@ impl Tree {
         for (action, &logit) in (0..).zip(legal).skip(self.root.rules().area()) {
             if logit != OUT
                 && logit - best <= -RULED_OUT
-                && judge::play(&mut { self.root }, action, false, workers)? == Verdict::Goal
+                && judge::play(&mut { self.root }, action, 0, false, workers)?.verdict
+                    == Verdict::Goal
             {
                 return Ok(Some(action));
             }
@@ -71,8 +78,9 @@ impl Tree {
                     left += u32::from(*logit != OUT);
                 }
                 if left as usize == self.nodes.len() - 1 {
-                    self.nodes[ROOT].untried = Untried::None;
+                    self.nodes[ROOT].untried_weight = 0.0;
                 }
+                self.halving.begin_round();
                 return Ok(true);
             }
         }
@@ -83,7 +91,7 @@ impl Tree {
     fn sample_near(&mut self, best: f32, least: Verdict, workers: &Workers) -> Result<()> {
         let noise = &mut [0.0; MAX_ACTIONS][..self.logits.len()];
         noise.fill_with(|| ((self.rng.u32(..) >> 9) as f32 + 0.5) / (1 << 23) as f32);
-        noise.iter_mut().for_each(|noise| *noise = -ln(-ln(*noise)));
+        Kernel::Fastest.run(|| noise.iter_mut().for_each(|noise| *noise = -ln(-ln(*noise))));
         // Even with no exploration a trace of noise stays, to break ties fairly.
         let scale = f64::from(self.settings.exploration.max(1e-6));
         let (mut draws, mut count) = ([0; MAX_ACTIONS], 0);
@@ -99,20 +107,14 @@ impl Tree {
             (waiting, drawn) = waiting.split_at_mut(rest);
             drawn.sort_unstable();
             for (draw, action) in drawn.iter().rev().copied().map(unpack) {
-                let mut after = self.root;
-                let verdict = judge::play(&mut after, action, self.settings.exact, workers)?;
                 let logit = &mut self.logits[usize::from(action)];
-                if verdict < least {
+                let (odds, exact) = (odds::byte(best - *logit).max(1), self.settings.exact);
+                let child = judge::play(&mut { self.root }, action, odds, exact, workers)?;
+                if child.verdict < least {
                     *logit = OUT;
                     continue;
                 }
-                let prior = exp(higher(*logit - best, -60.0));
-                let ends_turn = after.turn() != self.root.turn();
-                self.attach(
-                    ROOT,
-                    Node { action, prior, verdict, ends_turn, ..Node::default() },
-                    &after,
-                );
+                self.attach(ROOT, child);
                 self.halving.enter(draw);
             }
         }

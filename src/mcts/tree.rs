@@ -3,12 +3,13 @@
 //! Within a round of halving, the contenders' subtrees do not affect each other. So each contender
 //! may have a leaf out at the same time, and the result is the same as if they had taken turns.
 
+use super::Settings;
+use super::evaluator::Answer;
 use super::halving::{CONSIDERED, Halving};
 use super::judge::{self, ROOT_NODES};
 use super::math::exp;
-use super::node::{Completion, Node, ROOT, Untried, Verdict};
-use super::{Settings, priors};
-use crate::agent::{Action, BoardAction};
+use super::node::{Completion, Node, ROOT, UNKNOWN, Verdict};
+use crate::agent::{Action, BoardAction, odds, prefetch};
 use crate::error::Result;
 use crate::memory;
 use crate::random::Rng;
@@ -39,14 +40,16 @@ pub struct Tree {
     pub(super) stage: Stage,
     pub(super) settings: Settings,
     pub(super) nodes: Vec<Node>,
-    /// A row of [`priors`] for each node.
-    priors: Vec<u8>,
+    /// A row of [`odds`] for each node that has been evaluated, less the actions taken from it.
+    odds: Vec<u8>,
     /// The leaves that are out, each with the row that its evaluation will be in.
-    leaves: Vec<(u32, u32)>,
-    /// A bit for each child of the root that has one of those leaves below it.
-    busy: u32,
+    leaves: [(u32, u32); CONSIDERED],
+    leaves_out: usize,
+    /// A bit for each contender that has one of those leaves below it.
+    busy: u16,
     pub(super) halving: Halving,
     pub(super) root: Position,
+    pub(super) root_value: f32,
     /// The root's logits, the best being 0, and `-inf` for actions that are out of the question.
     pub(super) logits: Vec<f32>,
     pub(super) rng: Rng,
@@ -58,11 +61,13 @@ impl Default for Tree {
             stage: Stage::Fresh,
             settings: Settings::default(),
             nodes: Vec::new(),
-            priors: Vec::new(),
-            leaves: Vec::with_capacity(CONSIDERED),
+            odds: Vec::new(),
+            leaves: Default::default(),
+            leaves_out: 0,
             busy: 0,
             halving: Halving::default(),
             root: Position::start(Rules::STANDARD),
+            root_value: 0.0,
             logits: Vec::new(),
             rng: Rng::with_seed(0),
         }
@@ -73,30 +78,49 @@ impl Tree {
     /// The memory that a search takes. A simulation adds at most one node.
     pub fn bytes_for(rules: Rules, simulations: usize) -> usize {
         let actions = rules.num_actions();
-        size_of::<Self>() + 4 * actions + (simulations + 1) * (size_of::<Node>() + actions)
+        size_of::<Self>()
+            + 4 * actions
+            + (simulations + 1) * (size_of::<Node>() + odds::row_len(actions))
     }
 
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
         let nodes = self.nodes.capacity() * size_of::<Node>();
-        size_of::<Self>() + 4 * self.logits.capacity() + nodes + self.priors.capacity()
+        size_of::<Self>() + 4 * self.logits.capacity() + nodes + self.odds.capacity()
     }
 
     /// Begins the search of a game that is not over.
     pub fn restart(&mut self, settings: Settings, root: &Position, rng: Rng) -> Result<()> {
         let (nodes, actions) = (settings.simulations + 1, root.rules().num_actions());
         (self.stage, self.settings, self.root, self.rng) = (Stage::Fresh, settings, *root, rng);
-        (self.halving, self.busy) = (Halving::new(settings.simulations), 0);
-        self.leaves.clear();
+        (self.halving, self.busy, self.leaves_out) = (Halving::new(settings.simulations), 0, 0);
         self.nodes.clear();
-        self.priors.clear();
         self.logits.resize(actions, 0.0);
         memory::reserve(&mut self.nodes, nodes, "the search's trees")?;
-        memory::reserve(&mut self.priors, nodes * actions, "the search's trees")
+        let more = (nodes * odds::row_len(actions)).saturating_sub(self.odds.len());
+        memory::reserve(&mut self.odds, more, "the search's trees")?;
+        self.odds.resize(self.odds.len() + more, 0);
+        Ok(())
     }
 
     pub fn root(&self) -> &Position {
         &self.root
+    }
+
+    /// Has the cache fetch what the next answer and the next simulation are likely to use.
+    /// Doing so one tree ahead saves a sixth of the time.
+    #[inline]
+    pub fn prefetch(&self) {
+        let row = |node: usize| &self.odds[self.row(node)];
+        prefetch(&self.nodes[self.nodes.len().saturating_sub(64)..]);
+        if self.leaves_out > 0 {
+            prefetch(row(self.leaves[0].0 as usize));
+        }
+        if let Some(place) = self.halving.next(0) {
+            let child = self.halving.child(place);
+            prefetch(&self.nodes[child..=child]);
+            prefetch(row(child));
+        }
     }
 
     /// Runs simulations until one needs an evaluation, and writes its position into `leaf`.
@@ -113,36 +137,38 @@ impl Tree {
                 Stage::Fresh => self.begin(leaf, workers)?,
                 Stage::RootIsOut => return Ok(Progress::Waiting),
                 Stage::Finished | Stage::Won(_) => return Ok(Progress::Finished),
-                Stage::Halving => match self.halving.next() {
-                    Some(child) if self.busy >> child & 1 == 0 => {
-                        self.simulate(child, leaf, workers)?
-                    }
-                    _ if self.busy != 0 => return Ok(Progress::Waiting),
-                    _ => self.end_round(),
+                Stage::Halving => match self.halving.next(self.busy) {
+                    Some(place) => self.simulate(place, leaf, workers)?,
+                    None if self.busy != 0 => return Ok(Progress::Waiting),
+                    None => self.end_round(),
                 },
             };
             if let Some(node) = node {
-                self.leaves.push((node as u32, row as u32));
+                self.leaves[self.leaves_out] = (node as u32, row as u32);
+                self.leaves_out += 1;
                 return Ok(Progress::Leaf);
             }
         }
     }
 
-    /// Takes the logits and the value of each leaf that is out, which `answer` gives by row.
+    /// Takes the evaluation of each leaf that is out, which `answer` gives by row.
     #[inline]
-    pub fn expand<'a>(
+    pub(super) fn expand<'a>(
         &mut self,
-        answer: impl Fn(usize) -> Result<(&'a [f32], f32)>,
+        answer: impl Fn(usize) -> Answer<'a>,
         workers: &Workers,
     ) -> Result<()> {
-        while let Some((leaf, row)) = self.leaves.pop() {
-            let (leaf, (logits, value)) = (leaf as usize, answer(row as usize)?);
-            self.nodes[leaf].value = value;
+        for index in 0..std::mem::take(&mut self.leaves_out) {
+            let (leaf, row) = self.leaves[index];
+            let (leaf, answer) = (leaf as usize, answer(row as usize));
+            let row = self.row(leaf);
+            answer.write_odds(&mut self.odds[row])?;
+            let value = answer.checked_value()?;
             if leaf == ROOT {
-                self.expand_root(logits, workers)?;
+                self.root_value = value;
+                self.expand_root(answer, workers)?;
             } else {
-                priors::fill(self.row(leaf), logits);
-                self.back_up(leaf, if self.nodes[leaf].ends_turn { -value } else { value });
+                self.back_up(leaf, self.nodes[leaf].across(value));
             }
         }
         self.busy = 0;
@@ -157,49 +183,50 @@ impl Tree {
             return Ok(None);
         }
         (*leaf, self.stage) = (self.root, Stage::RootIsOut);
-        self.nodes.push(Node::default());
-        leaf.append_mask(&mut self.priors);
+        self.nodes.push(Node::new(0, 0, Verdict::Open, false));
         Ok(Some(ROOT))
     }
 
     fn end_round(&mut self) -> Option<usize> {
+        // Adding values to the root as they came would round them in an order that batches decide.
+        let children = self.nodes[ROOT].children(&self.nodes);
+        let add =
+            |(visits, total), (_, child): (_, &Node)| (visits + child.visits, total + child.total);
+        (self.nodes[ROOT].visits, self.nodes[ROOT].total) =
+            children.fold((1, self.root_value), add);
         self.halving.end_round(&self.nodes);
         if self.halving.simulations_left() == 0 {
             self.stage = Stage::Finished;
+        } else {
+            self.halving.begin_round();
         }
         None
     }
 
-    /// Goes down from a child of the root. Gives the leaf, unless its value is certain.
+    /// Goes down from a contender. Gives the leaf, unless its value is certain.
     #[inline]
     fn simulate(
         &mut self,
-        child: usize,
+        place: usize,
         position: &mut Position,
         workers: &Workers,
     ) -> Result<Option<usize>> {
-        self.halving.advance();
+        self.halving.count_visit(place);
         if self.halving.simulations_left() % 256 == 255 {
             workers.check()?;
         }
         *position = self.root;
-        position.apply_unchecked(position.decode(self.nodes[child].action));
-        let mut at = child;
+        let mut at = self.halving.child(place);
+        position.apply_unchecked(position.decode(self.nodes[at].action));
         while self.nodes[at].visits > 0 && self.nodes[at].verdict == Verdict::Open {
             at = match self.select(at) {
                 Edge::Tried(next) => {
                     position.apply_unchecked(position.decode(self.nodes[next].action));
                     next
                 }
-                Edge::Untried(action, prior) => {
-                    let mover = position.turn();
-                    let verdict = judge::play(position, action, self.settings.exact, workers)?;
-                    let ends_turn = position.turn() != mover;
-                    self.attach(
-                        at,
-                        Node { action, prior, verdict, ends_turn, ..Node::default() },
-                        position,
-                    )
+                Edge::Untried(action, odds) => {
+                    let child = judge::play(position, action, odds, self.settings.exact, workers)?;
+                    self.attach(at, child)
                 }
             };
         }
@@ -207,22 +234,25 @@ impl Tree {
             self.back_up(at, value);
             return Ok(None);
         }
-        self.busy |= 1 << child;
+        self.busy |= 1 << place;
         Ok(Some(at))
     }
 
-    /// Adds the node of `position`, and gives its index.
+    /// Adds a child, and gives its index.
     #[inline]
-    pub(super) fn attach(&mut self, parent: usize, node: Node, position: &Position) -> usize {
-        let (index, sibling) = (self.nodes.len(), self.nodes[parent].child);
-        (self.nodes[parent].child, self.nodes[parent].untried) = (index as u32, Untried::Unknown);
+    pub(super) fn attach(&mut self, parent: usize, node: Node) -> usize {
+        let (index, above) = (self.nodes.len(), &mut self.nodes[parent]);
+        let sibling = std::mem::replace(&mut above.child, index as u32);
+        above.untried_weight = UNKNOWN;
         self.nodes.push(Node { parent: parent as u32, sibling, ..node });
-        position.append_mask(&mut self.priors);
         index
     }
 
-    pub(super) fn row(&mut self, node: usize) -> &mut [u8] {
-        &mut self.priors[node * self.logits.len()..][..self.logits.len()]
+    /// Where a node's odds are.
+    #[inline]
+    fn row(&self, node: usize) -> std::ops::Range<usize> {
+        let len = odds::row_len(self.logits.len());
+        node * len..(node + 1) * len
     }
 
     /// `value` is for the side that played the action that leads to `at`.
@@ -232,7 +262,7 @@ impl Tree {
             let node = &mut self.nodes[at];
             (node.visits, node.total, at) =
                 (node.visits + 1, node.total + value, node.parent as usize);
-            value = if self.nodes[at].ends_turn { -value } else { value };
+            value = self.nodes[at].across(value);
         }
     }
 
@@ -242,27 +272,27 @@ impl Tree {
     /// and the work is in proportion to the children rather than to the board.
     #[inline]
     fn select(&mut self, at: usize) -> Edge {
-        if let Untried::Unknown = self.nodes[at].untried {
-            let is_childless = self.nodes[at].child as usize == ROOT;
-            self.nodes[at].untried = match priors::take_likeliest(self.row(at)) {
-                Some((action, prior)) if is_childless => return Edge::Untried(action, prior),
-                Some((action, prior)) => {
-                    Untried::Some { action, prior, sum: prior + priors::weight(self.row(at)) }
-                }
-                None => Untried::None,
-            };
+        let row = self.row(at);
+        let (node, row) = (&mut self.nodes[at], &mut self.odds[row]);
+        if node.untried_weight == UNKNOWN {
+            (node.untried, node.untried_odds) = odds::take_likeliest(row);
+            if node.child as usize == ROOT {
+                return Edge::Untried(node.untried, node.untried_odds);
+            }
+            node.untried_weight = odds::weight(node.untried_odds) + odds::total_weight(row);
         }
         let (node, nodes) = (&self.nodes[at], &self.nodes[..]);
         let completion = Completion::of(node, nodes);
         let factor = |value| exp(completion.bonus(value));
-        let weight = |child: &Node| child.prior * factor(child.mean());
+        let weight = |child: &Node| odds::weight(child.odds) * factor(child.mean());
         let (mut best, mut lag, mut total) = (Edge::Tried(ROOT), f32::MIN, 0.0);
-        if let Untried::Some { action, prior, sum } = node.untried {
+        if node.untried_odds > 0 {
             let factor = factor(completion.mixed);
-            (best, lag, total) = (Edge::Untried(action, prior), prior * factor, sum * factor);
+            best = Edge::Untried(node.untried, node.untried_odds);
+            (lag, total) = (odds::weight(node.untried_odds) * factor, node.untried_weight * factor);
         }
         total += node.children(nodes).map(|(_, child)| weight(child)).sum::<f32>();
-        let per_visit = total / (1.0 + completion.visits);
+        let per_visit = total / node.visits as f32;
         for (index, child) in node.children(nodes) {
             let its_lag = weight(child) - child.visits as f32 * per_visit;
             if its_lag > lag {
@@ -276,6 +306,6 @@ impl Tree {
 enum Edge {
     /// The child's index.
     Tried(usize),
-    /// The action and its prior.
-    Untried(Action, f32),
+    /// The action and its odds.
+    Untried(Action, u8),
 }
