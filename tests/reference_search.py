@@ -75,6 +75,14 @@ class Search:
         values = root.completed_values()
         self.value = sum(weight * values[action] for action, weight in self.policy.items())
 
+    def line(self):
+        """The chosen action, and then at each node the one with the most visits."""
+        actions, node = [self.action], self.root.children[self.action]
+        while node.children:
+            actions.append(max(node.children, key=lambda a: (node.visits(a), node.value(a))))
+            node = node.children[actions[-1]]
+        return actions
+
     def child(self, node, action):
         if action not in node.children:
             node.children[action] = Node(node.position.step(action), self.exact)

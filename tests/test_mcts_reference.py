@@ -38,3 +38,15 @@ def test_it_agrees_with_the_reference(seed):
         assert found.actions[row] == plain.action, position.text
         np.testing.assert_allclose(found.policy[row], policy, atol=1e-4, err_msg=position.text)
         assert found.values[row] == pytest.approx(plain.value, abs=1e-4)
+        assert found.visits[row].tolist() == [*map(plain.root.visits, range(rules.num_actions))]
+        values = [plain.root.value(a) if n else np.nan for a, n in enumerate(found.visits[row])]
+        np.testing.assert_allclose(found.action_values[row], values, atol=1e-5)
+        actions, expected, now = [], plain.line(), position
+        for move in found.lines[row]:
+            actions += now.actions(move)
+            now = now.play(move)
+        assert actions[: len(expected)] == expected[: len(actions)]
+        assert actions
+        for action in expected[len(actions) :]:  # Only an unfinished jump may be left out.
+            now = now.step(action)
+            assert now.is_jumping

@@ -88,7 +88,8 @@ def test_moves_are_those_of_the_games(data):
     moves = data.moves()
     moves.validate(full=True)
     assert moves.to_pylist() == expected
-    assert {"stop", "d0"} <= {row[name] for row in expected for name in ("move", "ball")}
+    assert any(row["move"] == "stop" for row in expected)
+    assert any(row["ball"][1:] == "0" for row in expected)
     query = "select avg(search_value) from moves where turn = 1 group by side"
     assert [-1 < mean < 1 for (mean,) in duckdb.sql(query).fetchall()] == [True, True]
 

@@ -415,6 +415,9 @@ class SearchResult:
     actions: Final[NDArray[np.int64]]
     policy: Final[NDArray[np.float32]]
     values: Final[NDArray[np.float32]]
+    visits: Final[NDArray[np.int64]]
+    action_values: Final[NDArray[np.float32]]
+    lines: Final[tuple[tuple[Move, ...], ...]]
 
 @final
 class Score:

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from phutball import _native
+from phutball._details import Detailed
 from phutball._native import Batch, Move, NotationError, Position
 from phutball._pickles import Versioned
 
@@ -146,8 +147,13 @@ class AlphaBeta(Player):
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class SearchResult:
-    """What a tree search found in B positions, each in its mover's frame."""
+class SearchResult(Detailed[_native.SearchResult]):
+    """What a tree search found in B positions, each in its mover's frame.
+
+    The properties are made when they are first read.
+    """
+
+    _DETAILS = ("visits", "action_values", "lines")
 
     actions: NDArray[np.int64]
     """`(B,)`: the action to play."""
@@ -155,6 +161,24 @@ class SearchResult:
     """`(B, num_actions)`: the improved policy, which is 0 for illegal actions and sums to 1."""
     values: NDArray[np.float32]
     """`(B,)`: the value of that policy for the side to move, from -1 to 1."""
+
+    @property
+    def visits(self) -> NDArray[np.int64]:
+        """`(B, num_actions)`: the simulations that each action had. A known win gets them all."""
+        return self._known_details().visits
+
+    @property
+    def action_values(self) -> NDArray[np.float32]:
+        """`(B, num_actions)`: each action's mean value for the side to move; NaN if unvisited."""
+        return self._known_details().action_values
+
+    @property
+    def lines(self) -> tuple[tuple[Move, ...], ...]:
+        """For each position, the turns that the search expects, the first being its own.
+
+        Moves are never flipped.
+        """
+        return self._known_details().lines
 
 
 @dataclasses.dataclass(frozen=True)
@@ -191,7 +215,7 @@ class Mcts(Player):
     ) -> SearchResult:
         """Search positions of one board, none of them finished, for one action each."""
         found = self._core().search(positions, seed, threads)
-        return SearchResult(found.actions, found.policy, found.values)
+        return SearchResult(found.actions, found.policy, found.values)._with_details(found)
 
     def _core(self) -> _native.Player:
         return _native.Player.mcts(

@@ -20,6 +20,7 @@ mod position;
 mod positions;
 mod records;
 mod replay;
+mod search;
 mod tactics;
 mod transitions;
 mod values;
@@ -29,7 +30,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::analysis::{Analysis, PyScore, SearchResult};
+    use super::analysis::{Analysis, PyScore};
     #[pymodule_export]
     use super::arena::{PyJob, PySetup};
     #[pymodule_export]
@@ -60,6 +61,8 @@ mod _native {
     };
     #[pymodule_export]
     use super::replay::{Examples, PyRows, random_mask};
+    #[pymodule_export]
+    use super::search::SearchResult;
     #[pymodule_export]
     use super::tactics::{
         Puzzle, defences, make_puzzles, threat, winning_jump, winning_placements,

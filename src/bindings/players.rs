@@ -7,10 +7,11 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
-use super::analysis::{Analysis, SearchResult};
+use super::analysis::Analysis;
 use super::arguments::{self, Flag, Int, Object, Seed, wrong_type};
 use super::callbacks::Callback;
 use super::gil::{thread_count, without_gil};
+use super::search::SearchResult;
 use super::values::PyMove;
 use crate::engine::{Limits, classic};
 use crate::mcts::{Mcts, Settings};
@@ -150,7 +151,7 @@ impl PyPlayer {
             return Err(PyTypeError::new_err("only Mcts searches many positions"));
         };
         let positions = arguments::positions("positions", positions, None)?;
-        SearchResult::new(py, search, &positions, seed.0, thread_count(threads)?)
+        SearchResult::new(py, search, positions, seed.0, thread_count(threads)?)
     }
 
     #[getter]

@@ -2,6 +2,7 @@
 
 use super::math::{exp, higher, reduce};
 use super::node::{Completion, ROOT};
+use super::summary::Summary;
 use super::tree::{Stage, Tree};
 use crate::agent::Action;
 use crate::random::Rng;
@@ -14,6 +15,13 @@ pub struct Decision<'a> {
     pub value: f32,
     /// For any further choice about this search, so that the game's own generator is left alone.
     pub rng: Rng,
+    tree: &'a Tree,
+}
+
+impl Decision<'_> {
+    pub fn summary(&self) -> Summary {
+        Summary::of(self.tree)
+    }
 }
 
 impl Tree {
@@ -26,7 +34,7 @@ impl Tree {
         } else {
             (self.nodes[self.halving.child(0)].action, self.improve_policy())
         };
-        Decision { action, policy: &self.logits, value, rng: self.rng.fork() }
+        Decision { action, value, rng: self.rng.fork(), policy: &self.logits, tree: self }
     }
 
     /// Turns the root's logits into the improved policy, and gives its value.

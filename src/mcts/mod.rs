@@ -14,6 +14,7 @@ mod node;
 mod root;
 mod rows;
 mod spare;
+mod summary;
 mod tree;
 
 use std::sync::Arc;
@@ -22,6 +23,7 @@ pub use decision::Decision;
 pub use evaluator::{Answers, Evaluator, Exchange, Work};
 pub use forest::Forest;
 pub use rows::Rows;
+pub use summary::{Summary, Tried};
 use tree::Tree;
 
 use crate::error::Result;

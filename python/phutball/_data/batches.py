@@ -7,7 +7,6 @@ import itertools
 import os
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,25 +15,18 @@ from phutball import _native
 from phutball._data.columns import REPLAYED, SEARCHED
 from phutball._data.decoding import Decoded, decoders
 from phutball._data.view import View
+from phutball._details import Detailed
 from phutball._native import Positions
 
 _AHEAD = 2
 
 
-class _Details(NamedTuple):
-    search_values: NDArray[np.float32]
-    games: NDArray[np.int64]
-    turns_left: NDArray[np.int64]
-    positions: Positions
-
-
 @dataclasses.dataclass(frozen=True, eq=False)
-class TrainingBatch:
+class TrainingBatch(Detailed[_native.Examples]):
     """A row for each of B actions that were played, in the frame of the side that played it."""
 
     __module__ = "phutball"
-    # Programs unpack or loop over its six fields, so all else is kept out of those and of `vars`.
-    __slots__ = ("__dict__", "__weakref__", "_details")
+    _DETAILS = ("search_values", "games", "turns_left", "positions")
 
     observations: NDArray[np.int8]
     """`(B, planes, rows, cols)`."""
@@ -71,22 +63,6 @@ class TrainingBatch:
 
     def __len__(self) -> int:
         return len(self.actions)
-
-    def __getstate__(self) -> dict[str, Any]:
-        details = getattr(self, "_details", None)
-        return vars(self) | ({} if details is None else {"_details": details._asdict()})
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        for name, value in state.items():
-            object.__setattr__(self, name, _Details(**value) if name == "_details" else value)
-
-    def _known_details(self) -> _Details:
-        details: _Details | None = getattr(self, "_details", None)
-        if details is None:
-            raise AttributeError(
-                "this batch has only its six arrays: it was built by hand, or pickled before 0.3.0"
-            )
-        return details
 
 
 _decodings: set[Future[Decoded]] = set()
@@ -130,14 +106,11 @@ def batches(
         return shard
 
     while (taken := rows.take(supply)) is not None:
-        batch = TrainingBatch(
+        yield TrainingBatch(
             observations=taken.observations,
             action_masks=taken.action_masks,
             actions=taken.actions,
             policy=taken.policy,
             values=taken.values,
             truncated=taken.truncated,
-        )
-        details = _Details(taken.search_values, taken.games, taken.turns_left, taken.positions)
-        object.__setattr__(batch, "_details", details)
-        yield batch
+        )._with_details(taken)
