@@ -1,7 +1,5 @@
 //! numpy arrays in and out.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArrayDescr, PyArrayDyn, PyUntypedArray, dtype};
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -11,6 +9,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
 
 use super::arguments::{Int, Object};
+use super::blocks;
 use crate::memory;
 
 pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
@@ -25,17 +24,22 @@ pub fn from_vec<T: Element>(py: Python<'_>, values: Vec<T>) -> Bound<'_, PyArray
 
 /// A new array that may not be cleared: clearing would add half the cost of filling it.
 pub fn empty<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Array<'py, T>> {
-    static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    static ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let len = shape.iter().product::<usize>();
     if len <= SMALL {
         // Clearing one this small takes less time than the call through Python.
         return Ok(PyArrayDyn::zeros(py, shape, false));
-    } else if len > 1 << 18 {
-        keep_freed_memory();
     }
-    let array =
-        EMPTY.import(py, "numpy", "empty")?.call1((PyTuple::new(py, shape)?, dtype::<T>(py)))?;
-    Ok(array.cast_into()?)
+    let Some(block) = blocks::take(py, len * size_of::<T>())? else { return fresh(py, shape) };
+    let arguments = (PyTuple::new(py, shape)?, dtype::<T>(py), block);
+    Ok(ARRAY.import(py, "numpy", "ndarray")?.call1(arguments)?.cast_into()?)
+}
+
+/// An array that is not cleared, with memory of its own.
+pub fn fresh<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Array<'py, T>> {
+    static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let arguments = (PyTuple::new(py, shape)?, dtype::<T>(py));
+    Ok(EMPTY.import(py, "numpy", "empty")?.call1(arguments)?.cast_into()?)
 }
 
 /// A new array of the `len` values that `values` gives.
@@ -58,16 +62,6 @@ pub fn collect<T: Element>(
 pub fn as_bool<'py>(array: &Array<'py, i8>) -> PyResult<Object<'py>> {
     let py = array.py();
     array.call_method1(intern!(py, "view"), (dtype::<bool>(py),))
-}
-
-/// glibc hands freed memory back to the system once it exceeds twice the largest block freed so
-/// far, so arrays of a megabyte are faulted in anew at every call. Freeing one large block, never
-/// touched, raises that bar to 60 MB. It makes the tree search a third faster.
-fn keep_freed_memory() {
-    static DONE: AtomicBool = AtomicBool::new(false);
-    if cfg!(target_env = "gnu") && !DONE.swap(true, Ordering::Relaxed) {
-        std::hint::black_box(Vec::<u8>::with_capacity(30 << 20));
-    }
 }
 
 /// `value` as an array, if numpy can make one of it.

@@ -6,6 +6,7 @@ mod analysis;
 mod arena;
 mod arguments;
 mod arrays;
+mod blocks;
 mod callbacks;
 mod columns;
 mod encoded;
