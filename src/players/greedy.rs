@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::Playout;
 use crate::agent::BoardAction;
 use crate::random::{self, Rng};
-use crate::rules::{Direction, Hop, Point, Position, Rules, Walk};
+use crate::rules::{Direction, Directions, Hop, Point, Position, Rules, Walk};
 
 /// How many jumps it looks at in one position.
 const MAX_JUMPS: usize = 256;
@@ -16,16 +16,43 @@ thread_local! {
 }
 
 pub fn play_turn(game: &mut Playout) {
+    let (position, rules) = (&game.position, game.position.rules());
+    // Most turns have no jump or just one, and then need no walk.
+    if position.hops().is_empty() {
+        return jump_or_place(game, None, &[]);
+    } else if let Some(hop) = only_jump(position) {
+        random::index(&mut game.rng, 1); // As the walk would draw.
+        return jump_or_place(game, Some(rules.progress(hop.to, position.turn())), &[hop]);
+    }
     SCRATCH.with_borrow_mut(|(walk, jump)| {
-        let position = &game.position;
-        let reach = farthest_jump(position, &mut game.rng, walk, jump);
-        let gains = reach > Some(position.rules().progress(position.ball(), position.turn()));
-        if !gains && let Some(point) = placement(position, &mut game.rng) {
-            game.apply(BoardAction::Place(point));
-        } else {
-            game.jump(jump);
-        }
+        let reach = farthest_jump(&game.position, &mut game.rng, walk, jump);
+        jump_or_place(game, reach, jump);
     });
+}
+
+/// Plays `jump` if its `reach` gains ground, or if there is no placement.
+#[inline(always)]
+fn jump_or_place(game: &mut Playout, reach: Option<usize>, jump: &[Hop]) {
+    let position = &game.position;
+    let gains = reach > Some(position.rules().progress(position.ball(), position.turn()));
+    if !gains && let Some(point) = placement(position, &mut game.rng) {
+        game.apply(BoardAction::Place(point));
+    } else {
+        game.jump(jump);
+    }
+}
+
+/// The hop of a turn that has one legal hop, with no other man next to its landing.
+#[inline(always)]
+fn only_jump(position: &Position) -> Option<Hop> {
+    let is_one = |directions: Directions| directions.bits().is_power_of_two();
+    let dir = position
+        .hops()
+        .iter()
+        .next()
+        .filter(|_| is_one(position.hops()) & !position.is_jumping())?;
+    let hop = position.hop(dir)?;
+    is_one(position.rules().adjacent_men(position.men(), hop.to)).then_some(hop)
 }
 
 /// Puts in `jump` the one, of those that it looks at, that ends farthest up the board, and says
@@ -62,14 +89,17 @@ fn farthest_jump(
 }
 
 /// The first free point in one of the three forward directions, or failing that, any.
+#[inline(always)]
 fn placement(position: &Position, rng: &mut Rng) -> Option<Point> {
     if !position.may_place() {
         return None;
     }
-    let ends = Direction::forward(position.turn())
-        .map(|dir| position.ball().ray(dir).find(|&point| !position.men().contains(point)));
-    let ahead = || ends.into_iter().flatten().filter(|&point| position.is_free(point));
-    ahead().nth(random::index(rng, ahead().count().max(1))).or_else(|| {
+    let (mut ahead, mut count) = ([position.ball(); 3], 0);
+    for dir in Direction::forward(position.turn()) {
+        ahead[count] = position.ball().ray(dir).find(|&point| !position.men().contains(point))?;
+        count += usize::from(position.rules().contains(ahead[count]));
+    }
+    ahead[..count].get(random::index(rng, count.max(1))).copied().or_else(|| {
         let free = position.placements();
         free.iter().nth(random::index(rng, free.len().max(1)))
     })

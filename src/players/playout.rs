@@ -41,10 +41,20 @@ impl Playout {
     /// Plays a legal action.
     #[inline(always)]
     pub fn apply(&mut self, decoded: BoardAction) {
+        self.act(
+            decoded,
+            #[inline(always)]
+            |position| position.apply_unchecked(decoded),
+        );
+    }
+
+    /// Logs and counts an action that `play` makes.
+    #[inline(always)]
+    fn act(&mut self, decoded: BoardAction, play: impl FnOnce(&mut Position)) {
         if let Some(log) = &mut self.log {
             log.actions.push(self.position.encode(decoded));
         }
-        self.position.apply_unchecked(decoded);
+        play(&mut self.position);
         self.turns += u32::from(!self.position.is_jumping());
     }
 
@@ -70,8 +80,11 @@ impl Playout {
     }
 
     /// Plays a legal jump to the end of the turn.
+    #[inline]
     pub fn jump(&mut self, hops: &[Hop]) {
-        hops.iter().for_each(|hop| self.apply(BoardAction::Hop(hop.dir)));
+        for &hop in hops {
+            self.act(BoardAction::Hop(hop.dir), |position| position.hop_unchecked(hop));
+        }
         if self.position.is_jumping() {
             self.apply(BoardAction::Stop);
         }
