@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use phutball::agent::{Buffers, Features, Kernel};
+use phutball::agent::{Buffers, Features, Kernel, odds};
 use phutball::random::{self, Rng};
 use phutball::rules::{Jumps, Position, Rules, Side};
 
@@ -88,7 +88,7 @@ fn kernels(rng: &mut Rng) {
     let boards: Vec<_> = (0..1024).map(|_| board(rng, 0.3)).collect();
     let run = |kernel, (observations, masks): &mut (Vec<u8>, Vec<u8>)| {
         for _ in 0..500 {
-            Buffers { rules: RULES, features: Features::None, observations, masks }
+            Buffers::new(RULES, Features::None, observations, masks)
                 .fill_with(kernel, black_box(&boards).iter());
         }
     };
@@ -108,8 +108,30 @@ fn kernels(rng: &mut Rng) {
     );
 }
 
+fn odds_kernels(rng: &mut Rng) {
+    const ACTIONS: usize = RULES.num_actions();
+    let logits: Vec<f32> = (0..64 * ACTIONS).map(|_| 8.0 * rng.f32()).collect();
+    let mask: Vec<u8> = (0..ACTIONS).map(|_| (rng.f32() < 0.9).into()).collect();
+    let run = |kernel, row: &mut [u8]| {
+        for logits in logits.chunks(ACTIONS).cycle().take(100_000) {
+            assert!(odds::fill(kernel, row, black_box(&mask), logits));
+        }
+    };
+    let (mut first, mut second) = ([0; odds::row_len(ACTIONS)], [0; odds::row_len(ACTIONS)]);
+    let [fastest, portable] = side_by_side([&mut || run(Kernel::Fastest, &mut first), &mut || {
+        run(Kernel::Portable, &mut second)
+    }]);
+    assert_eq!(first, second);
+    println!(
+        "  a row of logits as bytes: {:.0} ns; the portable kernel: {:.0} ns",
+        fastest * 1e4,
+        portable * 1e4
+    );
+}
+
 fn main() {
     let mut rng = random::stream(0, 0);
     jumps(&mut rng);
     kernels(&mut rng);
+    odds_kernels(&mut rng);
 }

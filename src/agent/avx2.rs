@@ -5,7 +5,7 @@
 //! board size. The twin of [`vectorised`] is a plain call, and that of [`prefetch`] does nothing.
 
 use std::arch::x86_64::*;
-use std::hint::select_unpredictable;
+use std::hint::black_box;
 
 use bytemuck::{bytes_of, cast, cast_slice, pod_read_unaligned};
 
@@ -55,45 +55,52 @@ const fn rows_per_lane(size: Rules) -> usize {
     if fit < size.rows() { fit } else { size.rows() }
 }
 
-/// For each byte of a store: which byte of the loaded rows holds its point, and which bit.
+/// By columns, rows in a store and side, for each byte of the store: which byte of the loaded rows holds
+/// its point, and which bit.
 /// Blue's takes the rows in reverse, so turning the board costs nothing.
-fn selectors(size: Rules, side: Side) -> [__m256i; 2] {
-    let (mut bytes, mut bits) = ([0; LANE], [0; LANE]);
-    let (rows, mut at) = (rows_per_lane(size), 0);
-    for row in 0..rows {
-        let word = if side == Side::Red { row } else { rows - 1 - row };
-        for bit in 1..=size.cols() {
-            (bytes[at], bits[at]) = ((4 * word + bit / 8) as u8, 1_u8 << (bit % 8));
-            at += 1;
+static SELECTORS: [[[[[u8; LANE]; 2]; 2]; 4]; Rules::MAX_SIDE] = {
+    let mut table = [[[[[0; LANE]; 2]; 2]; 4]; Rules::MAX_SIDE];
+    let mut i = 0;
+    while i < Rules::MAX_SIDE * 4 * LANE {
+        let (cols, rows, at) = (i / (4 * LANE) + 1, i / LANE % 4 + 1, i % LANE);
+        let ([red, blue], row, bit) = (&mut table[cols - 1][rows - 1], at / cols, at % cols + 1);
+        if row < rows {
+            (red[0][at], red[1][at]) = ((4 * row + bit / 8) as u8, 1 << (bit % 8));
+            (blue[0][at], blue[1][at]) = ((4 * (rows - 1 - row) + bit / 8) as u8, 1 << (bit % 8));
         }
+        i += 1;
     }
-    [cast(bytes), cast(bits)]
-}
+    table
+};
 
 #[target_feature(enable = "avx2")]
 fn expand<'p>(buffers: &mut Buffers, positions: impl Iterator<Item = &'p Position>) {
-    let selectors = Side::BOTH.map(|side| selectors(buffers.rules, side));
+    let selectors = &SELECTORS[buffers.rules.cols() - 1][rows_per_lane(buffers.rules) - 1];
     buffers.expand(
         positions,
         #[inline(always)]
         |size, position, men, placements| {
-            let [bytes, bits] = selectors[position.turn() as usize];
+            let [bytes, bits]: [__m256i; 2] = cast(selectors[position.turn() as usize]);
             let (one, open) = (_mm256_set1_epi8(1), _mm256_set1_epi8(position.may_place().into()));
+            let mut lanes = [one; Rules::MAX_SIDE];
             let per_lane = rows_per_lane(size);
             let last = size.rows() - per_lane;
-            // Blue's rows come from the other end. A stride costs less than a choice at each lane.
-            let (first, stride) =
-                select_unpredictable(position.turn() == Side::Red, (1, 1), (1 + last, usize::MAX));
-            for lane in 0..size.rows().div_ceil(per_lane) {
-                let row = last.min(lane * per_lane);
-                let lowest = first.wrapping_add(stride.wrapping_mul(row));
+            // Blue's rows come from the other end. If the compiler could see that this is a choice,
+            // it would make it again for each lane.
+            let blue = black_box(usize::from(position.turn() == Side::Blue).wrapping_neg());
+            let rows = (0..size.rows().div_ceil(per_lane)).map(|lane| last.min(lane * per_lane));
+            // One array and then the other: taking turns makes unaligned stores half as slow again.
+            for (row, present) in rows.clone().zip(&mut lanes) {
+                let (is_low, apart) = (2 * row <= last, last.abs_diff(2 * row));
+                let lowest = 1 + row.min(last - row) + (apart & if is_low { blue } else { !blue });
                 let rows = _mm256_broadcastsi128_si256(cast(position.men().words(lowest)));
-                let present =
+                *present =
                     _mm256_min_epu8(_mm256_and_si256(_mm256_shuffle_epi8(rows, bytes), bits), one);
-                let at = row * size.cols();
-                men[at..at + LANE].copy_from_slice(bytes_of(&present));
-                placements[at..at + LANE]
-                    .copy_from_slice(bytes_of(&_mm256_andnot_si256(present, open)));
+                men[row * size.cols()..][..LANE].copy_from_slice(bytes_of(present));
+            }
+            for (row, &present) in rows.zip(&lanes) {
+                let free = _mm256_andnot_si256(present, open);
+                placements[row * size.cols()..][..LANE].copy_from_slice(bytes_of(&free));
             }
         },
     );

@@ -69,13 +69,32 @@ pub struct Buffers<'a> {
     pub features: Features,
     pub observations: &'a mut [u8],
     pub masks: &'a mut [u8],
+    /// Empty, or one for each position of arrays that are written again and again.
+    pub marks: &'a mut [Mark],
+}
+
+/// What was last written into an observation's second and third planes, so that of those only
+/// what changes need be written. The default is right for planes that are all zeros.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    ball: u16,
+    is_jumping: bool,
 }
 
 /// Room for one position's usual planes, or for its mask, and for the overshoot.
 type Spare = [u8; PLANES * Rules::LARGEST.area() + LANE];
 const SPARE: Spare = [0; size_of::<Spare>()];
 
-impl Buffers<'_> {
+impl<'a> Buffers<'a> {
+    pub fn new(
+        rules: Rules,
+        features: Features,
+        observations: &'a mut [u8],
+        masks: &'a mut [u8],
+    ) -> Self {
+        Self { rules, features, observations, masks, marks: &mut [] }
+    }
+
     #[inline]
     pub fn fill<'p>(&mut self, positions: impl Iterator<Item = &'p Position> + Clone) {
         self.fill_with(Kernel::Fastest, positions);
@@ -116,10 +135,23 @@ impl Buffers<'_> {
     /// Writes one position again, and leaves the others as they are.
     #[cold]
     pub fn replace(&mut self, index: usize, position: &Position) {
+        self.skip(index)
+            .chunks(1)
+            .next()
+            .expect("there is such a position")
+            .fill(std::iter::once(position));
+    }
+
+    /// The same memory from the position `first` on.
+    #[inline]
+    pub fn skip(&mut self, first: usize) -> Buffers<'_> {
         let (len, actions) = (self.observation_len(), self.rules.num_actions());
-        let observations = &mut self.observations[index * len..][..len];
-        let masks = &mut self.masks[index * actions..][..actions];
-        Buffers { observations, masks, ..*self }.fill(std::iter::once(position));
+        Buffers {
+            observations: &mut self.observations[first * len..],
+            masks: &mut self.masks[first * actions..],
+            marks: self.marks.get_mut(first..).unwrap_or_default(),
+            ..*self
+        }
     }
 
     /// The same memory in parts of `games` positions.
@@ -128,11 +160,13 @@ impl Buffers<'_> {
         let mut observations =
             self.observations.chunks_mut(games * rules.observation_len(features));
         let mut masks = self.masks.chunks_mut(games * rules.num_actions());
+        let mut marks = self.marks.chunks_mut(games);
         (0..observations.len().max(masks.len())).map(move |_| Buffers {
             rules,
             features,
             observations: observations.next().unwrap_or_default(),
             masks: masks.next().unwrap_or_default(),
+            marks: marks.next().unwrap_or_default(),
         })
     }
 
@@ -151,23 +185,41 @@ impl Buffers<'_> {
         let (rules, len) = (self.rules, self.observation_len());
         let (planes, actions) = (PLANES * rules.area(), rules.num_actions());
         let is_standard = (rules.rows(), rules.cols()) == (STANDARD.rows(), STANDARD.cols());
+        if is_standard && !self.observations.is_empty() && !self.masks.is_empty() {
+            // With the size a constant, the loops unroll and their bounds checks go. And on this
+            // board nothing overshoots a position's own arrays.
+            let observations = self.observations.chunks_exact_mut(len);
+            let masks = self.masks.as_chunks_mut::<{ STANDARD.num_actions() }>().0;
+            let each = positions.zip(observations).zip(masks);
+            if self.marks.is_empty() {
+                for ((position, observation), mask) in each {
+                    write(STANDARD, position, observation, mask, None, &spread);
+                }
+            } else {
+                for (((position, observation), mask), mark) in each.zip(&mut *self.marks) {
+                    write(STANDARD, position, observation, mask, Some(mark), &spread);
+                }
+            }
+            return;
+        }
         let mut spares = (None, None);
         let (observations, observation_step) = or_spare(self.observations, len, &mut spares.0);
         let (masks, mask_step) = or_spare(self.masks, actions, &mut spares.1);
         for (game, position) in positions.enumerate() {
             let observation = &mut observations[game * observation_step..];
             let mask = &mut masks[game * mask_step..];
+            // On a tiny board, what overshoots one position reaches the next one's later planes.
+            let mark = self.marks.get_mut(game).filter(|_| rules.area() >= LANE);
             if mask.len() < actions + LANE || observation.len() < planes + LANE {
                 // The last games have no neighbour to overshoot into.
                 let mut roomy = (SPARE, [0; Rules::LARGEST.num_actions() + LANE]);
-                write(rules, position, &mut roomy.0, &mut roomy.1, &spread);
+                write(rules, position, &mut roomy.0, &mut roomy.1, mark, &spread);
                 observation[..planes].copy_from_slice(&roomy.0[..planes]);
                 mask[..actions].copy_from_slice(&roomy.1[..actions]);
             } else if is_standard {
-                // With the size a constant, the loops unroll and their bounds checks go.
-                write(STANDARD, position, observation, mask, &spread);
+                write(STANDARD, position, observation, mask, mark, &spread);
             } else {
-                write(rules, position, observation, mask, &spread);
+                write(rules, position, observation, mask, mark, &spread);
             }
         }
     }
@@ -185,7 +237,7 @@ fn or_spare<'a>(
 }
 
 /// Writes a byte for each point: in `men` whether it has one, and in `placements` the opposite,
-/// or 0 if the mover may not place. Either may overshoot by up to [`LANE`] bytes.
+/// or 0 if the mover may not place. Either may overshoot by up to [`LANE`] bytes, `men` with zeros.
 #[inline(always)]
 pub(super) fn spread(size: Rules, position: &Position, men: &mut [u8], placements: &mut [u8]) {
     let open = u64::from_ne_bytes([position.may_place().into(); 8]);
@@ -208,28 +260,37 @@ fn write(
     position: &Position,
     observation: &mut [u8],
     mask: &mut [u8],
+    mark: Option<&mut Mark>,
     spread: &impl Fn(Rules, &Position, &mut [u8], &mut [u8]),
 ) {
-    let (area, mover, ball) = (size.area(), position.turn(), position.ball());
-    let (observation, mask) =
-        (&mut observation[..PLANES * area + LANE], &mut mask[..size.num_actions() + LANE]);
+    let (area, mover) = (size.area(), position.turn());
+    let (ball, is_jumping) = (size.cell(position.ball(), mover), position.is_jumping());
+    let hops = BYTES[position.hops().seen_by(mover).bits() as usize];
+    // These look at the last bytes, so that with a constant size no later store needs a check.
+    let _ = (observation[PLANES * area - 1], mask[area + 8]);
     spread(size, position, observation, mask);
 
-    // The planes after the men are nearly all zeros, and aligned stores are twice as fast.
     let (planes, len) = (&mut observation[area..], (PLANES - 1) * area);
-    planes[..LANE].fill(0);
-    let aligned = LANE - planes.as_ptr().addr() % LANE;
-    for lane in 0..len / LANE {
-        planes[aligned + lane * LANE..][..LANE].fill(0);
+    if let Some(mark) = mark {
+        let before = std::mem::replace(mark, Mark { ball: ball as u16, is_jumping });
+        planes[usize::from(before.ball)] = 0;
+        if before.is_jumping | is_jumping {
+            planes[area..len].fill(is_jumping.into());
+        }
+    } else {
+        // These planes are nearly all zeros, and aligned stores are twice as fast.
+        planes[..LANE].fill(0);
+        let aligned = LANE - planes.as_ptr().addr() % LANE;
+        for lane in 1..len / LANE {
+            planes[aligned + (lane - 1) * LANE..][..LANE].fill(0);
+        }
+        planes[len.saturating_sub(2 * LANE)..][..LANE].fill(0);
+        planes[len.saturating_sub(LANE)..][..LANE].fill(0);
+        if is_jumping {
+            planes[area..len].fill(1);
+        }
     }
-    planes[len.saturating_sub(LANE)..][..LANE].fill(0);
-    if position.is_jumping() {
-        planes[area..2 * area].fill(1);
-    }
-
-    let ball = size.cell(ball, mover);
-    planes[ball] = 1;
-    mask[ball] = 0;
-    mask[area..][..8].copy_from_slice(&BYTES[position.hops().seen_by(mover).bits() as usize]);
+    (planes[ball], mask[ball]) = (1, 0);
+    mask[area..][..8].copy_from_slice(&hops);
     mask[area + 8] = position.may_stop().into();
 }

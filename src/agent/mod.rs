@@ -15,5 +15,5 @@ pub mod odds;
 
 pub use action::{Action, ActionTable, BoardAction};
 pub use afterstates::Afterstates;
-pub use encode::{Buffers, Features};
+pub use encode::{Buffers, Features, Mark};
 pub use kernel::{Kernel, prefetch};

@@ -85,6 +85,7 @@ impl Layout {
             features: self.features,
             observations: bytemuck::cast_slice_mut(observations),
             masks: bytemuck::cast_slice_mut(masks),
+            marks: &mut [],
         }
     }
 }

@@ -76,8 +76,7 @@ impl HeuristicEvaluator {
             }
         };
         let (rules, masks) = (position.rules(), &mut self.mask);
-        Buffers { rules, features: Features::None, observations: &mut [], masks }
-            .fill([position].into_iter());
+        Buffers::new(rules, Features::None, &mut [], masks).fill([position].into_iter());
         Answer { row: 0, mask: &self.mask, logits: &self.logits, value }
     }
 }
