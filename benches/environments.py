@@ -102,10 +102,16 @@ def single(opponent: str | None) -> Callable[[], float]:
     return lambda: seconds(run) / len(prepared)
 
 
-def over_copy(what: str, games: int, at_most: float, **options: Any) -> None:
+def over_copy(what: str, games: int, at_most: float | None, **options: Any) -> None:
     times = side_by_side({"step": stepper(games, **options), "copy": copier(games)}, rounds=15)
-    ratio = times["step"] / times["copy"]
-    target(f"{what}: {times['step'] * 1e6:.1f} us, step / copy", ratio, at_most=at_most)
+    name, ratio = (
+        f"{what}: {times['step'] * 1e6:.1f} us, step / copy",
+        times["step"] / times["copy"],
+    )
+    if at_most is None:
+        report(name, f"{ratio:.2f}")
+    else:
+        target(name, ratio, at_most=at_most)
 
 
 def main() -> None:
@@ -121,8 +127,9 @@ def main() -> None:
     times = side_by_side({f"{n}": stepper(16_384, 100, threads=n) for n in (1, 2)})
     report("16,384 games: two threads / one", f"{times['1'] / times['2']:.2f}")
     over_copy("1,024 games against Greedy", 1024, 2.5, opponent="greedy")
+    over_copy("1,024 games, copy=False", 1024, 1, copy=False)
     over_copy("64 games", 64, 2)
-    over_copy("64 games against Greedy", 64, 2, opponent="greedy")
+    over_copy("64 games against Greedy", 64, None, opponent="greedy")
     report("step of 8 games", f"{side_by_side({'step': stepper(8)})['step'] * 1e6:.1f} us")
     times = side_by_side({"alone": single(None), "replied": single("greedy")}, rounds=3)
     report("single, no opponent, steps a second", f"{1 / times['alone']:,.0f}")

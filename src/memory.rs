@@ -19,6 +19,14 @@ pub fn reserve<T>(items: &mut Vec<T>, more: usize, what: &str) -> Result<()> {
     items.try_reserve(more).map_err(|_| lacking(what))
 }
 
+/// Gives `items` a length. Those that it had already stay as they are.
+#[inline]
+pub fn resize<T: Clone + Default>(items: &mut Vec<T>, len: usize, what: &str) -> Result<()> {
+    reserve(items, len.saturating_sub(items.len()), what)?;
+    items.resize(len, T::default());
+    Ok(())
+}
+
 pub fn copied<T: Clone>(items: &[T], what: &str) -> Result<Vec<T>> {
     let mut copy = Vec::new();
     reserve(&mut copy, items.len(), what)?;

@@ -125,3 +125,16 @@ def test_self_play_takes_no_opponent_later():
         gym.make_vec(ID, 2, opponent=None).set_opponent("greedy")
     with pytest.warns(UserWarning, match="set_opponent"):
         gym.make_vec(ID, 2).opponent = "random"
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_a_quick_opponent_plays_alike_beside_a_slow_one(mode):
+    """With only quick ones, a step takes a path that has no need to be undone."""
+    options = {"rules": "7x5", "plays": "either", "opening": 8, "max_turns": 9}
+    quick, slow = (gym.make_vec(ID, 100, autoreset_mode=mode, **options) for _ in range(2))
+    for envs, unused in ((quick, "random"), (slow, "alphabeta")):
+        envs.set_opponent(["greedy", "level:5", unused], weights=[1, 1, 0])
+    assert_same(quick.reset(seed=0), slow.reset(seed=0))
+    for _ in range(30):
+        actions = quick.sample_actions()
+        assert_same(quick.step(actions), slow.step(actions))

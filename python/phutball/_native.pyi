@@ -24,7 +24,6 @@ __all__ = [
     "JumpList",
     "Move",
     "NotationError",
-    "Observed",
     "PlayedGames",
     "Player",
     "Position",
@@ -37,7 +36,6 @@ __all__ = [
     "Score",
     "SearchResult",
     "Setup",
-    "Transition",
     "as_position",
     "check_games",
     "chosen_rows",
@@ -540,19 +538,9 @@ class Rows:
     def order(self, count: int) -> list[int]: ...
     def take(self, supply: Callable[[], object]) -> Examples | None: ...
 
-@final
-class Observed:
-    observation: Final[NDArray[np.int8]]
-    info: Final[dict[str, Any]]
-
-@final
-class Transition:
-    observation: Final[NDArray[np.int8]]
-    reward: Final[Any]
-    terminated: Final[Any]
-    truncated: Final[Any]
-    info: Final[dict[str, Any]]
-    ended: Final[Ended | None]
+# What Gymnasium's `reset` and `step` return.
+_Observed = tuple[NDArray[np.int8], dict[str, Any]]
+_Transition = tuple[NDArray[np.int8], Any, Any, Any, dict[str, Any]]
 
 @final
 class Ended:
@@ -587,10 +575,10 @@ class Envs:
         reported: bool,
     ) -> set[int]: ...
     def reset(self, seeds: Sequence[tuple[int, int | None]], start: object) -> None: ...
-    def step(self, actions: ArrayLike) -> Transition: ...
-    def step_one(self, action: SupportsIndex) -> Transition: ...
-    def observe(self) -> Observed: ...
-    def observe_one(self) -> Observed: ...
+    def step(self, actions: ArrayLike, copy: bool) -> tuple[_Transition, Ended | None]: ...
+    def step_one(self, action: SupportsIndex) -> _Transition: ...
+    def observe(self, copy: bool) -> _Observed: ...
+    def observe_one(self) -> _Observed: ...
     def sample_actions(self) -> NDArray[np.int64]: ...
     @property
     def positions(self) -> tuple[Position, ...]: ...

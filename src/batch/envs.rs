@@ -1,10 +1,11 @@
 //! A batch of environments.
 
-use super::{League, Phase, Setup, Slot};
+use super::report::Ended;
+use super::{League, Phase, Report, Setup, Slot};
 use crate::agent::{Action, ActionTable, Buffers, Features};
 use crate::error::{Error, Result, refuse};
 use crate::memory;
-use crate::rules::{Position, Rules, Side};
+use crate::rules::{Position, Rules};
 use crate::workers::Workers;
 
 /// The agent's place against an opponent.
@@ -44,28 +45,14 @@ pub struct Config {
     pub max_steps: u32,
 }
 
-/// What an environment tells its caller beside the observation and the mask.
-#[derive(Clone, Copy, Debug)]
-pub struct Info {
-    pub to_move: Side,
-    /// Counted from the line that the agent defends. In self-play the agent is the side to
-    /// move, as in the observation.
-    pub ball_row: u8,
-    pub illegal: bool,
-}
-
-#[derive(Debug, Default)]
-pub struct Report {
-    /// One for each environment.
-    pub infos: Vec<Info>,
-    /// The episodes that a step ended, each with its index and its last state.
-    pub ended: Vec<(usize, Slot)>,
-}
-
 pub struct Envs {
     pub config: Config,
     pub slots: Vec<Slot>,
+    /// What the last step or observation told.
+    pub report: Report,
     table: ActionTable,
+    /// The slots as they were before a change that may fail.
+    backup: Vec<Slot>,
 }
 
 impl Envs {
@@ -74,7 +61,13 @@ impl Envs {
         let mut slots = Vec::new();
         memory::reserve(&mut slots, seeds.len(), "so many environments")?;
         slots.extend(seeds.map(|seed| Slot::new(config.setup.starts()[0], seed)));
-        Ok(Self { table: ActionTable::new(config.setup.rules()), config, slots })
+        Ok(Self {
+            table: ActionTable::new(config.setup.rules()),
+            config,
+            slots,
+            report: Report::default(),
+            backup: Vec::new(),
+        })
     }
 
     pub fn rules(&self) -> Rules {
@@ -95,8 +88,8 @@ impl Envs {
         workers: &Workers,
     ) -> Result<()> {
         let special = starts.map(|starts| self.config.setup.with_starts(starts)).transpose()?;
-        let Self { config, slots, .. } = self;
-        all_or_nothing(slots, |slots| {
+        let Self { config, slots, backup, .. } = self;
+        all_or_nothing(slots, backup, |slots| {
             for &(index, seed) in which {
                 if let Some(seed) = seed {
                     slots[index] = Slot::new(slots[index].game.position, seed);
@@ -107,35 +100,52 @@ impl Envs {
         })
     }
 
-    /// Plays one action in every environment, and the opponent's replies, and fills `buffers`.
+    /// Whether a step takes a few microseconds at most, and runs nobody else's code.
+    pub fn is_brief(&self) -> bool {
+        self.slots.len() * 8 <= self.config.features.positions_per_task() && self.config.is_quick()
+    }
+
+    /// Plays one action in every environment, and the opponent's replies. It fills `buffers` and
+    /// the report.
     pub fn step(
         &mut self,
         actions: &[i64],
         buffers: &mut Buffers,
         workers: &Workers,
-    ) -> Result<Report> {
+    ) -> Result<()> {
         self.check(actions)?;
-        let restarts = self.config.autoreset == Autoreset::SameStep;
-        let Self { config, slots, table } = self;
+        let Self { config, slots, report, table, backup } = self;
+        let (config, threads) = (&*config, workers.threads());
+        // Where nothing can fail, each game is played and shown while it is in the cache.
+        let (table, max_turns, max_steps) = (&*table, config.setup.max_turns(), config.max_steps);
         if config.league.is_none() {
-            return config.update_and_encode(
+            return config.show(
                 slots,
                 buffers,
-                workers.threads(),
-                |first, block, ended| {
-                    for (index, (slot, &action)) in
-                        block.iter_mut().zip(&actions[first..]).enumerate()
-                    {
-                        config.act(slot, action as Action, table);
-                        if config.check_end(slot) {
-                            config.end_episode(first + index, slot, restarts, ended);
-                            slot.hand_over();
-                        }
-                    }
+                report,
+                threads,
+                #[inline(always)]
+                move |index, slot, ended| {
+                    let action = actions[index] as Action;
+                    let is_far_from_end =
+                        (slot.game.turns < max_turns - 1) & (slot.steps < max_steps - 1);
+                    (is_far_from_end && slot.try_placement(action, table))
+                        || config.step_alone(index, slot, action, table, ended)
+                },
+            );
+        } else if config.is_quick() {
+            return config.show(
+                slots,
+                buffers,
+                report,
+                threads,
+                #[inline(always)]
+                move |index, slot, ended| {
+                    config.step_quickly(index, slot, actions[index] as Action, table, ended)
                 },
             );
         }
-        all_or_nothing(slots, |slots| {
+        all_or_nothing(slots, backup, |slots| {
             for (slot, &action) in slots.iter_mut().zip(actions) {
                 config.act(slot, action as Action, table);
             }
@@ -143,13 +153,15 @@ impl Envs {
             let mut ended = Vec::new();
             for (index, slot) in slots.iter_mut().enumerate() {
                 if config.check_end(slot) {
-                    config.end_episode(index, slot, restarts, &mut ended);
+                    config.end_episode(index, slot, &mut ended);
                 }
             }
-            if restarts && !ended.is_empty() {
+            if config.autoreset == Autoreset::SameStep && !ended.is_empty() {
                 config.open(slots, workers)?;
             }
-            Ok(Report { ended, ..config.observe(slots, buffers, workers.threads())? })
+            config.observe(slots, buffers, report, threads)?;
+            report.ended = ended;
+            Ok(())
         })
     }
 
@@ -176,8 +188,11 @@ impl Envs {
                 actions.len()
             );
         }
-        let (config, limit) = (&self.config, self.rules().num_actions() as u64);
-        let in_range = actions.iter().fold(true, |all, &action| all & ((action as u64) < limit));
+        let (config, last) = (&self.config, i64::from(self.rules().stop_action()));
+        // Only signs are looked at, which any processor does for many numbers at once.
+        let in_range =
+            actions.iter().fold(0, |signs, &action| signs | action | last.wrapping_sub(action))
+                >= 0;
         // Environments are first reset all together, so the first speaks for the others.
         let started = self.slots.first().is_some_and(|slot| slot.phase != Phase::Unstarted);
         if in_range
@@ -201,10 +216,13 @@ impl Envs {
 /// Undoes `change` if it fails half way, as an opponent can: by its own error, or by Ctrl-C.
 fn all_or_nothing<T>(
     slots: &mut Vec<Slot>,
+    backup: &mut Vec<Slot>,
     change: impl FnOnce(&mut [Slot]) -> Result<T>,
 ) -> Result<T> {
-    let before = memory::copied(slots, "so many environments")?;
-    change(slots).inspect_err(|_| *slots = before)
+    backup.clear();
+    memory::reserve(backup, slots.len(), "so many environments")?;
+    backup.extend_from_slice(slots);
+    change(slots).inspect_err(|_| std::mem::swap(slots, backup))
 }
 
 impl Config {
@@ -214,81 +232,9 @@ impl Config {
         slot.phase == Phase::Truncated || slot.steps >= self.max_steps
     }
 
-    /// Fills `buffers` with what `slots` show.
-    pub fn observe(
-        &self,
-        slots: &mut [Slot],
-        buffers: &mut Buffers,
-        threads: usize,
-    ) -> Result<Report> {
-        self.update_and_encode(slots, buffers, threads, |_, _, _| {})
-    }
-
-    /// On each thread, makes a `change` to a block of slots, given the index of its first, and
-    /// encodes it. Ctrl-C waits: this is brief, and cannot be undone.
-    #[inline]
-    fn update_and_encode(
-        &self,
-        slots: &mut [Slot],
-        buffers: &mut Buffers,
-        threads: usize,
-        change: impl Fn(usize, &mut [Slot], &mut Vec<(usize, Slot)>) + Sync,
-    ) -> Result<Report> {
-        let per_task = slots.len().div_ceil(threads).max(self.features.positions_per_task());
-        let mut infos = vec![Info { to_move: Side::Red, ball_row: 0, illegal: false }; slots.len()];
-        let mut ended = vec![Vec::new(); slots.len().div_ceil(per_task)];
-        let tasks = buffers.chunks(per_task).zip(slots.chunks_mut(per_task));
-        let tasks = tasks.zip(infos.chunks_mut(per_task)).zip(&mut ended).enumerate();
-        Workers::new(threads, &|| Ok(())).for_each(
-            tasks,
-            |(task, (((buffers, slots), infos), ended))| {
-                change(task * per_task, slots, ended);
-                self.encode(slots, buffers, infos);
-                Ok(())
-            },
-        )?;
-        Ok(Report { infos, ended: ended.into_iter().flatten().collect() })
-    }
-
-    #[inline]
-    fn encode(&self, slots: &[Slot], mut buffers: Buffers, infos: &mut [Info]) {
-        buffers.fill(slots.iter().map(|slot| &slot.game.position));
-        for (index, (slot, info)) in slots.iter().zip(infos).enumerate() {
-            *info = self.info(slot);
-            // One branch for the usual case, since this runs for every game at every step.
-            if (slot.phase != Phase::Playing) | slot.game.position.is_over() {
-                self.encode_end(slot, index, &mut buffers);
-            }
-        }
-    }
-
-    /// Corrects what is shown of an episode that has ended.
-    #[cold]
-    fn encode_end(&self, slot: &Slot, index: usize, buffers: &mut Buffers) {
-        if slot.offers_only_stop() {
-            let actions = buffers.rules.num_actions();
-            let mask = &mut buffers.masks[index * actions..][..actions];
-            mask.fill(0);
-            mask[actions - 1] = 1;
-        } else if let Some(view) = self.agents_view(slot) {
-            buffers.replace(index, &view);
-        }
-    }
-
-    /// What to show in place of a game that was cut off with the opponent to move. Learners take
-    /// the value of that observation, so it must be in their own frame.
-    #[inline]
-    fn agents_view(&self, slot: &Slot) -> Option<Position> {
-        let is_needed = slot.phase == Phase::Truncated && self.league.is_some();
-        is_needed.then(|| slot.game.position.with_turn(slot.agent))
-    }
-
-    #[inline]
-    fn info(&self, slot: &Slot) -> Info {
-        let position = &slot.game.position;
-        let side = if self.league.is_some() { slot.agent } else { position.turn() };
-        let ball_row = position.rules().progress(position.ball(), side) as u8;
-        Info { to_move: position.turn(), ball_row, illegal: slot.phase == Phase::Forfeited }
+    /// Whether there is no opponent that could fail, or take long.
+    fn is_quick(&self) -> bool {
+        self.league.as_ref().is_none_or(League::is_quick)
     }
 
     fn check(&self, slot: &Slot, action: i64) -> Result<()> {
@@ -331,6 +277,40 @@ impl Config {
         Ok(())
     }
 
+    /// A whole step of one game, whose opponent is quick if it has one. True if the game goes on.
+    #[inline(always)]
+    fn step_quickly(
+        &self,
+        index: usize,
+        slot: &mut Slot,
+        action: Action,
+        table: &ActionTable,
+        ended: &mut Ended,
+    ) -> bool {
+        self.act(slot, action, table);
+        self.reply_quickly(slot);
+        if self.check_end(slot) {
+            self.end_episode(index, slot, ended);
+            self.reply_quickly(slot);
+            slot.hand_over();
+            return false;
+        }
+        !slot.game.position.is_over()
+    }
+
+    /// The same, out of the way of the loop for placements.
+    #[inline(never)]
+    fn step_alone(
+        &self,
+        index: usize,
+        slot: &mut Slot,
+        action: Action,
+        table: &ActionTable,
+        ended: &mut Ended,
+    ) -> bool {
+        self.step_quickly(index, slot, action, table, ended)
+    }
+
     #[inline(always)]
     fn act(&self, slot: &mut Slot, action: Action, table: &ActionTable) {
         if slot.phase != Phase::Playing {
@@ -355,12 +335,24 @@ impl Config {
     fn reply(&self, slots: &mut [Slot], workers: &Workers) -> Result<()> {
         let Some(league) = &self.league else { return Ok(()) };
         let seats = slots.len();
-        let waiting = slots.iter_mut().filter(|slot| {
-            !slot.is_done()
-                && slot.game.position.turn() != slot.agent
-                && !self.setup.has_ended(&slot.game)
-        });
+        let waiting = slots.iter_mut().filter(|slot| self.awaits_reply(slot));
         league.reply(waiting.map(|slot| (slot.opponent, &mut slot.game)), seats, workers)
+    }
+
+    #[inline(always)]
+    fn reply_quickly(&self, slot: &mut Slot) {
+        if let Some(league) = &self.league
+            && self.awaits_reply(slot)
+        {
+            league.reply_quickly(slot.opponent, &mut slot.game);
+        }
+    }
+
+    #[inline(always)]
+    fn awaits_reply(&self, slot: &Slot) -> bool {
+        !slot.is_done()
+            & (slot.game.position.turn() != slot.agent)
+            & !self.setup.has_ended(&slot.game)
     }
 
     /// Reads the result of a step, and says whether it ended the episode.
@@ -382,15 +374,9 @@ impl Config {
     }
 
     #[cold]
-    fn end_episode(
-        &self,
-        index: usize,
-        slot: &mut Slot,
-        restart: bool,
-        ended: &mut Vec<(usize, Slot)>,
-    ) {
+    fn end_episode(&self, index: usize, slot: &mut Slot, ended: &mut Ended) {
         ended.push((index, slot.clone()));
-        if restart {
+        if self.autoreset == Autoreset::SameStep {
             self.begin(slot, &self.setup);
         }
     }

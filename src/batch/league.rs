@@ -19,9 +19,11 @@ pub struct Opponent {
 /// A list to draw opponents from, and those of earlier lists whose games are still under way.
 #[derive(Clone)]
 pub struct League {
-    players: BTreeMap<u32, Player>,
+    /// In the order of their ids.
+    players: Vec<(u32, Player)>,
     /// For each place in the list, an id, and the chance of drawing it or an earlier one.
     members: Vec<(u32, f64)>,
+    is_quick: bool,
 }
 
 impl League {
@@ -41,7 +43,11 @@ impl League {
             refuse!(Invalid, "at least one opponent needs a weight above 0");
         };
         let members = members.iter().zip(sums).map(|(&id, sum)| (id, sum / total)).collect();
-        Ok(Self { players, members })
+        Ok(Self {
+            is_quick: players.values().all(Player::is_quick),
+            players: players.into_iter().collect(),
+            members,
+        })
     }
 
     /// A league of one draws no random number, so its games are those against that one player.
@@ -51,6 +57,25 @@ impl League {
         Opponent { id: self.members[index].0, index: index as u32 }
     }
 
+    /// Whether every player [is quick](Player::is_quick).
+    pub(super) fn is_quick(&self) -> bool {
+        self.is_quick
+    }
+
+    #[inline]
+    fn player(&self, id: u32) -> &Player {
+        match &self.players[..] {
+            [(_, only)] => only,
+            all => &all[all.partition_point(|&(other, _)| other < id)].1,
+        }
+    }
+
+    /// Has a quick opponent play its turn.
+    #[inline]
+    pub(super) fn reply_quickly(&self, opponent: Opponent, game: &mut Playout) {
+        self.player(opponent.id).play_quick_turn(game);
+    }
+
     /// Has each player finish the turn in all of its games together, which are among `seats`.
     pub(super) fn reply<'a>(
         &self,
@@ -58,13 +83,13 @@ impl League {
         seats: usize,
         workers: &Workers,
     ) -> Result<()> {
-        if let (1, Some(only)) = (self.players.len(), self.players.values().next()) {
+        if let [(_, only)] = &self.players[..] {
             return only.finish_turns(games.map(|(_, game)| game).collect(), seats, workers);
         }
         let mut waiting = BTreeMap::<u32, Vec<_>>::new();
         games.for_each(|(opponent, game)| waiting.entry(opponent.id).or_default().push(game));
         waiting
             .into_iter()
-            .try_for_each(|(id, games)| self.players[&id].finish_turns(games, seats, workers))
+            .try_for_each(|(id, games)| self.player(id).finish_turns(games, seats, workers))
     }
 }

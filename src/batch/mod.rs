@@ -5,11 +5,13 @@ mod envs;
 mod league;
 pub mod packed;
 mod positions;
+mod report;
 mod setup;
 mod slot;
 
-pub use envs::{Autoreset, Config, Envs, Info, OnIllegal, Plays, Report};
+pub use envs::{Autoreset, Config, Envs, OnIllegal, Plays};
 pub use league::{League, Opponent};
 pub use positions::{JumpList, LISTINGS_PER_TASK, STEPS_PER_TASK, listed_moves, step_all};
+pub use report::Report;
 pub use setup::Setup;
 pub use slot::{Phase, Slot};

@@ -1,6 +1,7 @@
 //! One environment's state.
 
 use super::Opponent;
+use crate::agent::{Action, ActionTable, BoardAction};
 use crate::players::Playout;
 use crate::random::{self, Rng};
 use crate::rules::{Position, Side};
@@ -46,6 +47,21 @@ impl Slot {
             game: Playout::new(position, random::stream(seed, 0)),
             opponent: Opponent::default(),
         }
+    }
+
+    /// Plays `action` if it is a legal placement in an episode under way, as nearly all are.
+    #[inline(always)]
+    pub fn try_placement(&mut self, action: Action, table: &ActionTable) -> bool {
+        let position = &self.game.position;
+        let decoded @ BoardAction::Place(_) = table.get(action, position.turn()) else {
+            return false;
+        };
+        if !(self.phase == Phase::Playing && position.allows(decoded)) {
+            return false;
+        }
+        (self.agent, self.steps) = (position.turn(), self.steps + 1);
+        self.game.apply(decoded);
+        true
     }
 
     /// Lets the agent act in a game that was just reset.

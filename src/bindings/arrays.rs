@@ -118,28 +118,29 @@ pub fn require_shape(name: &str, shape: &[usize], expected: &[usize]) -> PyResul
     )))
 }
 
-/// The values and the shape of integers of any dtype and layout, or of lists of them.
+/// The values and the shape of an [`integer_array`].
 pub fn integers(name: &str, value: &Object) -> PyResult<(Vec<i64>, Vec<usize>)> {
+    let array = integer_array(name, value)?;
+    Ok((copied(array.as_untyped())?, array.shape().to_vec()))
+}
+
+/// Integers of any dtype and layout, or lists of them, as `int64` in C order.
+pub fn integer_array<'py>(name: &str, value: &Object<'py>) -> PyResult<Array<'py, i64>> {
     let array = as_array(name, value)?;
-    let values = match array.dtype().kind() {
-        _ if array.is_empty() => Vec::new(),
-        b'i' => copied(&array)?,
+    match array.dtype().kind() {
+        _ if array.is_empty() => Ok(PyArrayDyn::zeros(value.py(), array.shape(), false)),
+        b'i' => converted(&array),
         // numpy keeps Python integers past 64 bits as objects, and `astype` would wrap `uint64`.
-        b'u' if array.dtype().itemsize() < 8 => copied(&array)?,
+        b'u' if array.dtype().itemsize() < 8 => converted(&array),
         b'u' | b'O' => {
             let each = |item: PyResult<Object>| {
                 Int::of(&item?).within(&format!("each of the {name}"), i64::MIN..=i64::MAX)
             };
-            array.getattr("flat")?.try_iter()?.map(each).collect::<PyResult<_>>()?
+            let values = array.getattr("flat")?.try_iter()?.map(each).collect::<PyResult<_>>()?;
+            from_vec(value.py(), values).reshape(array.shape())
         }
-        _ => {
-            return Err(PyTypeError::new_err(format!(
-                "{name} must be integers, not {}",
-                array.dtype()
-            )));
-        }
-    };
-    Ok((values, array.shape().to_vec()))
+        _ => Err(PyTypeError::new_err(format!("{name} must be integers, not {}", array.dtype()))),
+    }
 }
 
 /// Numbers of any dtype and layout, which must have the given shape, as `float32` in C order.

@@ -1,12 +1,14 @@
 //! Observations and masks as numpy arrays.
 
+use bytemuck::cast_slice_mut;
+use numpy::PyArrayDyn;
 use numpy::prelude::*;
 use pyo3::prelude::*;
 
 use super::arguments::Object;
 use super::arrays::{Array, as_bool, empty};
 use super::gil::without_gil;
-use crate::agent::{Buffers, Features};
+use crate::agent::{Buffers, Features, Mark};
 use crate::rules::{Position, Rules};
 
 /// The arrays to make for some positions.
@@ -18,10 +20,47 @@ pub struct Layout {
     pub count: Option<usize>,
 }
 
-/// Fresh observations and masks, both `int8`.
+/// Observations and masks, both `int8`.
 pub struct Encoded<'py> {
     pub observations: Array<'py, i8>,
     pub masks: Array<'py, i8>,
+}
+
+/// Arrays that are written again and again, and that the caller can only read.
+pub struct Kept {
+    layout: Layout,
+    arrays: [Py<PyArrayDyn<i8>>; 2],
+    views: [Py<PyArrayDyn<i8>>; 2],
+    marks: Vec<Mark>,
+}
+
+impl Kept {
+    pub fn new(py: Python, layout: Layout) -> PyResult<Self> {
+        let (observations, masks) = (layout.empty_observations(py)?, layout.empty_masks(py)?);
+        let read_only = |array: &Array<i8>| {
+            let view = array.call_method0("view")?.cast_into::<PyArrayDyn<i8>>()?;
+            view.readwrite().make_nonwriteable();
+            PyResult::Ok(view.unbind())
+        };
+        let views = [read_only(&observations)?, read_only(&masks)?];
+        observations.readwrite().as_slice_mut()?.fill(0);
+        let marks = vec![Mark::default(); layout.count.unwrap_or(1)];
+        Ok(Self { layout, arrays: [observations.unbind(), masks.unbind()], views, marks })
+    }
+
+    pub fn refill<'py>(
+        &mut self,
+        py: Python<'py>,
+        fill: impl FnOnce(&mut Buffers) -> PyResult<()>,
+    ) -> PyResult<Encoded<'py>> {
+        let [observations, masks] =
+            self.arrays.each_ref().map(|array| array.bind(py).try_readwrite());
+        let (mut observations, mut masks) = (observations?, masks?);
+        let buffers = self.layout.buffers(observations.as_slice_mut()?, masks.as_slice_mut()?);
+        fill(&mut Buffers { marks: &mut self.marks, ..buffers })?;
+        let [observations, masks] = self.views.each_ref().map(|view| view.bind(py).clone());
+        Ok(Encoded { observations, masks })
+    }
 }
 
 impl Layout {
@@ -80,13 +119,7 @@ impl Layout {
     }
 
     fn buffers<'a>(self, observations: &'a mut [i8], masks: &'a mut [i8]) -> Buffers<'a> {
-        Buffers {
-            rules: self.rules,
-            features: self.features,
-            observations: bytemuck::cast_slice_mut(observations),
-            masks: bytemuck::cast_slice_mut(masks),
-            marks: &mut [],
-        }
+        Buffers::new(self.rules, self.features, cast_slice_mut(observations), cast_slice_mut(masks))
     }
 }
 

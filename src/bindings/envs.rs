@@ -13,18 +13,19 @@ use pyo3::{PyTraverseError, PyVisit};
 use super::arena::PySetup;
 use super::arguments::{self, Int, Object, Seed, choice};
 use super::arrays;
-use super::encoded::{Encoded, Layout};
+use super::encoded::{Encoded, Kept, Layout};
 use super::exclusive::Exclusive;
 use super::gil::{thread_count, without_gil};
 use super::players::PyPlayer;
 use super::position::PyPosition;
-use super::transitions::{Observed, Transition};
-use crate::batch::{
-    Autoreset, Config, Envs, League, OnIllegal, Opponent, Phase, Plays, Report, Slot,
+use super::transitions::{
+    Ended, Observed, Transition, observed_all, observed_one, transition_all, transition_one,
 };
+use crate::agent::Buffers;
+use crate::batch::{Autoreset, Config, Envs, League, OnIllegal, Opponent, Phase, Plays, Slot};
 use crate::players::Playout;
 use crate::random::Rng;
-use crate::workers::lock;
+use crate::workers::{Workers, lock};
 
 const MAX_ENVS: usize = 1 << 20;
 const PLAYS: [(&str, Plays); 3] =
@@ -60,12 +61,34 @@ struct State {
     envs: Envs,
     /// Kept until the games change, so that a loop over `positions[i]` makes them once.
     positions: Option<Py<PyTuple>>,
+    /// The arrays for a caller who wants no copies.
+    kept: Option<Kept>,
 }
 
 impl State {
     fn change(&mut self) -> &mut Envs {
         self.positions = None;
         &mut self.envs
+    }
+
+    /// Arrays that `fill` has filled: of all the games if `copy` is given, and otherwise of the one.
+    fn encode<'py>(
+        &mut self,
+        py: Python<'py>,
+        copy: Option<bool>,
+        fill: impl FnOnce(&mut Envs, &mut Buffers) -> PyResult<()>,
+    ) -> PyResult<Encoded<'py>> {
+        let Self { envs, kept, .. } = self;
+        let count = copy.map(|_| envs.slots.len());
+        let layout = Layout { rules: envs.rules(), features: envs.config.features, count };
+        if copy != Some(false) {
+            return Ok(layout.both(py, |buffers| fill(envs, buffers))?.0);
+        }
+        let kept = match kept {
+            Some(kept) => kept,
+            None => kept.insert(Kept::new(py, layout)?),
+        };
+        kept.refill(py, |buffers| fill(envs, buffers))
     }
 }
 
@@ -99,7 +122,8 @@ impl PyEnvs {
         // As a reset with this seed would, so that the seed can repeat an unseeded first episode.
         let seeds = (0..num_envs.within("num_envs", 1..=MAX_ENVS)?)
             .map(|index| seed.0.wrapping_add(index as u64));
-        let state = Exclusive::new(State { envs: Envs::new(config, seeds)?, positions: None });
+        let state =
+            Exclusive::new(State { envs: Envs::new(config, seeds)?, positions: None, kept: None });
         Ok(Self { state, threads: thread_count(threads)?, opponents: Mutex::default() })
     }
 
@@ -155,31 +179,40 @@ impl PyEnvs {
         without_gil(py, self.threads, |workers| envs.reset(&seeds, starts, workers))
     }
 
-    fn step(&self, py: Python, actions: &Object) -> PyResult<Transition> {
-        let (actions, shape) = arrays::integers("actions", actions)?;
+    fn step<'py>(
+        &self,
+        actions: &Object<'py>,
+        copy: bool,
+    ) -> PyResult<(Transition<'py>, Option<Ended>)> {
+        let (py, actions) =
+            (actions.py(), arrays::integer_array("actions", actions)?.try_into_readonly()?);
         let mut state = self.state.lock(py)?;
-        let envs = state.change();
-        arrays::require_shape("actions", &shape, &[envs.slots.len()])?;
-        let (encoded, report) = self.play(py, envs, &actions, Some(actions.len()))?;
-        Transition::of_all(&envs.config, &envs.slots, encoded, report)
+        arrays::require_shape("actions", actions.shape(), &[state.change().slots.len()])?;
+        let actions = actions.as_slice()?;
+        let encoded =
+            state.encode(py, Some(copy), |envs, buffers| self.play(py, envs, actions, buffers))?;
+        Ok((transition_all(&mut state.envs, encoded)?, Ended::of(py, &mut state.envs)?))
     }
 
-    fn step_one(&self, py: Python, action: Int) -> PyResult<Transition> {
+    fn step_one<'py>(&self, py: Python<'py>, action: Int) -> PyResult<Transition<'py>> {
         let mut state = self.state.lock(py)?;
-        let envs = state.change();
-        let action = action.within("action", 0..=envs.rules().stop_action().into())?;
-        let (encoded, report) = self.play(py, envs, &[action], None)?;
-        Transition::of_one(&envs.config, &envs.slots[0], encoded, report)
+        let action = action.within("action", 0..=state.change().rules().stop_action().into())?;
+        let encoded =
+            state.encode(py, None, |envs, buffers| self.play(py, envs, &[action], buffers))?;
+        transition_one(&state.envs, encoded)
     }
 
-    fn observe(&self, py: Python) -> PyResult<Observed> {
-        let envs = &mut self.state.lock(py)?.envs;
-        Observed::of_all(py, &envs.config, &mut envs.slots, self.threads)
+    fn observe<'py>(&self, py: Python<'py>, copy: bool) -> PyResult<Observed<'py>> {
+        let mut state = self.state.lock(py)?;
+        let encoded = state.encode(py, Some(copy), |envs, buffers| self.show(py, envs, buffers))?;
+        let Envs { config, slots, report, .. } = &mut state.envs;
+        observed_all(config, slots, report, encoded)
     }
 
-    fn observe_one(&self, py: Python) -> PyResult<Observed> {
-        let envs = &mut self.state.lock(py)?.envs;
-        Observed::of_one(py, &envs.config, &mut envs.slots[0])
+    fn observe_one<'py>(&self, py: Python<'py>) -> PyResult<Observed<'py>> {
+        let mut state = self.state.lock(py)?;
+        let encoded = state.encode(py, None, |envs, buffers| self.show(py, envs, buffers))?;
+        observed_one(&state.envs, encoded)
     }
 
     fn sample_actions<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
@@ -188,7 +221,7 @@ impl PyEnvs {
 
     #[getter]
     fn positions(&self, py: Python) -> PyResult<Py<PyTuple>> {
-        let State { envs, positions } = &mut *self.state.lock(py)?;
+        let State { envs, positions, .. } = &mut *self.state.lock(py)?;
         let each = envs.slots.iter().map(|slot| PyPosition(slot.game.position));
         let tuple =
             positions.take().map_or_else(|| PyTuple::new(py, each).map(Bound::unbind), Ok)?;
@@ -250,15 +283,21 @@ impl PyEnvs {
 }
 
 impl PyEnvs {
-    fn play<'py>(
+    fn play(
         &self,
-        py: Python<'py>,
+        py: Python,
         envs: &mut Envs,
         actions: &[i64],
-        count: Option<usize>,
-    ) -> PyResult<(Encoded<'py>, Report)> {
-        Layout { rules: envs.rules(), features: envs.config.features, count }.both(py, |buffers| {
-            without_gil(py, self.threads, |workers| envs.step(actions, buffers, workers))
-        })
+        buffers: &mut Buffers,
+    ) -> PyResult<()> {
+        if envs.is_brief() {
+            return Ok(envs.step(actions, buffers, &Workers::alone())?);
+        }
+        without_gil(py, self.threads, |workers| envs.step(actions, buffers, workers))
+    }
+
+    fn show(&self, py: Python, envs: &mut Envs, buffers: &mut Buffers) -> PyResult<()> {
+        let Envs { config, slots, report, .. } = envs;
+        Ok(py.detach(|| config.observe(slots, buffers, report, self.threads))?)
     }
 }

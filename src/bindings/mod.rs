@@ -69,7 +69,7 @@ mod _native {
         Puzzle, defences, make_puzzles, threat, winning_jump, winning_placements,
     };
     #[pymodule_export]
-    use super::transitions::{Ended, Observed, Transition};
+    use super::transitions::Ended;
     #[pymodule_export]
     use super::values::{PyMove, PyRules, unpickle};
 

@@ -97,10 +97,8 @@ impl Tree {
         self.nodes.clear();
         self.logits.resize(actions, 0.0);
         memory::reserve(&mut self.nodes, nodes, "the search's trees")?;
-        let more = (nodes * odds::row_len(actions)).saturating_sub(self.odds.len());
-        memory::reserve(&mut self.odds, more, "the search's trees")?;
-        self.odds.resize(self.odds.len() + more, 0);
-        Ok(())
+        let bytes = (nodes * odds::row_len(actions)).max(self.odds.len());
+        memory::resize(&mut self.odds, bytes, "the search's trees")
     }
 
     pub fn root(&self) -> &Position {

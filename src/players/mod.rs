@@ -54,6 +54,11 @@ impl Player {
         }
     }
 
+    /// Whether its turns cannot fail, and are too brief to interrupt.
+    pub fn is_quick(&self) -> bool {
+        matches!(self, Self::Random | Self::Greedy { .. })
+    }
+
     /// Whether it calls the user's code, which runs on the calling thread alone.
     pub fn calls_user(&self) -> bool {
         self.is_batched() || matches!(self, Self::Function(_))
@@ -77,11 +82,8 @@ impl Player {
     #[inline]
     pub fn play_turn(&self, game: &mut Playout, workers: &Workers) -> Result<()> {
         match self {
-            Self::Random => game.play_random_turn(),
-            Self::Greedy { noise } | Self::AlphaBeta { noise, .. } if game.chance(*noise) => {
-                game.play_random_turn()
-            }
-            Self::Greedy { .. } => greedy::play_turn(game),
+            Self::Random | Self::Greedy { .. } => self.play_quick_turn(game),
+            Self::AlphaBeta { noise, .. } if game.chance(*noise) => game.play_random_turn(),
             Self::AlphaBeta { limits, .. } => {
                 let analysis = classic::analyse(&game.position, limits, &mut game.rng, workers)?;
                 let value = analysis.score.to_value(game.position.rules());
@@ -91,6 +93,16 @@ impl Player {
             Self::Mcts(_) | Self::Policy(_) => self.finish_turns(vec![game], 1, workers)?,
         }
         Ok(())
+    }
+
+    /// As [`Player::play_turn`], for a player that [is quick](Player::is_quick).
+    #[inline]
+    pub fn play_quick_turn(&self, game: &mut Playout) {
+        debug_assert!(self.is_quick());
+        match self {
+            Self::Greedy { noise } if !game.chance(*noise) => greedy::play_turn(game),
+            _ => game.play_random_turn(),
+        }
     }
 
     /// Plays at least one action in each game, and at most the rest of the turn.

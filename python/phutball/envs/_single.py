@@ -69,8 +69,7 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         super().reset(seed=None if seed is None else int(seed))
         if self.render_mode == "human":
             self.render()
-        now = self._envs.observe_one()
-        return now.observation, now.info
+        return self._envs.observe_one()
 
     def step(
         self, action: SupportsIndex
@@ -79,11 +78,11 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         step = self._envs.step_one(action)
         if self.render_mode == "human":
             self.render()
-        return step.observation, step.reward, step.terminated, step.truncated, step.info
+        return step
 
     def action_masks(self) -> NDArray[np.bool_]:
         """`info["action_mask"]` as `bool`."""
-        mask: NDArray[np.int8] = self._envs.observe_one().info["action_mask"]
+        mask: NDArray[np.int8] = self._envs.observe_one()[1]["action_mask"]
         return mask.view(np.bool_)
 
     @property

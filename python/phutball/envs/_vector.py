@@ -27,11 +27,14 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         max_episode_steps: The agent's actions after which an episode is truncated. As in
             `gymnasium.make`, -1 means no limit.
         threads: The most threads to use; by default, one for each core. Small batches use one.
+        copy: With False, every `reset` and `step` returns the same two read-only arrays of
+            observations and masks, and the next one overwrites them.
         disable_env_checker: Taken as `gymnasium.make` takes it. There is no checker to disable.
     """
 
     __module__ = "phutball.envs"
     metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    copy = True  # For pickles from before the option.
 
     def __init__(
         self,
@@ -49,10 +52,14 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         threads: int | None = None,
+        copy: bool = True,
         disable_env_checker: bool | None = None,
     ) -> None:
         if isinstance(max_episode_steps, Integral) and int(max_episode_steps) == -1:
             max_episode_steps = None
+        if not isinstance(copy, bool | np.bool_):
+            raise TypeError(f"copy must be True or False, not {type(copy).__name__}")
+        self.copy = bool(copy)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self._open(
             num_envs=num_envs,
@@ -93,32 +100,31 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
             super().reset(seed=int(seed))
         if self.render_mode == "human":
             self.render()
-        now = self._envs.observe()
-        if mask.all():
-            return now.observation, now.info
-        infos = {key: values[mask] for key, values in now.info.items()}
-        return now.observation, self._scatter(infos, mask)
+        observations, infos = self._envs.observe(self.copy)
+        if not mask.all():
+            infos = self._scatter({key: values[mask] for key, values in infos.items()}, mask)
+        return observations, infos
 
     def step(
         self, actions: ArrayLike
     ) -> tuple[NDArray[np.int8], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], _Infos]:
         """Play one action in each game. A refused batch changes none of them."""
-        step = self._envs.step(actions)
-        if (ended := step.ended) is not None:
-            infos, indices = step.info, ended.indices
+        step, ended = self._envs.step(actions, self.copy)
+        if ended is not None:
+            (_, _, terminated, truncated, infos), indices = step, ended.indices
             infos["final_obs"] = np.full(self.num_envs, None)
             for index, observation in zip(indices, ended.observation, strict=True):
                 infos["final_obs"][index] = observation
             infos["final_info"] = self._scatter(ended.info, indices)
-            infos["_final_obs"] = step.terminated | step.truncated
-            infos["_final_info"] = step.terminated | step.truncated
+            infos["_final_obs"] = terminated | truncated
+            infos["_final_info"] = terminated | truncated
         if self.render_mode == "human":
             self.render()
-        return step.observation, step.reward, step.terminated, step.truncated, step.info
+        return step
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """`infos["action_mask"]` as `bool`, for every environment."""
-        masks: NDArray[np.int8] = self._envs.observe().info["action_mask"]
+        """`infos["action_mask"]` as `bool`, for every environment. The array is always new."""
+        masks: NDArray[np.int8] = self._envs.observe(True)[1]["action_mask"]
         return masks.view(np.bool_)
 
     def sample_actions(self) -> NDArray[np.int64]:

@@ -101,8 +101,8 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
             raise ValueError(f"agent must be one of {_AGENTS}, not {agent!r}")
         position, side = self.position, _SIDES[agent]
         if side == position.turn:
-            now = self._game._envs.observe_one()
-            return {"observation": now.observation, "action_mask": now.info["action_mask"]}
+            board, info = self._game._envs.observe_one()
+            return {"observation": board, "action_mask": info["action_mask"]}
         mask = np.zeros(position.rules.num_actions, np.int8)
         board = position._with_turn(side).observation(features=self._game._options["features"])
         return {"observation": board, "action_mask": mask}

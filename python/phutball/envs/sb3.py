@@ -35,6 +35,11 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
             )
         if "autoreset_mode" in options:
             raise TypeError("autoreset_mode cannot be chosen: a VecEnv resets in the same step")
+        if not options.get("copy", True):
+            raise ValueError(
+                "copy=False cannot work with Stable-Baselines3, which reads each observation "
+                "again after the next step"
+            )
         self._games = games = PhutballVectorEnv(num_envs, autoreset_mode="SameStep", **options)
         self._attributes: list[dict[str, Any]] = [{} for _ in range(num_envs)]
         super().__init__(num_envs, games.single_observation_space, games.single_action_space)
@@ -48,9 +53,9 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
                 self._games._envs.reset([(index, self._seeds[index])], start)
         self._reset_seeds()
         self._reset_options()
-        now = self._games._envs.observe()
-        self.reset_infos = _rows(now.info)
-        return now.observation
+        observations, infos = self._games._envs.observe(True)
+        self.reset_infos = _rows(infos)
+        return observations
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
@@ -58,26 +63,27 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
     def step_wait(
         self,
     ) -> tuple[NDArray[np.int8], NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
-        step = self._games._envs.step(self._actions)
+        step, ended = self._games._envs.step(self._actions, True)
+        observations, rewards, terminated, truncated, columns = step
         infos: list[dict[str, Any]] = [
-            info | {"TimeLimit.truncated": False} for info in _rows(step.info)
+            info | {"TimeLimit.truncated": False} for info in _rows(columns)
         ]
-        if (ended := step.ended) is not None:
+        if ended is not None:
             episodes = ended.indices, ended.lengths, ended.observation, _rows(ended.info)
             seconds = round(time.time() - self._began, 6)
             for index, length, board, info in zip(*episodes, strict=True):
-                cut_off = bool(step.truncated[index] and not step.terminated[index])
+                cut_off = bool(truncated[index] and not terminated[index])
                 self.reset_infos[index] = infos[index]
                 infos[index] = info | {
                     "terminal_observation": board,
                     "TimeLimit.truncated": cut_off,
                     # What a Monitor would add, and the logger reads. Only the end has a reward.
-                    "episode": {"r": float(step.reward[index]), "l": length, "t": seconds},
+                    "episode": {"r": float(rewards[index]), "l": length, "t": seconds},
                 }
         if self.render_mode == "human":
             self._games.render()
-        done = step.terminated | step.truncated
-        return step.observation, step.reward.astype(np.float32), done, infos
+        done = terminated | truncated
+        return observations, rewards.astype(np.float32), done, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
         """`(num_envs, num_actions)`: true for each legal action."""
