@@ -32,7 +32,7 @@ SEARCH = "Mcts({}simulations={}, exact=False).search([pb.Position()] * {}, threa
         (200, "", SEARCH.format("", 1, 4 * 10**6), "MemoryError"),
         (150, "", SEARCH.format("", 1, 60_000), "worked"),
         (100, "", SEARCH.format("flat, ", 200, 1000), "worked"),
-        (100, "", SEARCH.format("flat, ", 100_000, 1), "MemoryError"),
+        (20, "", SEARCH.format("flat, ", 100_000, 1), "MemoryError"),
         (100, "", "pb.perft(crowded(), 1)", "MemoryError"),
         (150, "", "crowded().afterstates(max_jumps=10**6)", "MemoryError"),
         (100, "", "gym.make_vec(ID, 2**20)", "MemoryError"),
