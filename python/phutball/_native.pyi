@@ -16,6 +16,7 @@ __all__ = [
     "BudgetError",
     "CheckedGames",
     "Ended",
+    "Entries",
     "Envs",
     "Examples",
     "Finished",
@@ -491,6 +492,14 @@ class Job:
         threads: int,
         tick: Callable[[], object],
     ) -> None: ...
+
+@final
+class Entries:
+    def __new__(cls, capacity: int) -> Self: ...
+    def add_weights(self, page: NDArray[np.uint8]) -> bool: ...
+    def add_actions(self, page: NDArray[np.uint8], count: int, dictionary: bytes) -> bool: ...
+    @property
+    def lengths(self) -> tuple[int, int]: ...
 
 @final
 class Finished:

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use numpy::prelude::*;
-use numpy::{Element, IntoPyArray, PyArray1};
+use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -12,7 +12,7 @@ use super::arguments::Object;
 use super::gil::without_gil;
 use super::values::PyRules;
 use crate::memory;
-use crate::replay::{Columns, Finished, List, Pick, Source, Turns};
+use crate::replay::{Columns, Entries, Finished, List, Pick, Source, Turns};
 
 #[pyclass(name = "Finished", module = "phutball._native", frozen)]
 pub struct PyFinished(pub Arc<Finished>);
@@ -80,14 +80,53 @@ pub fn list_turns<'py>(rules: &PyRules, decoded: &Object<'py>) -> PyResult<Bound
     Ok(arrays)
 }
 
-/// Reads a `phutball._data.decoding.Decoded`.
+/// A shard's policies, as its pages are read.
+#[pyclass(name = "Entries", module = "phutball._native")]
+pub struct PyEntries(Entries);
+
+#[pymethods]
+impl PyEntries {
+    #[new]
+    fn new(capacity: usize) -> PyResult<Self> {
+        Ok(Self(Entries::with_capacity(capacity)?))
+    }
+
+    fn add_weights(&mut self, page: PyReadonlyArray1<u8>) -> PyResult<bool> {
+        let (py, page) = (page.py(), page.as_slice()?);
+        Ok(py.detach(|| self.0.add_weights(page)).is_some())
+    }
+
+    fn add_actions(
+        &mut self,
+        page: PyReadonlyArray1<u8>,
+        count: usize,
+        dictionary: &[u8],
+    ) -> PyResult<bool> {
+        let (py, page) = (page.py(), page.as_slice()?);
+        Ok(py.detach(|| self.0.add_actions(page, count, dictionary)).is_some())
+    }
+
+    #[getter]
+    fn lengths(&self) -> (usize, usize) {
+        (self.0.actions.len(), self.0.weights.len())
+    }
+}
+
+/// Reads a `phutball._data.decoding.Decoded`, and takes its entries from it.
 pub fn source(decoded: &Object) -> PyResult<Source> {
     let columns = decoded.getattr("columns")?;
     let (rows, indices) =
         (values::<i64>(&decoded.getattr("rows")?)?, values(&decoded.getattr("indices")?)?);
+    let mut games = from_dict(&columns)?;
+    if let Some(mut entries) =
+        decoded.getattr("entries")?.extract::<Option<PyRefMut<PyEntries>>>()?
+    {
+        let Entries { actions, weights } = std::mem::take(&mut entries.0);
+        (games.policy_actions.values, games.policy_weights.values) = (actions, weights);
+    }
     Ok(Source {
         name: decoded.getattr("name")?.str()?.to_string_lossy().into(),
-        games: from_dict(&columns)?,
+        games,
         numbers: values(&columns.get_item("game")?)?,
         picks: rows
             .into_iter()

@@ -39,7 +39,9 @@ mod _native {
     #[pymodule_export]
     use super::callbacks::Batch;
     #[pymodule_export]
-    use super::columns::{CheckedGames, PlayedGames, PyFinished, check_games, list_turns};
+    use super::columns::{
+        CheckedGames, PlayedGames, PyEntries, PyFinished, check_games, list_turns,
+    };
     #[pymodule_export]
     use super::envs::PyEnvs;
     #[pymodule_export]

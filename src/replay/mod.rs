@@ -2,12 +2,14 @@
 
 mod check;
 mod columns;
+mod entries;
 mod finished;
 mod rows;
 mod stored;
 mod turns;
 
 pub use columns::{Columns, List};
+pub use entries::Entries;
 pub use finished::Finished;
 pub use rows::{Examples, Rows};
 pub use stored::{Pick, Source};

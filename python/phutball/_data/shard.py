@@ -116,9 +116,13 @@ def encode(
         sink,
         table.schema,
         compression="zstd",
+        # This level only looks for repeats. Coding the weights' bytes would save a tenth of their
+        # size, and take as long to undo as all the rest of a batch takes.
+        compression_level={"policy_weights.list.element": -1},
         use_dictionary=repetitive + [f"{name}.list.element" for name in lists],
         column_encoding=dict.fromkeys(["game", "source_game"], "DELTA_BINARY_PACKED"),
         write_statistics=["game", "turns", "winner"],
+        data_page_version="2.0",  # Its headers let pages.py pass over the levels.
         write_batch_size=1 << 14,
         store_schema=False,
     ) as writer:
@@ -212,7 +216,7 @@ class Shard:
 
     def read(self, columns: Sequence[str], groups: Sequence[int]) -> pa.Table:
         """The games of these row groups, with any columns of `COLLECTION_SCHEMA`."""
-        with self._opened() as opened:
+        with self.opened() as opened:
             file = pq.ParquetFile(opened, pre_buffer=False)
             stored = [name for name in columns if self._stores(name)]
             # pyarrow's threads would not survive the fork that data loaders make.
@@ -233,7 +237,7 @@ class Shard:
         return pa.nulls(len(table), COLLECTION_SCHEMA.field(column).type)
 
     @contextlib.contextmanager
-    def _opened(self) -> Iterator[pa.NativeFile]:
+    def opened(self) -> Iterator[pa.NativeFile]:
         """Its bytes, checked again if the file may have changed since it was last checked."""
         if not isinstance(self.source, Path):
             yield pa.BufferReader(self.source)

@@ -33,14 +33,15 @@ class Piece:
     def whole(cls, shard: Shard) -> Self:
         return cls(shard, range(shard.tally.games))
 
-    def read_around(self, columns: Sequence[str]) -> tuple[pa.Table, NDArray[np.int64]]:
+    def groups(self) -> tuple[list[int], NDArray[np.int64]]:
         """The row groups that hold its games, and the rows that they have there."""
         group, within = np.divmod(as_array(self.rows), self.shard.group_size)
         groups, places = np.unique(group, return_inverse=True)
-        return self.shard.read(columns, groups.tolist()), places * self.shard.group_size + within
+        return groups.tolist(), places * self.shard.group_size + within
 
     def read(self, columns: Sequence[str]) -> pa.Table:
-        table, rows = self.read_around(columns)
+        groups, rows = self.groups()
+        table = self.shard.read(columns, groups)
         is_all = np.array_equal(rows, np.arange(len(table)))
         return table if is_all else table.take(arrow.numbers(rows))
 
