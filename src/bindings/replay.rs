@@ -79,7 +79,7 @@ impl PyRows {
             let mut dense = policy.readwrite();
             let dense = dense.as_slice_mut()?;
             without_gil(py, 1, |workers| {
-                batch.write_policies(dense);
+                self.rows.write_policies(&batch, dense);
                 buffers.fill_in_parallel(&batch.positions, workers)
             })
         })?;

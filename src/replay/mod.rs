@@ -4,6 +4,7 @@ mod check;
 mod columns;
 mod entries;
 mod finished;
+mod policies;
 mod rows;
 mod stored;
 mod turns;

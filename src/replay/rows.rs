@@ -1,8 +1,11 @@
 //! Stored games replayed into rows for training.
 
+use std::sync::Arc;
+
+use super::policies::{Policies, Span};
 use super::stored::{Step, Stored};
 use super::{Pick, Source};
-use crate::agent::Action;
+use crate::agent::{Action, Kernel, prefetch};
 use crate::error::Result;
 use crate::memory;
 use crate::random::{self, Rng};
@@ -11,9 +14,8 @@ use crate::workers::Workers;
 
 /// A shuffled stream draws its games from this many shards at once...
 const OPEN_SHARDS: usize = 4;
-/// ...and mixes the rows of as many as fill this pool: 5 MB, and 8 more with full policies.
+/// ...and mixes the rows of as many as fill this pool, which takes 5.5 MB.
 const POOL_ROWS: usize = 1 << 15;
-const POOL_BYTES: usize = 13 << 20;
 
 /// Rows for one batch: a position for each, and what to learn from it.
 #[derive(Default)]
@@ -28,38 +30,15 @@ pub struct Examples {
     pub games: Vec<i64>,
     /// The turns until the game's end, with the one under way.
     pub turns_left: Vec<i64>,
-    /// The entries of all the policies that are not 0, and where each row's end.
-    entries: Vec<(Action, f32)>,
-    ends: Vec<usize>,
-}
-
-impl Examples {
-    fn bytes(&self) -> usize {
-        size_of_val(&self.positions[..])
-            + size_of_val(&self.entries[..])
-            + size_of_val(&self.ends[..])
-            + 4 * size_of_val(&self.actions[..])
-    }
-
-    /// Fills `(rows, num_actions)` with the policies.
-    pub fn write_policies(&self, dense: &mut [f32]) {
-        let mut start = 0;
-        for (row, &end) in dense.chunks_exact_mut(dense.len() / self.ends.len()).zip(&self.ends) {
-            bytemuck::fill_zeroes(row); // A memset, which makes batches 4% faster than `fill` does.
-            self.entries[start..end]
-                .iter()
-                .for_each(|&(action, weight)| row[usize::from(action)] = weight);
-            start = end;
-        }
-    }
+    /// For the rows from each pool in turn.
+    policies: Vec<Policies>,
 }
 
 struct Row {
     position: Position,
     action: Action,
     value: i8,
-    policy_len: u8,
-    policy_start: u32,
+    policy: Span,
     search_value: f32,
     turns_left: u32,
     game: i64,
@@ -72,19 +51,21 @@ pub struct Rows {
     mirror: bool,
     rng: Rng,
     /// Each with its games still to replay, the next one last.
-    open: Vec<(Source, Vec<u32>)>,
+    open: Vec<(Arc<Source>, Vec<u32>)>,
     pool: Vec<Row>,
-    policies: Vec<(Action, f32)>,
+    /// For each game of the pool, where it came from.
+    sources: Arc<Vec<Arc<Source>>>,
     /// The pool's rows still to yield, the next one last.
     order: Vec<u32>,
-    mirrored_actions: Vec<Action>,
+    /// Each action as it is, and mirrored.
+    seen: [Vec<Action>; 2],
 }
 
 impl Rows {
     /// With `mirror`, each row has its left and right exchanged with probability one half.
     pub fn new(rules: Rules, shuffle: bool, mirror: bool, rng: Rng) -> Self {
-        let mirrored_actions =
-            (0..=rules.stop_action()).map(|action| rules.mirror_action(action)).collect();
+        let all = 0..=rules.stop_action();
+        let seen = [all.clone().collect(), all.map(|action| rules.mirror_action(action)).collect()];
         Self {
             rules,
             shuffle,
@@ -92,9 +73,9 @@ impl Rows {
             rng,
             open: Vec::new(),
             pool: Vec::new(),
-            policies: Vec::new(),
+            sources: Arc::default(),
             order: Vec::new(),
-            mirrored_actions,
+            seen,
         }
     }
 
@@ -119,7 +100,6 @@ impl Rows {
         workers: &Workers,
     ) -> Result<Examples> {
         let mut batch = Examples::default();
-        batch.positions.reserve(count.min(POOL_ROWS));
         while batch.positions.len() < count {
             if self.order.is_empty() {
                 self.refill(supply, workers)?;
@@ -130,41 +110,47 @@ impl Rows {
                 break;
             }
             if count > POOL_ROWS {
-                memory::require(2 * (batch.bytes() + POOL_BYTES), "a batch of that size")?;
+                memory::require(
+                    2 * (batch.positions.len() + POOL_ROWS) * size_of::<Row>(),
+                    "a batch of that size",
+                )?;
             }
-            self.gather(&picks, &mut batch);
+            Kernel::Fastest.run(
+                #[inline(always)]
+                || self.gather(&picks, &mut batch),
+            );
         }
         Ok(batch)
     }
 
+    /// Fills `(rows, num_actions)` with a batch's policies.
+    pub fn write_policies(&self, batch: &Examples, dense: &mut [f32]) {
+        let mut rows = dense.chunks_exact_mut(self.rules.num_actions()).zip(&batch.actions);
+        batch.policies.iter().for_each(|policies| policies.write(&self.seen, &mut rows));
+    }
+
+    #[inline(always)]
     fn gather(&mut self, picks: &[u32], batch: &mut Examples) {
-        let (first, rows) =
-            (batch.positions.len(), || picks.iter().rev().map(|&pick| &self.pool[pick as usize]));
-        // Short loops of their own, so that the cache misses of many rows overlap.
+        /// The pool is larger than the cache, so its rows are fetched this many ahead.
+        const AHEAD: usize = 12;
+        let rows = || picks.iter().rev().map(|&pick| &self.pool[pick as usize]);
+        let mut policies = Vec::with_capacity(picks.len());
+        batch.positions.reserve(picks.len());
+        for (at, row) in (0..picks.len()).rev().zip(rows()) {
+            prefetch(std::slice::from_ref(&self.pool[picks[at.saturating_sub(AHEAD)] as usize]));
+            let is_mirrored = self.mirror && self.rng.bool();
+            batch.positions.push(if is_mirrored { row.position.mirrored() } else { row.position });
+            policies.push((row.policy, is_mirrored));
+        }
+        let seen = |(row, &(_, is_mirrored)): (&Row, &(Span, bool))| {
+            self.seen[usize::from(is_mirrored)][usize::from(row.action)]
+        };
+        batch.actions.extend(rows().zip(&policies).map(seen).map(i64::from));
         batch.values.extend(rows().map(|row| f32::from(row.value)));
         batch.search_values.extend(rows().map(|row| row.search_value));
         batch.games.extend(rows().map(|row| row.game));
         batch.turns_left.extend(rows().map(|row| i64::from(row.turns_left)));
-        batch.positions.extend(rows().map(|row| row.position));
-        let mut start = batch.entries.len();
-        for row in rows() {
-            let stored = &self.policies[row.policy_start as usize..][..row.policy_len.into()];
-            let played = [(row.action, 1.0)];
-            batch.entries.extend_from_slice(if stored.is_empty() { &played } else { stored });
-            batch.ends.push(batch.entries.len());
-        }
-        for (index, row) in (first..).zip(rows()) {
-            let (mut action, end) = (row.action, batch.ends[index]);
-            if self.mirror && self.rng.bool() {
-                let turn =
-                    |action: &mut Action| *action = self.mirrored_actions[usize::from(*action)];
-                batch.positions[index] = batch.positions[index].mirrored();
-                batch.entries[start..end].iter_mut().for_each(|(action, _)| turn(action));
-                turn(&mut action);
-            }
-            batch.actions.push(action.into());
-            start = end;
-        }
+        batch.policies.push(Policies { sources: Arc::clone(&self.sources), rows: policies });
     }
 
     fn refill(
@@ -174,7 +160,8 @@ impl Rows {
     ) -> Result<()> {
         workers.check()?;
         self.pool.clear();
-        self.policies.clear();
+        let mut sources = Vec::new();
+        self.sources = Arc::default();
         // Unshuffled, a small pool stays in the cache.
         let (shards, rows) = if self.shuffle { (OPEN_SHARDS, POOL_ROWS) } else { (1, 1024) };
         let mut exhausted = false;
@@ -184,7 +171,7 @@ impl Rows {
                 match supply()? {
                     Some(source) => {
                         let games = self.order(source.picks.len());
-                        self.open.push((source, games));
+                        self.open.push((Arc::new(source.without_bulk()), games));
                     }
                     None => exhausted = true,
                 }
@@ -203,37 +190,30 @@ impl Rows {
                 break;
             };
             let pick = source.picks[game as usize];
-            source.read(self.rules, pick, |game| {
-                add_rows(game, pick, &mut self.pool, &mut self.policies)
-            })?;
+            let span = Span::before_game(source, pick.row, sources.len());
+            source.read(self.rules, pick, |game| add_rows(game, pick, span, &mut self.pool))?;
+            sources.push(Arc::clone(source));
         }
+        self.sources = Arc::new(sources);
         self.order = self.order(self.pool.len());
         Ok(())
     }
 }
 
 /// Adds a row for each action of one game.
-fn add_rows(
-    game: &Stored,
-    pick: Pick,
-    pool: &mut Vec<Row>,
-    policies: &mut Vec<(Action, f32)>,
-) -> Result<()> {
-    let (winner, mut policy_start) = (game.winner, policies.len() as u32);
-    policies.extend(game.policy_actions.iter().copied().zip(game.policy_weights.iter().copied()));
+fn add_rows(game: &Stored, pick: Pick, mut policy: Span, pool: &mut Vec<Row>) -> Result<()> {
+    let winner = game.winner;
     game.replay(|Step { index, turns, before, .. }| {
-        let policy_len = game.policy_size(index);
+        policy = policy.next(game.policy_size(index));
         pool.push(Row {
             position: *before,
             action: game.actions[index],
             value: i8::from(winner >= 0) * (2 * i8::from(winner == before.turn() as i8) - 1),
-            policy_len,
-            policy_start,
+            policy,
             search_value: game.search_value(index),
             turns_left: game.turns.wrapping_sub(turns), // The replay fails if `turns` is wrong.
             game: pick.index,
         });
-        policy_start += u32::from(policy_len);
         Ok(())
     })
 }

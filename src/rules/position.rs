@@ -213,6 +213,7 @@ impl Position {
     }
 
     /// The position with left and right exchanged.
+    #[inline(always)]
     pub fn mirrored(&self) -> Self {
         let cols = self.rules.cols();
         // Bit `i` goes to bit `8 - i`, as in `Direction::mirrored`.
