@@ -3,7 +3,6 @@
 from types import SimpleNamespace
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-
 _Native = TypeVar("_Native")
 
 
