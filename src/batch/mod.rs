@@ -2,6 +2,7 @@
 //! `Positions`.
 
 mod envs;
+mod episodes;
 mod league;
 pub mod packed;
 mod positions;
@@ -9,7 +10,8 @@ mod report;
 mod setup;
 mod slot;
 
-pub use envs::{Autoreset, Config, Envs, OnIllegal, Plays};
+pub use envs::Envs;
+pub use episodes::{Autoreset, Config, OnIllegal, Plays};
 pub use league::{League, Opponent};
 pub use positions::{JumpList, LISTINGS_PER_TASK, STEPS_PER_TASK, listed_moves, step_all};
 pub use report::Report;
