@@ -9,8 +9,10 @@ use crate::memory;
 use crate::rules::Position;
 use crate::workers::Workers;
 
-/// So many games are played and then encoded at a time.
+/// So many games are played and then encoded at a time, with a bit for each that may have ended.
 const BLOCK: usize = u64::BITS as usize;
+/// An opponent makes fewer games worth a thread.
+const REPLIES_PER_TASK: usize = 512;
 
 /// Episodes that have ended, each with its index and its last state.
 pub type Ended = Vec<(usize, Slot)>;
@@ -71,11 +73,8 @@ impl Config {
     ) -> Result<()> {
         report.clear(slots.len())?;
         let Report { to_move, ball_row, illegal, ended } = report;
-        let least = self.features.positions_per_task().min(if self.league.is_some() {
-            512
-        } else {
-            usize::MAX
-        });
+        let least = self.features.positions_per_task();
+        let least = if self.league.is_some() { least.min(REPLIES_PER_TASK) } else { least };
         let per_task = slots.len().div_ceil(threads).max(least);
         let infos = to_move.chunks_mut(per_task).zip(ball_row.chunks_mut(per_task));
         let infos = infos.zip(illegal.chunks_mut(per_task));
@@ -88,6 +87,7 @@ impl Config {
             ball_row,
             illegal,
         });
+        // A small batch would feel even the setting up of workers.
         if tasks.len() == 1 {
             tasks.for_each(|task| self.run(task, change, ended));
             return Ok(());
@@ -115,9 +115,8 @@ impl Config {
         for (block, (slots, (to_move, ball_row))) in slots.chunks_mut(BLOCK).zip(infos).enumerate()
         {
             let (start, mut doubtful) = (block * BLOCK, 0_u64);
-            for (at, (slot, (to_move, ball_row))) in
-                slots.iter_mut().zip(to_move.iter_mut().zip(ball_row)).enumerate()
-            {
+            let each = slots.iter_mut().zip(to_move).zip(ball_row);
+            for (at, ((slot, to_move), ball_row)) in each.enumerate() {
                 if !change(first + start + at, slot, ended) {
                     doubtful |= 1 << at;
                 }

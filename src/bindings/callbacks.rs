@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use numpy::PyReadonlyArrayDyn;
 use numpy::prelude::*;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyTuple};
 
 use super::arguments::{self, Object, wrong_type};
-use super::arrays::{self, Array};
+use super::arrays;
 use super::encoded::{Encoded, Layout, showing};
 use super::errors;
 use super::position::PyPosition;
@@ -151,12 +152,12 @@ impl Exchange for Calls<'_> {
         Python::attach(|py| {
             let batch = self.shown.take().zip(asked).map(|(shown, all)| shown.with(all));
             let answer = batch.map(|batch| self.evaluate(py, batch)).transpose()?;
-            let (open, mut answers);
-            answers = Answers::default();
-            if let Some([logits, values]) = &answer {
-                open = (logits.try_readonly()?, values.try_readonly()?);
-                answers = Answers { logits: open.0.as_slice()?, values: open.1.as_slice()? };
-            }
+            let answers = match &answer {
+                Some([logits, values]) => {
+                    Answers { logits: logits.as_slice()?, values: values.as_slice()? }
+                }
+                None => Answers::default(),
+            };
             let layout = Layout { rules, features: self.callback.features, count: Some(rows) };
             let (encoded, ()) =
                 layout.both(py, |buffers| Ok(py.detach(|| work(answers, buffers))?))?;
@@ -169,7 +170,11 @@ impl Exchange for Calls<'_> {
 
 impl Calls<'_> {
     /// The logits and the values.
-    fn evaluate<'py>(&self, py: Python<'py>, batch: Batch) -> PyResult<[Array<'py, f32>; 2]> {
+    fn evaluate<'py>(
+        &self,
+        py: Python<'py>,
+        batch: Batch,
+    ) -> PyResult<[PyReadonlyArrayDyn<'py, f32>; 2]> {
         let shape = [batch.all.len(), batch.shown.rules.num_actions()];
         let answer = self.callback.function.bind(py).call1((batch,))?;
         let is_list = answer.is_instance_of::<PyTuple>() || answer.is_instance_of::<PyList>();
@@ -177,8 +182,10 @@ impl Calls<'_> {
             return Err(wrong_type("the evaluator's answer", "a pair (logits, values)", &answer));
         }
         Ok([
-            arrays::floats("the evaluator's logits", &answer.get_item(0)?, &shape)?,
-            arrays::floats("the evaluator's values", &answer.get_item(1)?, &shape[..1])?,
+            arrays::floats("the evaluator's logits", &answer.get_item(0)?, &shape)?
+                .try_into_readonly()?,
+            arrays::floats("the evaluator's values", &answer.get_item(1)?, &shape[..1])?
+                .try_into_readonly()?,
         ])
     }
 }

@@ -13,7 +13,7 @@ pub struct Halving {
     len: usize,
     /// For the child with each index from 1, its logit with Gumbel noise.
     draws: [f64; CONSIDERED],
-    /// For each contender, the visits that it has left in this round, and a bit for each that has any.
+    /// For each contender, its visits left in this round, and a bit for each that has any.
     visits: [u32; CONSIDERED],
     due: u16,
     visits_per_round: usize,

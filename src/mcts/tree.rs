@@ -91,6 +91,10 @@ impl Tree {
 
     /// Begins the search of a game that is not over.
     pub fn restart(&mut self, settings: Settings, root: &Position, rng: Rng) -> Result<()> {
+        // Memory from a far larger search would crowd other trees out of the spare ones.
+        if self.bytes() > 4 * Self::bytes_for(root.rules(), settings.simulations) {
+            *self = Self::default();
+        }
         let (nodes, actions) = (settings.simulations + 1, root.rules().num_actions());
         (self.stage, self.settings, self.root, self.rng) = (Stage::Fresh, settings, *root, rng);
         (self.halving, self.busy, self.leaves_out) = (Halving::new(settings.simulations), 0, 0);
