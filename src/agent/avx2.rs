@@ -5,7 +5,7 @@
 //! board size. The twin of [`vectorised`] is a plain call, and that of [`prefetch`] does nothing.
 
 use std::arch::x86_64::*;
-use std::hint::black_box;
+use std::hint::select_unpredictable;
 
 use bytemuck::{bytes_of, cast, cast_slice, pod_read_unaligned};
 
@@ -80,30 +80,44 @@ fn expand<'p>(buffers: &mut Buffers, positions: impl Iterator<Item = &'p Positio
         positions,
         #[inline(always)]
         |size, position, men, placements| {
-            let [bytes, bits]: [__m256i; 2] = cast(selectors[position.turn() as usize]);
-            let (one, open) = (_mm256_set1_epi8(1), _mm256_set1_epi8(position.may_place().into()));
-            let mut lanes = [one; Rules::MAX_SIDE];
+            let selectors = cast(selectors[position.turn() as usize]);
+            let open = _mm256_set1_epi8(position.may_place().into());
             let per_lane = rows_per_lane(size);
             let last = size.rows() - per_lane;
-            // Blue's rows come from the other end. If the compiler could see that this is a choice,
-            // it would make it again for each lane.
-            let blue = black_box(usize::from(position.turn() == Side::Blue).wrapping_neg());
             let rows = (0..size.rows().div_ceil(per_lane)).map(|lane| last.min(lane * per_lane));
-            // One array and then the other: taking turns makes unaligned stores half as slow again.
-            for (row, present) in rows.clone().zip(&mut lanes) {
-                let (is_low, apart) = (2 * row <= last, last.abs_diff(2 * row));
-                let lowest = 1 + row.min(last - row) + (apart & if is_low { blue } else { !blue });
-                let rows = _mm256_broadcastsi128_si256(cast(position.men().words(lowest)));
-                *present =
-                    _mm256_min_epu8(_mm256_and_si256(_mm256_shuffle_epi8(rows, bytes), bits), one);
-                men[row * size.cols()..][..LANE].copy_from_slice(bytes_of(present));
+            // Blue's rows come from the other end. A stride costs less than a choice at each lane.
+            let (first, stride) =
+                select_unpredictable(position.turn() == Side::Red, (1, 1), (1 + last, usize::MAX));
+            // Where the lanes can wait in registers, the placements are written after all the men.
+            // Taking turns between two arrays makes unaligned stores half as slow again.
+            let (mut waiting, is_standard) = ([open; 10], size.has_standard_size());
+            for (lane, row) in rows.clone().enumerate() {
+                let lowest = first.wrapping_add(stride.wrapping_mul(row));
+                let present = bytes_of_rows(position.men().words(lowest), selectors);
+                store(men, row * size.cols(), present);
+                if is_standard {
+                    waiting[lane] = _mm256_andnot_si256(present, open);
+                } else {
+                    store(placements, row * size.cols(), _mm256_andnot_si256(present, open));
+                }
             }
-            for (row, &present) in rows.zip(&lanes) {
-                let free = _mm256_andnot_si256(present, open);
-                placements[row * size.cols()..][..LANE].copy_from_slice(bytes_of(&free));
+            for (row, free) in rows.zip(waiting).filter(|_| is_standard) {
+                store(placements, row * size.cols(), free);
             }
         },
     );
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn bytes_of_rows(rows: [u32; 4], [bytes, bits]: [__m256i; 2]) -> __m256i {
+    let rows = _mm256_broadcastsi128_si256(cast(rows));
+    _mm256_min_epu8(_mm256_and_si256(_mm256_shuffle_epi8(rows, bytes), bits), _mm256_set1_epi8(1))
+}
+
+#[inline(always)]
+fn store(array: &mut [u8], at: usize, lane: __m256i) {
+    array[at..at + LANE].copy_from_slice(bytes_of(&lane));
 }
 
 /// [`odds::fill`], for at least a lane of actions. The last lane overlaps the one before.
@@ -151,7 +165,7 @@ fn shrink(row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool {
         let bytes = _mm256_andnot_si256(steps, is_near);
         let bytes = _mm256_permutevar8x32_epi32(bytes, cast([0, 4, 1, 5, 2, 6, 3, 7]));
         let bytes = _mm256_sign_epi8(bytes, pod_read_unaligned(&mask[at..at + LANE]));
-        row[at..at + LANE].copy_from_slice(bytes_of(&bytes));
+        store(row, at, bytes);
     }
     _mm256_movemask_ps(unusable) == 0
 }

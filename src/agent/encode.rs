@@ -40,6 +40,11 @@ impl Rules {
         self.observation_shape(features)[0] * self.area()
     }
 
+    #[inline(always)]
+    pub(super) fn has_standard_size(self) -> bool {
+        (self.rows(), self.cols()) == (Self::STANDARD.rows(), Self::STANDARD.cols())
+    }
+
     /// Where `point` lies in a plane of `side`'s frame. Behind a goal line, it is on that line.
     #[inline(always)]
     pub(super) fn cell(self, point: Point, side: Side) -> usize {
@@ -184,7 +189,7 @@ impl<'a> Buffers<'a> {
         const STANDARD: Rules = Rules::STANDARD;
         let (rules, len) = (self.rules, self.observation_len());
         let (planes, actions) = (PLANES * rules.area(), rules.num_actions());
-        let is_standard = (rules.rows(), rules.cols()) == (STANDARD.rows(), STANDARD.cols());
+        let is_standard = rules.has_standard_size();
         if is_standard && !self.observations.is_empty() && !self.masks.is_empty() {
             // With the size a constant, the loops unroll and their bounds checks go. And on this
             // board nothing overshoots a position's own arrays.
