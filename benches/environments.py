@@ -36,19 +36,23 @@ def stepper(games: int = GAMES, steps: int = STEPS, **options: Any) -> Callable[
     return run
 
 
-def copier(games: int = GAMES, rules: str = "19x15") -> Callable[[], float]:
+def copier(games: int = GAMES, rules: str = "19x15", whole: bool = False) -> Callable[[], float]:
+    """Times a copy of the observations and the masks, or of the `whole` of a step's result."""
     envs = gym.make_vec("phutball/Phutball-v0", num_envs=games, opponent=None, rules=rules)
     observations, infos = envs.reset(seed=0)
     masks = infos["action_mask"]
-
-    # A large block that is freed has glibc keep such copies' memory, which makes them faster.
-    np.empty(30 << 20, np.int8)
+    *arrays, infos = envs.step(np.zeros(games, np.int64))
+    arrays += infos.values()
 
     def copy() -> None:
         for _ in range(STEPS):
             _results = observations.copy(), masks.copy()
 
-    return lambda: seconds(copy) / STEPS
+    def copy_whole() -> None:
+        for _ in range(STEPS):
+            _results = list(map(np.ndarray.copy, arrays))
+
+    return lambda: seconds(copy_whole if whole else copy) / STEPS
 
 
 def cartpole() -> Callable[[], float]:
@@ -102,16 +106,15 @@ def single(opponent: str | None) -> Callable[[], float]:
     return lambda: seconds(run) / len(prepared)
 
 
-def over_copy(what: str, games: int, at_most: float | None, **options: Any) -> None:
-    times = side_by_side({"step": stepper(games, **options), "copy": copier(games)}, rounds=15)
-    name, ratio = (
-        f"{what}: {times['step'] * 1e6:.1f} us, step / copy",
-        times["step"] / times["copy"],
-    )
+def over_copy(what: str, games: int, at_most: float | None = None, **options: Any) -> None:
+    works = {"step": stepper(games, **options), "copy": copier(games)}
+    times = side_by_side(works | {"whole": copier(games, whole=True)}, rounds=15)
+    step, whole = times["step"], times["step"] / times["whole"]
+    report(what, f"{step * 1e6:.1f} us, {whole:.2f} times a copy of all its arrays")
     if at_most is None:
-        report(name, f"{ratio:.2f}")
+        report("that step / copy", f"{step / times['copy']:.2f}")
     else:
-        target(name, ratio, at_most=at_most)
+        target("that step / copy", step / times["copy"], at_most=at_most)
 
 
 def main() -> None:
@@ -129,8 +132,8 @@ def main() -> None:
     over_copy("1,024 games against Greedy", 1024, 2.5, opponent="greedy")
     over_copy("1,024 games, copy=False", 1024, 1, copy=False)
     over_copy("64 games", 64, 2)
-    over_copy("64 games against Greedy", 64, None, opponent="greedy")
-    report("step of 8 games", f"{side_by_side({'step': stepper(8)})['step'] * 1e6:.1f} us")
+    over_copy("64 games against Greedy", 64, opponent="greedy")
+    over_copy("8 games", 8)
     times = side_by_side({"alone": single(None), "replied": single("greedy")}, rounds=3)
     report("single, no opponent, steps a second", f"{1 / times['alone']:,.0f}")
     report("single against Greedy, steps a second", f"{1 / times['replied']:,.0f}")

@@ -6,6 +6,10 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 
+# Once glibc has freed one large block, it keeps freed memory. Otherwise the copies that calls are
+# compared with could be slowed by page faults, which would flatter the calls.
+bytes(30 << 20)
+
 
 def seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
