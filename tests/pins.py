@@ -77,6 +77,12 @@ def analyses(option):
     return [[list(map(str, a.line)), float(a.score), a.depth, a.nodes] for a in found]
 
 
+def stored_policies(option):
+    """Every bit of them, which no system's mathematics may change."""
+    data = pb.selfplay(games=6, player=OTHERS[0], rules="13x11" + option, opening=3, max_turns=40)
+    return data.table().select(["policy_actions", "policy_weights", "search_values"]).to_pylist()
+
+
 def environment_run(options, kind):
     """Everything that 150 steps return, with an illegal action now and then.
 
@@ -113,6 +119,7 @@ def seeded_runs():
                 runs[f"{player} on {size}{option}"] = games, player, size + option
             runs[f"{player} on crowded{option}"] = crowded_moves, player, option
         runs[f"analysis on crowded{option}"] = analyses, option
+        runs[f"{OTHERS[0]}, stored policies{option}"] = stored_policies, option
     for name, options in ENVIRONMENTS.items():
         for kind in ("NextStep native", "SameStep native", "NextStep sync"):
             runs[f"environment: {name}, {kind}"] = environment_run, options, kind

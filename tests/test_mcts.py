@@ -1,4 +1,6 @@
 import random
+import sys
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -222,3 +224,11 @@ def test_a_ruled_out_action_is_played_if_it_wins_or_nothing_else_is_left(
 
     found = Mcts(narrow, exact=exact).search([position])
     assert (found.actions[0], found.policy[0, played]) == (played, 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads an ELF file's names")
+def test_no_result_depends_on_the_systems_mathematics():
+    names = set(Path(pb._native.__file__).read_bytes().split(b"\0"))
+    assert b"PyTuple_New" in names, "the names of imported functions are not seen"
+    functions = {name + end for name in (b"exp", b"log", b"pow", b"tanh") for end in (b"", b"f")}
+    assert not names & functions
