@@ -83,6 +83,14 @@ def test_a_step_that_raises_leaves_the_arrays_as_they_were():
     assert_same(envs.step([0] * 3)[0], np.array([p.observation() for p in envs.positions]))
 
 
+def test_a_reset_mends_arrays_that_were_written_to_by_force():
+    envs = gym.make_vec(ID, 3, copy=False)
+    observations = envs.reset(seed=0)[0]
+    expected, observations.flags.writeable = observations.copy(), True
+    observations[:] = 7
+    assert_same(envs.reset(seed=0)[0], expected)
+
+
 def test_a_pickle_has_arrays_of_its_own():
     envs = gym.make_vec(ID, 3, copy=False, opening=20)
     envs.reset(seed=0)

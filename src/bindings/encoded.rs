@@ -43,9 +43,16 @@ impl Kept {
             PyResult::Ok(view.unbind())
         };
         let views = [read_only(&observations)?, read_only(&masks)?];
-        observations.readwrite().as_slice_mut()?.fill(0);
         let marks = vec![Mark::default(); layout.count.unwrap_or(1)];
-        Ok(Self { layout, arrays: [observations.unbind(), masks.unbind()], views, marks })
+        let mut kept =
+            Self { layout, arrays: [observations.unbind(), masks.unbind()], views, marks };
+        kept.wipe(py).map(|()| kept)
+    }
+
+    pub fn wipe(&mut self, py: Python) -> PyResult<()> {
+        self.arrays[0].bind(py).try_readwrite()?.as_slice_mut()?.fill(0);
+        self.marks.fill(Mark::default());
+        Ok(())
     }
 
     pub fn refill<'py>(

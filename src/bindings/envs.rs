@@ -65,23 +65,29 @@ struct State {
     kept: Option<Kept>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Arrays {
+    OfOne,
+    OfAll { copy: bool },
+}
+
 impl State {
     fn change(&mut self) -> &mut Envs {
         self.positions = None;
         &mut self.envs
     }
 
-    /// Arrays that `fill` has filled: of all the games if `copy` is given, and otherwise of the one.
+    /// Arrays that `fill` has filled.
     fn encode<'py>(
         &mut self,
         py: Python<'py>,
-        copy: Option<bool>,
+        arrays: Arrays,
         fill: impl FnOnce(&mut Envs, &mut Buffers) -> PyResult<()>,
     ) -> PyResult<Encoded<'py>> {
         let Self { envs, kept, .. } = self;
-        let count = copy.map(|_| envs.slots.len());
+        let count = (arrays != Arrays::OfOne).then_some(envs.slots.len());
         let layout = Layout { rules: envs.rules(), features: envs.config.features, count };
-        if copy != Some(false) {
+        if arrays != (Arrays::OfAll { copy: false }) {
             return Ok(layout.both(py, |buffers| fill(envs, buffers))?.0);
         }
         let kept = match kept {
@@ -189,29 +195,34 @@ impl PyEnvs {
         let mut state = self.state.lock(py)?;
         arrays::require_shape("actions", actions.shape(), &[state.change().slots.len()])?;
         let actions = actions.as_slice()?;
-        let encoded =
-            state.encode(py, Some(copy), |envs, buffers| self.play(py, envs, actions, buffers))?;
+        let encoded = state.encode(py, Arrays::OfAll { copy }, |envs, buffers| {
+            self.play(py, envs, actions, buffers)
+        })?;
         Ok((transition_all(&mut state.envs, encoded)?, Ended::of(py, &mut state.envs)?))
     }
 
     fn step_one<'py>(&self, py: Python<'py>, action: Int) -> PyResult<Transition<'py>> {
         let mut state = self.state.lock(py)?;
         let action = action.within("action", 0..=state.change().rules().stop_action().into())?;
-        let encoded =
-            state.encode(py, None, |envs, buffers| self.play(py, envs, &[action], buffers))?;
+        let encoded = state
+            .encode(py, Arrays::OfOne, |envs, buffers| self.play(py, envs, &[action], buffers))?;
         transition_one(&state.envs, encoded)
     }
 
     fn observe<'py>(&self, py: Python<'py>, copy: bool) -> PyResult<Observed<'py>> {
         let mut state = self.state.lock(py)?;
-        let encoded = state.encode(py, Some(copy), |envs, buffers| self.show(py, envs, buffers))?;
+        // PyTorch writes even to read-only arrays, so a reset trusts nothing that is in them.
+        state.kept.iter_mut().filter(|_| !copy).try_for_each(|kept| kept.wipe(py))?;
+        let encoded = state
+            .encode(py, Arrays::OfAll { copy }, |envs, buffers| self.show(py, envs, buffers))?;
         let Envs { config, slots, report, .. } = &mut state.envs;
         observed_all(config, slots, report, encoded)
     }
 
     fn observe_one<'py>(&self, py: Python<'py>) -> PyResult<Observed<'py>> {
         let mut state = self.state.lock(py)?;
-        let encoded = state.encode(py, None, |envs, buffers| self.show(py, envs, buffers))?;
+        let encoded =
+            state.encode(py, Arrays::OfOne, |envs, buffers| self.show(py, envs, buffers))?;
         observed_one(&state.envs, encoded)
     }
 
