@@ -1,6 +1,7 @@
 import random
+import re
+import subprocess
 import sys
-from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -226,9 +227,9 @@ def test_a_ruled_out_action_is_played_if_it_wins_or_nothing_else_is_left(
     assert (found.actions[0], found.policy[0, played]) == (played, 1)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads an ELF file's names")
+@pytest.mark.skipif(sys.platform != "linux", reason="it lists an ELF file's imports")
 def test_no_result_depends_on_the_systems_mathematics():
-    names = set(Path(pb._native.__file__).read_bytes().split(b"\0"))
-    assert b"PyTuple_New" in names, "the names of imported functions are not seen"
-    functions = {name + end for name in (b"exp", b"log", b"pow", b"tanh") for end in (b"", b"f")}
-    assert not names & functions
+    listing = subprocess.check_output(["nm", "-D", "-u", pb._native.__file__], text=True)
+    imported = set(re.findall(r" U (\w+)", listing))
+    assert "memcpy" in imported
+    assert not [name for name in imported if re.fullmatch(r"(exp|log|pow|tanh)\w{0,3}", name)]
