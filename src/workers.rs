@@ -1,7 +1,7 @@
 //! Threads for long calls, and the means to stop them.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
@@ -11,6 +11,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::error::{Error, Result};
 
 const POLL_EVERY: Duration = Duration::from_millis(50);
+/// The helpers usually end within this, and falling asleep and waking would take longer.
+const LONGEST_SPIN: Duration = Duration::from_micros(200);
 
 /// Asked now and then, on the calling thread, whether to go on.
 pub type Poll<'a> = &'a (dyn Fn() -> Result<()> + Sync);
@@ -92,6 +94,11 @@ impl<'a> Workers<'a> {
                 });
             }
             drain();
+            let began = Instant::now();
+            while all_done.try_recv() == Err(TryRecvError::Empty) && began.elapsed() < LONGEST_SPIN
+            {
+                thread::yield_now();
+            }
             while all_done.recv_timeout(POLL_EVERY) == Err(RecvTimeoutError::Timeout) {
                 note(self.check());
             }

@@ -38,8 +38,8 @@ impl<'a, C: Client> Forest<'a, C> {
         Self {
             exchange,
             settings,
+            plots: Vec::with_capacity(rows.most()),
             rows,
-            plots: Vec::new(),
             batch,
             is_asked: false,
             masks: Default::default(),
