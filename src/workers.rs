@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 
 const POLL_EVERY: Duration = Duration::from_millis(50);
 /// The helpers usually end within this, and falling asleep and waking would take longer.
-const LONGEST_SPIN: Duration = Duration::from_micros(200);
+const LONGEST_SPIN: Duration = Duration::from_micros(50);
 
 /// Asked now and then, on the calling thread, whether to go on.
 pub type Poll<'a> = &'a (dyn Fn() -> Result<()> + Sync);
@@ -97,7 +97,7 @@ impl<'a> Workers<'a> {
             let began = Instant::now();
             while all_done.try_recv() == Err(TryRecvError::Empty) && began.elapsed() < LONGEST_SPIN
             {
-                thread::yield_now();
+                std::hint::spin_loop();
             }
             while all_done.recv_timeout(POLL_EVERY) == Err(RecvTimeoutError::Timeout) {
                 note(self.check());

@@ -20,10 +20,15 @@ pub const fn row_len(actions: usize) -> usize {
 }
 
 /// The byte of a logit that is `gap` below the best.
-#[inline]
+#[inline(always)]
 pub fn byte(gap: f32) -> u8 {
+    // Floats and bits alone, since casts and choices would keep a loop from being vectorised.
+    const WHOLE: f32 = (1 << 23) as f32;
     let steps = gap * STEPS_PER_LOGIT + ROUNDING;
-    if steps < RULED_OUT_STEPS.into() { u8::MAX - (steps as u8).min(254) } else { 0 }
+    let capped = if steps < 254.0 { steps } else { 254.0 };
+    let rounded = capped + WHOLE;
+    let floor = rounded.to_bits().wrapping_sub(u32::from(rounded - WHOLE > capped));
+    (!floor & u32::from(steps < RULED_OUT_STEPS.into()).wrapping_neg()) as u8
 }
 
 /// In proportion to the action's probability.
@@ -45,10 +50,21 @@ pub fn fill(kernel: Kernel, row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool
 }
 
 pub(super) fn fill_plainly(row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool {
-    let each = || logits.iter().map(|logit| logit.max(f32::MIN)).zip(mask);
-    let best = each().filter(|&(_, &legal)| legal != 0).fold(f32::MIN, |best, (x, _)| best.max(x));
-    for (odds, (logit, legal)) in row.iter_mut().zip(each()) {
-        *odds = byte(best - logit) * legal;
+    let finite = |logit: f32| if logit > f32::MIN { logit } else { f32::MIN };
+    // An illegal action's logit becomes NaN, which is never the higher.
+    let higher = |best: f32, (logit, &legal): (&f32, &u8)| {
+        let logit = f32::from_bits(logit.to_bits() | u32::from(legal).wrapping_sub(1));
+        if logit > best { logit } else { best }
+    };
+    let ((masks, last_mask), (parts, last)) = (mask.as_chunks::<16>(), logits.as_chunks::<16>());
+    let mut lanes = [f32::MIN; 16];
+    for (part, mask) in parts.iter().zip(masks) {
+        let each = lanes.iter_mut().zip(part.iter().zip(mask));
+        each.for_each(|(lane, pair)| *lane = higher(*lane, pair));
+    }
+    let best = lanes.iter().zip(&[1; 16]).chain(last.iter().zip(last_mask)).fold(f32::MIN, higher);
+    for (odds, (&logit, legal)) in row.iter_mut().zip(logits.iter().zip(mask)) {
+        *odds = byte(best - finite(logit)) & legal.wrapping_neg();
     }
     logits.iter().fold(true, |all, &logit| all & (logit < f32::INFINITY))
 }
