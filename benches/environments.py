@@ -109,8 +109,10 @@ def single(opponent: str | None) -> Callable[[], float]:
 def over_copy(what: str, games: int, at_most: float | None = None, **options: Any) -> None:
     works = {"step": stepper(games, **options), "copy": copier(games)}
     times = side_by_side(works | {"whole": copier(games, whole=True)}, rounds=15)
-    step, whole = times["step"], times["step"] / times["whole"]
-    report(what, f"{step * 1e6:.1f} us, {whole:.2f} times a copy of all its arrays")
+    step = times["step"]
+    report(what, f"{step * 1e6:.1f} us")
+    if games < GAMES:
+        report("that step / a copy of all its twelve arrays", f"{step / times['whole']:.2f}")
     if at_most is None:
         report("that step / copy", f"{step / times['copy']:.2f}")
     else:

@@ -14,23 +14,23 @@ use crate::memory;
 
 pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 
-/// Up to this many elements, making an array costs more than filling it.
-const SMALL: usize = 2048;
+/// Up to this many elements, a list is copied sooner than an object is made to own it.
+pub const SHORT: usize = 256;
+/// Up to this many bytes, an array is cleared sooner than one is asked for through Python.
+const SMALL: usize = 20 << 10;
 
-/// A small list is copied, which saves making an object to own it.
 pub fn from_vec<T: Element>(py: Python<'_>, values: Vec<T>) -> Bound<'_, PyArray1<T>> {
-    if values.len() <= SMALL / 8 { values.to_pyarray(py) } else { values.into_pyarray(py) }
+    if values.len() <= SHORT { values.to_pyarray(py) } else { values.into_pyarray(py) }
 }
 
 /// A new array that may not be cleared: clearing would add half the cost of filling it.
 pub fn empty<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Array<'py, T>> {
     static ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    let len = shape.iter().product::<usize>();
-    if len <= SMALL {
-        // Clearing one this small takes less time than the call through Python.
+    let bytes = shape.iter().product::<usize>() * size_of::<T>();
+    if bytes <= SMALL {
         return Ok(PyArrayDyn::zeros(py, shape, false));
     }
-    let Some(block) = blocks::take(py, len * size_of::<T>())? else { return fresh(py, shape) };
+    let Some(block) = blocks::take(py, bytes)? else { return fresh(py, shape) };
     let arguments = (PyTuple::new(py, shape)?, dtype::<T>(py), block);
     Ok(ARRAY.import(py, "numpy", "ndarray")?.call1(arguments)?.cast_into()?)
 }

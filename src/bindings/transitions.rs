@@ -8,6 +8,7 @@ use pyo3::types::PyDict;
 use pyo3::{IntoPyObjectExt, intern};
 
 use super::arguments::Object;
+use super::arrays::SHORT;
 use super::encoded::{Encoded, Layout};
 use crate::batch::{Autoreset, Config, Envs, Report, Slot};
 
@@ -113,7 +114,7 @@ fn array<'py, T: Element>(py: Python<'py>, values: &[T]) -> Object<'py> {
 
 /// Takes a long list's memory instead of copying it.
 fn given<'py, T: Element>(py: Python<'py>, values: &mut Vec<T>) -> Object<'py> {
-    if values.len() <= 256 {
+    if values.len() <= SHORT {
         array(py, values)
     } else {
         PyArray1::from_vec(py, std::mem::take(values)).into_any()
