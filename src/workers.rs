@@ -1,5 +1,6 @@
 //! Threads for long calls, and the means to stop them.
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -104,6 +105,32 @@ impl<'a> Workers<'a> {
             }
         });
         lock(&failure).take().map_or(Ok(()), Err)
+    }
+
+    /// As [`Workers::for_each`], for items that come round again and again. Each thread begins with
+    /// the same share every time, which is then in its own cache, and only then helps the others.
+    pub fn for_each_in_shares<T: Send>(
+        &self,
+        mut items: impl ExactSizeIterator<Item = T> + Send,
+        work: impl Fn(T) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let count = self.threads.min(items.len());
+        if count < 2 {
+            return self.for_each(items, work);
+        }
+        let share = |left| {
+            let len = items.len() / left;
+            Mutex::new(items.by_ref().take(len).collect())
+        };
+        let shares: Vec<Mutex<VecDeque<T>>> = (1..=count).rev().map(share).collect();
+        self.for_each(0..count, |_| {
+            let own = rayon::current_thread_index().map_or(0, |helper| (helper + 1) % count);
+            let others =
+                || (1..count).find_map(|step| lock(&shares[(own + step) % count]).pop_back());
+            let next = || lock(&shares[own]).pop_front();
+            std::iter::from_fn(|| next().or_else(others))
+                .try_for_each(|item| self.check().and_then(|()| work(item)))
+        })
     }
 }
 

@@ -125,7 +125,7 @@ impl<'a, C: Client> Forest<'a, C> {
             });
             let arrays =
                 buffers.chunks(ROWS_PER_TASK).zip(next_masks.chunks_mut(ROWS_PER_TASK * actions));
-            workers.for_each(tasks.zip(arrays), |(mut task, (mut buffers, masks))| {
+            workers.for_each_in_shares(tasks.zip(arrays), |(mut task, (mut buffers, masks))| {
                 task.run(answer)?;
                 task.leaves[task.written..].fill(padding);
                 buffers.fill(task.leaves.iter());
