@@ -39,7 +39,7 @@ def main() -> None:
     sources = {
         "no policies (Greedy)": {"games": 40_000},
         "the engine's sharp policies": {"games": 24_000, "player": "mcts:simulations=16"},
-        "a network's broad policies, 32 entries each": {
+        "a network's broad policies": {
             "games": 4096,
             "batch_size": 256,
             "player": players.Mcts(prepared, simulations=4),
