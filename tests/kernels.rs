@@ -1,6 +1,6 @@
 //! The vector kernel, its portable twin and the plain definition must agree on every board.
 
-use phutball::agent::{Buffers, Features, Kernel, Mark, odds};
+use phutball::agent::{Action, Buffers, Features, Kernel, Mark, odds};
 use phutball::random;
 use phutball::rules::{Position, Rules};
 
@@ -20,6 +20,26 @@ fn positions(rules: Rules) -> Vec<Position> {
     found
 }
 
+/// Shows every legal action to `visit`, from the rows' bits and without asking `Position::allows`.
+fn for_each_action(position: &Position, mut visit: impl FnMut(Action)) {
+    let (rules, ball) = (position.rules(), position.ball());
+    let rows = if position.may_place() { rules.rows() } else { 0 };
+    let placements = (0..rows).map(|row| {
+        let actual = rules.row_seen_by(row + 1, position.turn());
+        let ball = u32::from(actual == ball.row()) << ball.col();
+        (row * rules.cols(), !(position.men().row(actual) | ball) & ((1 << rules.cols()) - 1))
+    });
+    let hops = u32::from(position.hops().seen_by(position.turn()).bits());
+    for (first, mut legal) in
+        placements.chain([(rules.area(), hops | u32::from(position.may_stop()) << 8)])
+    {
+        while legal != 0 {
+            visit((first + legal.trailing_zeros() as usize) as Action);
+            legal &= legal - 1;
+        }
+    }
+}
+
 fn by_definition(positions: &[Position]) -> (Vec<u8>, Vec<u8>) {
     let (mut observations, mut masks) = (Vec::new(), Vec::new());
     for position in positions {
@@ -31,7 +51,7 @@ fn by_definition(positions: &[Position]) -> (Vec<u8>, Vec<u8>) {
         observations.extend(points().map(|point| u8::from((point.row(), point.col()) == shown)));
         observations.extend(points().map(|_| u8::from(position.is_jumping())));
         let mut mask = vec![0; rules.num_actions()];
-        position.for_each_action(|action| mask[usize::from(action)] = 1);
+        for_each_action(position, |action| mask[usize::from(action)] = 1);
         for (action, &legal) in (0..).zip(&mask) {
             assert_eq!(position.allows(position.decode(action)), legal == 1, "{position}");
         }
@@ -75,7 +95,7 @@ fn mirroring_commutes_with_play() {
     for rules in ["19x15", "6x4,must-continue", "9x1", "25x25"] {
         let rules: Rules = rules.parse().unwrap();
         for position in positions(rules) {
-            position.for_each_action(|action| {
+            for_each_action(&position, |action| {
                 let mirrored = position.mirrored().step(rules.mirror_action(action)).unwrap();
                 assert_eq!(mirrored, position.step(action).unwrap().mirrored());
             });

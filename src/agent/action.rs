@@ -189,31 +189,6 @@ impl Position {
         Ok(after)
     }
 
-    /// The legal actions in groups: the first action of each, and a bit for each that is legal.
-    #[inline]
-    fn action_groups(&self) -> impl Iterator<Item = (usize, u32)> {
-        let rules = self.rules();
-        let rows = if self.may_place() { rules.rows() } else { 0 };
-        let placements = (1..rows + 1).map(move |row| {
-            let actual = rules.row_seen_by(row, self.turn());
-            let ball = u32::from(actual == self.ball().row()) << self.ball().col();
-            (rules.placement(row, 0), !(self.men().row(actual) | ball) & ((1 << rules.cols()) - 1))
-        });
-        let hops = u32::from(self.hops().seen_by(self.turn()).bits());
-        placements.chain([(rules.area(), hops | u32::from(self.may_stop()) << 8)])
-    }
-
-    /// Shows every legal action to `visit`, in rising order.
-    #[inline]
-    pub fn for_each_action(&self, mut visit: impl FnMut(Action)) {
-        for (first, mut legal) in self.action_groups() {
-            while legal != 0 {
-                visit((first + legal.trailing_zeros() as usize) as Action);
-                legal &= legal - 1;
-            }
-        }
-    }
-
     /// A uniform draw from the legal actions, in a game that is not over.
     #[inline]
     pub fn random_action(&self, rng: &mut Rng) -> Action {
