@@ -15,12 +15,21 @@ use crate::memory;
 pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 
 /// Up to this many elements, a list is copied sooner than an object is made to own it.
-pub const SHORT: usize = 256;
+const SHORT: usize = 256;
 /// Up to this many bytes, an array is cleared sooner than one is asked for through Python.
 const SMALL: usize = 20 << 10;
 
-pub fn from_vec<T: Element>(py: Python<'_>, values: Vec<T>) -> Bound<'_, PyArray1<T>> {
-    if values.len() <= SHORT { values.to_pyarray(py) } else { values.into_pyarray(py) }
+pub fn from_vec<T: Element>(py: Python<'_>, mut values: Vec<T>) -> Bound<'_, PyArray1<T>> {
+    taken(py, &mut values)
+}
+
+/// Takes a long list's memory, and leaves a short one as it is.
+pub fn taken<'py, T: Element>(py: Python<'py>, values: &mut Vec<T>) -> Bound<'py, PyArray1<T>> {
+    if values.len() <= SHORT {
+        values.to_pyarray(py)
+    } else {
+        std::mem::take(values).into_pyarray(py)
+    }
 }
 
 /// A new array that may not be cleared: clearing would add half the cost of filling it.

@@ -8,7 +8,7 @@ use pyo3::types::PyDict;
 use pyo3::{IntoPyObjectExt, intern};
 
 use super::arguments::Object;
-use super::arrays::SHORT;
+use super::arrays::{from_vec, taken};
 use super::encoded::{Encoded, Layout};
 use crate::batch::{Autoreset, Config, Envs, Report, Slot};
 
@@ -69,8 +69,8 @@ pub fn observed_all<'py>(
     let (py, everywhere) = (encoded.masks.py(), vec![true; slots.len()]);
     let info = PyDict::new(py);
     info.set_item(intern!(py, "action_mask"), encoded.masks)?;
-    info.set_item(intern!(py, "to_move"), given(py, &mut report.to_move))?;
-    info.set_item(intern!(py, "ball_row"), given(py, &mut report.ball_row))?;
+    info.set_item(intern!(py, "to_move"), taken(py, &mut report.to_move))?;
+    info.set_item(intern!(py, "ball_row"), taken(py, &mut report.ball_row))?;
     info.set_item(intern!(py, "illegal"), array(py, &report.illegal))?;
     for key in [
         intern!(py, "_action_mask"),
@@ -105,18 +105,15 @@ pub fn transition_all<'py>(envs: &mut Envs, encoded: Encoded<'py>) -> PyResult<T
         (rewards[*index], terminated[*index], truncated[*index]) =
             (slot.reward(), slot.terminated(), config.truncated(slot));
     }
-    Ok((observations, given(py, &mut rewards), array(py, terminated), array(py, truncated), infos))
+    Ok((
+        observations,
+        from_vec(py, rewards).into_any(),
+        array(py, terminated),
+        array(py, truncated),
+        infos,
+    ))
 }
 
 fn array<'py, T: Element>(py: Python<'py>, values: &[T]) -> Object<'py> {
     PyArray1::from_slice(py, values).into_any()
-}
-
-/// Takes a long list's memory instead of copying it.
-fn given<'py, T: Element>(py: Python<'py>, values: &mut Vec<T>) -> Object<'py> {
-    if values.len() <= SHORT {
-        array(py, values)
-    } else {
-        PyArray1::from_vec(py, std::mem::take(values)).into_any()
-    }
 }
