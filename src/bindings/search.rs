@@ -74,8 +74,7 @@ impl SearchResult {
         let (actions, policy, values) =
             (empty(py, &[count])?, empty(py, &[count, width])?, empty(py, &[count])?);
         let mut summaries = Vec::new();
-        memory::reserve(&mut summaries, count, "so many results")?;
-        summaries.resize(count, Summary::default());
+        memory::resize(&mut summaries, count, "so many results")?;
         {
             let mut open = (actions.readwrite(), policy.readwrite(), values.readwrite());
             let rows =
