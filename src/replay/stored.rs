@@ -28,9 +28,13 @@ impl Source {
     /// The same picks, and if they are under half of the games, no others. Rows keep their source
     /// alive, and a few scattered games must not hold on to many whole shards.
     pub(super) fn without_bulk(self) -> Self {
-        let rows = || self.picks.iter().map(|pick| pick.row);
-        let few = (2 * self.picks.len() < self.games.len()).then(|| self.games.select(rows()));
-        let (Some(Some(games)), Some(numbers)) = (few, select(&self.numbers, rows())) else {
+        if 2 * self.picks.len() >= self.games.len() {
+            return self;
+        }
+        let rows = self.picks.iter().map(|pick| pick.row);
+        let Some((games, numbers)) =
+            self.games.select(rows.clone()).zip(select(&self.numbers, rows))
+        else {
             return self;
         };
         let picks =
