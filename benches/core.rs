@@ -1,5 +1,6 @@
 //! Jump generation and the kernels, timed in Rust. docs/benchmarks.md has the method.
 
+use std::fmt::Debug;
 use std::hint::black_box;
 use std::time::Instant;
 
@@ -84,6 +85,16 @@ fn jumps(rng: &mut Rng) {
     );
 }
 
+/// The times of the fastest kernel and of the portable one, which must leave the same `output`.
+fn race<T: Clone + PartialEq + Debug>(output: T, run: impl Fn(Kernel, &mut T)) -> [f64; 2] {
+    let (mut first, mut second) = (output.clone(), output);
+    let times = side_by_side([&mut || run(Kernel::Fastest, &mut first), &mut || {
+        run(Kernel::Portable, &mut second)
+    }]);
+    assert_eq!(first, second);
+    times
+}
+
 fn kernels(rng: &mut Rng) {
     let boards: Vec<_> = (0..1024).map(|_| board(rng, 0.3)).collect();
     let run = |kernel, (observations, masks): &mut (Vec<u8>, Vec<u8>)| {
@@ -92,15 +103,11 @@ fn kernels(rng: &mut Rng) {
                 .fill_with(kernel, black_box(&boards).iter());
         }
     };
-    let mut first = (
+    let output = (
         vec![0; 1024 * RULES.observation_len(Features::None)],
         vec![0; 1024 * RULES.num_actions()],
     );
-    let mut second = first.clone();
-    let [fastest, portable] = side_by_side([&mut || run(Kernel::Fastest, &mut first), &mut || {
-        run(Kernel::Portable, &mut second)
-    }]);
-    assert_eq!(first, second);
+    let [fastest, portable] = race(output, run);
     println!(
         "  encoding 1,024 games: {:.0} us; the portable kernel: {:.0} us",
         fastest * 2e3,
@@ -112,16 +119,12 @@ fn odds_kernels(rng: &mut Rng) {
     const ACTIONS: usize = RULES.num_actions();
     let logits: Vec<f32> = (0..64 * ACTIONS).map(|_| 8.0 * rng.f32()).collect();
     let mask: Vec<u8> = (0..ACTIONS).map(|_| (rng.f32() < 0.9).into()).collect();
-    let run = |kernel, row: &mut [u8]| {
+    let run = |kernel, row: &mut [u8; odds::row_len(ACTIONS)]| {
         for logits in logits.chunks(ACTIONS).cycle().take(100_000) {
             assert!(odds::fill(kernel, row, black_box(&mask), logits));
         }
     };
-    let (mut first, mut second) = ([0; odds::row_len(ACTIONS)], [0; odds::row_len(ACTIONS)]);
-    let [fastest, portable] = side_by_side([&mut || run(Kernel::Fastest, &mut first), &mut || {
-        run(Kernel::Portable, &mut second)
-    }]);
-    assert_eq!(first, second);
+    let [fastest, portable] = race([0; odds::row_len(ACTIONS)], run);
     println!(
         "  a row of logits as bytes: {:.0} ns; the portable kernel: {:.0} ns",
         fastest * 1e4,
