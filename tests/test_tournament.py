@@ -73,6 +73,18 @@ def test_names_stay_text():
     assert ("\x1b" in str(result), str(result).count("\n")) == (False, 2)
 
 
+def test_names_are_shown_as_written_and_aligned_by_their_width():
+    widths = {"山田\u3000太郎": 10, "Ada\u00a0L": 5, "Zoe\u0308": 3, "می\u200cرود": 5}
+    result = pb.tournament(dict.fromkeys(widths, "random"), games=2, rules="5x5")
+    head, *lines = str(result).splitlines()
+    for row, line in zip(result.standings, lines, strict=False):
+        assert line.startswith(row.name)
+        assert len(line) - len(row.name) + widths[row.name] == len(head)
+        assert row.name in result._repr_html_()
+    steering = "\u202e\u2028\x85\uffff"
+    assert not set(steering) & set(str(pb.tournament({steering: "random", "b": "random"}, games=2)))
+
+
 @pytest.mark.parametrize(
     ("players", "games", "why"),
     [

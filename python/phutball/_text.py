@@ -1,6 +1,18 @@
 """Users' text, made safe to show."""
 
+import unicodedata
+
+_JOINERS = "\u200c\u200d"  # Persian, the scripts of India and emoji are spelled with them.
+_NOT_XML = "\ufffe\uffff"
+
 
 def printable(text: str) -> str:
     """`text` with control characters spelled out, so that it cannot steer a terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return "".join(c if _is_harmless(c) else repr(c)[1:-1] for c in text)
+
+
+def _is_harmless(character: str) -> bool:
+    if character.isprintable() or character in _JOINERS:
+        return True
+    # Spaces, private use, and characters that are newer than this Python.
+    return unicodedata.category(character) in ("Zs", "Co", "Cn") and character not in _NOT_XML

@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 import hashlib
-import html
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -15,8 +14,7 @@ from phutball._data.arrow import lists_of
 from phutball._data.dataset import Dataset
 from phutball._data.shard import is_collection
 from phutball._pickles import Versioned
-from phutball._ratings import elo
-from phutball._text import printable
+from phutball._ratings import elo, tables
 
 
 @dataclasses.dataclass(frozen=True)
@@ -62,7 +60,7 @@ class Standings(Versioned, Sequence[Standing]):
     def _cells(self) -> list[list[str]]:
         return [["player", "Elo", "95% interval", "wins", "losses", "truncated", "distinct"]] + [
             [
-                printable(row.name),
+                row.name,
                 str(round(row.elo)),
                 "anchor" if row.name == self._anchor else f"{round(row.low)} to {round(row.high)}",
                 *(f"{count:,}" for count in (row.wins, row.losses, row.truncated, row.distinct)),
@@ -71,23 +69,10 @@ class Standings(Versioned, Sequence[Standing]):
         ]
 
     def __repr__(self) -> str:
-        cells = self._cells()
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        return "\n".join(
-            "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
-            for name, *figures in cells
-        )
+        return tables.as_text(self._cells())
 
     def _repr_html_(self) -> str:
-        def line(tag: str, name: str, *figures: str) -> str:
-            # The class keeps Jupyter from reading a name with dollar signs as mathematics.
-            first = f'<{tag} class="tex2jax_ignore mathjax_ignore" style="text-align:left">'
-            rest = "".join(f"<{tag}>{figure}</{tag}>" for figure in figures)
-            return f"<tr>{first}{html.escape(name)}</{tag}>{rest}</tr>"
-
-        head, *body = self._cells()
-        rows = "".join(line("td", *row) for row in body)
-        return f"<table><thead>{line('th', *head)}</thead><tbody>{rows}</tbody></table>"
+        return tables.as_html(self._cells())
 
 
 def ratings(*datasets: Dataset | str | os.PathLike[str]) -> Standings:
