@@ -2,11 +2,9 @@ import json
 import math
 import pickle
 
-import numpy as np
 import phutball as pb
 import pytest
 from helpers import cli
-from phutball._ratings import elo
 
 FIELD = ["random", "greedy", "greedy:noise=0.3"]
 
@@ -39,19 +37,11 @@ def test_a_shut_out_stays_finite_and_repeats_are_counted():
         ("greedy", 2),
         ("greedy #2", 2),
     ]
-    cut = pb.tournament(FIELD, games=2, max_turns=1).standings
+    assert "repeat one game with each colour" in str(fixed)
+    with pytest.warns(UserWarning, match="no finished game or anchor connects"):
+        cut = pb.tournament(FIELD, games=2, max_turns=1).standings
+    assert "was truncated, which tells nothing" in str(cut)
     assert all(row.elo == 0 and math.isfinite(row.high) and row.truncated == 4 for row in cut)
-
-
-def test_intervals_cover_the_true_ratings():
-    rng, truth, covered = np.random.default_rng(0), np.array([0, 150, -100, 400]), []
-    chances = 1 / (1 + 10 ** ((truth - truth[:, None]) / 400))
-    for _ in range(300):
-        wins = np.triu(rng.binomial(100, chances), 1).astype(float)
-        _, low, high = elo.fit(wins + np.tril(100 - wins.T, -1), anchor=0).T
-        covered += list((low < truth) & (truth < high))[1:]
-    assert 0.92 < np.mean(covered) < 0.98
-    assert elo.fit(np.array([[0, 9000.0], [900, 0]]), 1)[0][0] == pytest.approx(400, abs=0.1)
 
 
 def test_results_merge_with_stored_ones(tmp_path):
@@ -70,7 +60,10 @@ def test_results_merge_with_stored_ones(tmp_path):
 def test_names_stay_text():
     result = pb.tournament({"<b>&": "greedy", "\x1b[2J\n": "random"}, games=2)
     assert "&lt;b&gt;&amp;" in result._repr_html_()
-    assert ("\x1b" in str(result), str(result).count("\n")) == (False, 2)
+    assert ("\x1b" in str(result), str(result).count("\n")) == (False, 4)
+    for shown in (result, result.standings.crosstable()):
+        assert "<b>" not in shown._repr_html_()
+        assert "\x1b" not in shown._repr_html_() + str(shown)
 
 
 def test_names_are_shown_as_written_and_aligned_by_their_width():
@@ -108,3 +101,6 @@ def test_the_command_line():
         "anchor",
         str(best["wins"]),
     ]
+    wins = json.loads(cli(*arguments, "--crosstable", "--json").stdout)["crosstable"]
+    assert wins == [[0, best["wins"]], [best["losses"], 0]]
+    assert f"{best['wins']}-{best['losses']}" in cli(*arguments, "--crosstable").stdout

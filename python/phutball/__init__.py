@@ -29,6 +29,7 @@ __version__: str = _native.VERSION
 
 __all__ = [
     "BudgetError",
+    "Crosstable",
     "Dataset",
     "Game",
     "IllegalMoveError",
@@ -55,7 +56,7 @@ __all__ = [
 if _typing.TYPE_CHECKING:
     from phutball import display
     from phutball._data import Dataset, TrainingBatch, selfplay
-    from phutball._ratings import Standing, Standings, Tournament, ratings, tournament
+    from phutball._ratings import Crosstable, Standing, Standings, Tournament, ratings, tournament
 else:
 
     def __getattr__(name: str) -> object:
@@ -64,7 +65,7 @@ else:
         # These need pyarrow, which is slow to load.
         if name in ("Dataset", "TrainingBatch", "selfplay"):
             return getattr(_importlib.import_module("phutball._data"), name)
-        if name in ("Standing", "Standings", "Tournament", "ratings", "tournament"):
+        if name in __all__:
             return getattr(_importlib.import_module("phutball._ratings"), name)
         raise AttributeError(f"module 'phutball' has no attribute {name!r}")
 

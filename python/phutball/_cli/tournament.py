@@ -15,13 +15,20 @@ from phutball._cli.imported import read_players
 @click.argument("players", nargs=-1, required=True)
 @click.option("--games", default=200, help="For each pair; an even number.")
 @click.option("--out", metavar="DIR", help="Keep the games in this folder, or resume it.")
+@click.option("--crosstable", is_flag=True, help="Also show who beat whom.")
 @options.job(opening=4)
-def tournament(players: tuple[str, ...], dask: str | None, as_json: bool, **arguments: Any) -> None:
+def tournament(
+    players: tuple[str, ...], crosstable: bool, dask: str | None, as_json: bool, **arguments: Any
+) -> None:
     """Play a round robin between PLAYERS, such as greedy and level:5, and rate them.
 
     A player may be your own, as in bots.py:mine or package.module:mine.
     """
     with streams.results_only(), options.executor(dask) as executor:
         result = phutball.tournament(read_players(players), executor=executor, **arguments)
-    standings = [dataclasses.asdict(row) for row in result.standings]
-    click.echo(json.dumps({"standings": standings}) if as_json else result)
+    figures: dict[str, Any] = {"standings": [dataclasses.asdict(row) for row in result.standings]}
+    text = str(result)
+    if crosstable:
+        table = result.standings.crosstable()
+        figures["crosstable"], text = table.wins.tolist(), f"{text}\n\n{table}"
+    click.echo(json.dumps(figures) if as_json else text)

@@ -11,7 +11,8 @@ from phutball._data.job import MAX_GAMES, Job, named
 from phutball._data.run import run
 from phutball._native import Rules, Setup, integer
 from phutball._pickles import Versioned
-from phutball._ratings.standings import Standings, ratings
+from phutball._ratings.standings import Standings
+from phutball._ratings.stored import ratings
 from phutball.players import Player, parse
 from phutball.tactics import Starts
 

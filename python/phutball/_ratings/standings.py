@@ -1,20 +1,17 @@
-"""Ratings from stored games, and their table."""
+"""Ratings as rows and as tables."""
 
-import collections
 import dataclasses
-import hashlib
-import json
-import os
-from collections.abc import Iterator, Sequence
-from typing import Any, overload
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Self, overload
 
 import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
 
-from phutball._data.arrow import lists_of
-from phutball._data.dataset import Dataset
-from phutball._data.shard import is_collection
 from phutball._pickles import Versioned
-from phutball._ratings import elo, tables
+from phutball._ratings import tables
+from phutball._text import printable
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,13 +33,58 @@ class Standing(Versioned):
     distinct: int
 
 
-class Standings(Versioned, Sequence[Standing]):
-    """A `Standing` for each player, best first. It prints as a table."""
+@dataclasses.dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Crosstable(Versioned):
+    """Who beat whom: `names[i]` won `wins[i, j]` games against `names[j]`. It prints as a table."""
 
     __module__ = "phutball"
 
+    names: tuple[str, ...]
+    wins: NDArray[np.int64]
+
+    def _cells(self) -> tables.Cells:
+        numbers = [str(number + 1) for number in range(len(self.names))]
+        rows = zip(numbers, self.names, self.wins.tolist(), self.wins.T.tolist(), strict=True)
+        return [["wins-losses against", *numbers]] + [
+            [
+                f"{number:>{len(numbers[-1])}} {name}",
+                *(f"{a}-{b}" if a or b else "." for a, b in zip(wins, losses, strict=True)),
+            ]
+            for number, name, wins, losses in rows
+        ]
+
+    def __repr__(self) -> str:
+        return tables.as_text(self._cells())
+
+    def _repr_html_(self) -> str:
+        return tables.as_html(self._cells())
+
+
+class Standings(Versioned, Sequence[Standing]):
+    """A `Standing` for each player, best first within each group. It prints as a table."""
+
+    __module__ = "phutball"
+
+    # Pickles from before 0.5.0 lack these.
+    _groups: Sequence[tuple[int, Sequence[str]]] = ()
+    """For each group in turn, how many rows it has and the lines under its table."""
+    _more_anchors: Sequence[str] = ()
+    _wins: Mapping[tuple[str, str], int] | None = None
+
     def __init__(self, rows: list[Standing], anchor: str | None) -> None:
         self._rows, self._anchor = rows, anchor
+
+    @classmethod
+    def _of(
+        cls,
+        groups: Sequence[tuple[list[Standing], Sequence[str]]],
+        anchors: Sequence[str | None],
+        wins: Mapping[tuple[str, str], int] | None,
+    ) -> Self:
+        standings = cls([row for rows, _ in groups for row in rows], next(iter(anchors), None))
+        standings._groups = [(len(rows), notes) for rows, notes in groups]
+        standings._more_anchors, standings._wins = list(filter(None, anchors[1:])), wins
+        return standings
 
     @overload
     def __getitem__(self, index: int) -> Standing: ...
@@ -57,98 +99,64 @@ class Standings(Versioned, Sequence[Standing]):
     def __eq__(self, other: object) -> bool:
         return self._rows == list(other) if isinstance(other, Sequence) else NotImplemented
 
-    def _cells(self) -> list[list[str]]:
+    @property
+    def groups(self) -> list["Standings"]:
+        """The players that games or anchors connect. Ratings compare only within a group."""
+        return [self._of([group], self._anchors, self._wins) for group in self._split()]
+
+    def table(self) -> pa.Table:
+        """An Arrow table with the fields of `Standing`, and `group`, an index into `groups`."""
+        return pa.Table.from_pylist(
+            [
+                dataclasses.asdict(row) | {"group": group}
+                for group, (rows, _) in enumerate(self._split())
+                for row in rows
+            ]
+        )
+
+    def crosstable(self) -> Crosstable:
+        """Who beat whom, with the players in the same order."""
+        if self._wins is None:
+            raise ValueError(
+                "these standings do not say who beat whom, as those pickled before phutball 0.5.0 "
+                "do not. Call ratings on their games again."
+            )
+        index = {row.name: number for number, row in enumerate(self._rows)}
+        wins = np.zeros((len(index), len(index)), np.int64)
+        for (winner, loser), count in self._wins.items():
+            if winner in index and loser in index:
+                wins[index[winner], index[loser]] = count
+        return Crosstable(names=tuple(index), wins=wins)
+
+    @property
+    def _anchors(self) -> list[str | None]:
+        return [self._anchor, *self._more_anchors]
+
+    def _split(self) -> Iterator[tuple[list[Standing], Sequence[str]]]:
+        rows = iter(self._rows)
+        for size, notes in self._groups or [(len(self), ())]:
+            yield list(itertools.islice(rows, size)), notes
+
+    def _cells(self, rows: list[Standing]) -> tables.Cells:
+        anchors = set(self._anchors)
         return [["player", "Elo", "95% interval", "wins", "losses", "truncated", "distinct"]] + [
             [
                 row.name,
                 str(round(row.elo)),
-                "anchor" if row.name == self._anchor else f"{round(row.low)} to {round(row.high)}",
+                "anchor" if row.name in anchors else f"{round(row.low)} to {round(row.high)}",
                 *(f"{count:,}" for count in (row.wins, row.losses, row.truncated, row.distinct)),
             ]
-            for row in self._rows
+            for row in rows
         ]
 
     def __repr__(self) -> str:
-        return tables.as_text(self._cells())
+        return "\n\n".join(
+            "\n".join([tables.as_text(self._cells(rows)), *map(printable, notes)])
+            for rows, notes in self._split()
+        )
 
     def _repr_html_(self) -> str:
-        return tables.as_html(self._cells())
-
-
-def ratings(*datasets: Dataset | str | os.PathLike[str]) -> Standings:
-    """Elo ratings from the games of datasets or their folders. Players are matched by name.
-
-    Plain Greedy, if it played, is the anchor at 0; otherwise the mean is 0. Truncated games are
-    counted but not rated, and a game that was stored twice counts once.
-    """
-    opened = [data if isinstance(data, Dataset) else Dataset(data) for data in datasets]
-    if len(boards := {str(data.rules) for data in opened}) > 1:
-        raise ValueError(f"games under different rules cannot be rated together: {sorted(boards)}")
-    results: collections.Counter[tuple[str, str, str | None]] = collections.Counter()
-    distinct: collections.defaultdict[str, set[bytes]] = collections.defaultdict(set)
-    imported: set[str] = set()
-    for game, fingerprint in _games(opened):
-        red, blue = game["red"], game["blue"]
-        results[red, blue, game["winner"]] += 1
-        distinct[red].add(fingerprint)
-        distinct[blue].add(fingerprint)
-        if game["source_job"] is None:
-            imported.update((red, blue))
-    if not results:
-        raise ValueError("there is nothing to rate: no game is between two different players")
-
-    names = sorted(distinct)
-    index = {name: number for number, name in enumerate(names)}
-    wins, truncated = np.zeros((len(names), len(names))), np.zeros(len(names), int)
-    for (red, blue, winner), count in results.items():
-        if winner is None:
-            truncated[[index[red], index[blue]]] += count
-        else:
-            first, second = (red, blue) if winner == "red" else (blue, red)
-            wins[index[first], index[second]] += count
-    anchor = next((name for name in _names_of_greedy(opened, imported) if name in index), None)
-    fitted = elo.fit(wins, None if anchor is None else index[anchor]).tolist()
-    rows = [
-        Standing(
-            name,
-            elo=fitted[i][0],
-            low=fitted[i][1],
-            high=fitted[i][2],
-            wins=int(wins[i].sum()),
-            losses=int(wins[:, i].sum()),
-            truncated=int(truncated[i]),
-            distinct=len(distinct[name]),
+        return "".join(
+            "".join([tables.as_html(self._cells(rows)), *map(tables.paragraph, notes)])
+            for rows, notes in self._split()
         )
-        for name, i in index.items()
-    ]
-    return Standings(sorted(rows, key=lambda row: -row.elo), anchor)
-
-
-def _names_of_greedy(datasets: list[Dataset], imported: set[str]) -> Iterator[str]:
-    """Games from records or tables have no job to ask, so there its usual names stand for it."""
-    for piece in (piece for data in datasets for piece in data._view.pieces):
-        for job in piece.shard.jobs.values():
-            entrants = zip(job["names"], job["players"], strict=True)
-            yield from (name for name, text in entrants if text == "greedy")
-    yield from (name for name in ("greedy", "level:10") if name in imported)
-
-
-def _games(datasets: list[Dataset]) -> Iterator[tuple[dict[str, Any], bytes]]:
-    """Each game between two different named players, once, with a fingerprint of its play."""
-    seen: collections.defaultdict[str | None, set[tuple[int, bytes]]] = collections.defaultdict(set)
-    for piece in (piece for data in datasets for piece in data._view.pieces):
-        if not is_collection(settings := piece.shard.settings) and len(settings["names"]) == 1:
-            continue
-        table = piece.read(
-            ["source_job", "source_game", "red", "blue", "start", "winner", "actions"]
-        )
-        offsets, actions = lists_of(table["actions"])
-        for row, game in enumerate(table.drop_columns("actions").to_pylist()):
-            if not game["red"] or not game["blue"] or game["red"] == game["blue"]:
-                continue
-            opening = json.dumps([game["red"], game["blue"], game["start"]]).encode()
-            played = actions[offsets[row] : offsets[row + 1]].tobytes()
-            fingerprint = hashlib.blake2b(opening + played, digest_size=12).digest()
-            if (game["source_game"], fingerprint) not in (of_its_job := seen[game["source_job"]]):
-                of_its_job.add((game["source_game"], fingerprint))
-                yield game, fingerprint
