@@ -13,7 +13,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*is unfinished")
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_long_shard_is_stored_in_parts(tmp_path, monkeypatch, threads):
-    monkeypatch.setattr(local, "_CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(local, "CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(local, "_PART_SECONDS", 0.001)
     job = {"games": 16, "player": "level:17", "max_turns": 12, "threads": threads}
     assert pb.selfplay(tmp_path, **job).table() == pb.selfplay(**job).table()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 
 from phutball import _native
 from phutball._data import arrow, shard
@@ -115,18 +116,22 @@ class Job:
         players = zip(self.names, self.players, strict=True)
         return [name for name, p in players if p._name is None and p._core().calls_user]
 
+    @property
+    def is_batched(self) -> bool:
+        return any(player._core().is_batched for player in self.players)
+
     def shard_size(self, *, at_least: int) -> int:
         """Few enough games that losing a shard costs little, and that a shard fits in memory."""
         size = min(_SHARD_GAMES, int(_SHARD_SECONDS / self._core().seconds_per_game))
-        if any(player._core().is_batched for player in self.players):
+        if self.is_batched:
             # Enough to refill a batch's seats, at a speed that cannot be known.
             size = min(max(size, self.batch_size), 4 * self.batch_size, _SHARD_GAMES)
         return max(min(size, max(_SHARD_TURNS // self.max_turns, 1000)), at_least)
 
     def task_size(self, threads: int) -> int:
         """A worker returns nothing before its task ends, so a slow one gets a game a thread."""
-        size, cores = self.shard_size(at_least=threads), [p._core() for p in self.players]
-        if any(core.calls_user for core in cores) and not any(core.is_batched for core in cores):
+        size = self.shard_size(at_least=threads)
+        if any(player._core().calls_user for player in self.players) and not self.is_batched:
             # A function of one position may be slow, so even a short job goes to many workers.
             return min(size, max(self.games // 64, threads))
         return size
@@ -146,10 +151,12 @@ class Job:
         batch_size = min(self.batch_size, self.games)
         self._core().play(lambda: next(supply, None), batch_size, threads, tick)
 
-    def encode(self, played: _native.PlayedGames) -> bytes:
-        """The shard of these games."""
+    def table(self, played: _native.PlayedGames) -> pa.Table:
         games = np.arange(played.first, played.first + played.count)
         seats = np.array(self.pairings)[games % len(self.pairings)]
         red, blue = (arrow.labels(self.names, seats[:, side]) for side in range(2))
-        table = to_table(played.columns, played.first, red, blue)
-        return shard.encode(table, self.settings, self.games, version=self.version)
+        return to_table(played.columns, played.first, red, blue)
+
+    def encode(self, played: _native.PlayedGames) -> bytes:
+        """The shard of these games."""
+        return shard.encode(self.table(played), self.settings, self.games, version=self.version)

@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from phutball._data.job import Job
 from phutball._native import Finished, PlayedGames
 
-_CHECKPOINT_SECONDS = 30.0
+CHECKPOINT_SECONDS = 30.0
 """A shard that takes longer than this is stored in parts, as its games end."""
 _PART_SECONDS = 3.0
 """A part is worth a file once it stands for this much playing. Shorter ones wait to grow."""
@@ -68,7 +68,7 @@ class _ShardInPlay:
         before, self._counted = self._counted, self.finished.count
         if is_whole := self._counted == self._games:
             self._store_runs(1)
-        elif time.perf_counter() - self._last_checkpoint > _CHECKPOINT_SECONDS:
+        elif time.perf_counter() - self._last_checkpoint > CHECKPOINT_SECONDS:
             self.checkpoint()
         self._count(self._counted - before)
         return is_whole

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from phutball import players
 from phutball._data.dataset import Dataset
 from phutball._data.job import Job, named
-from phutball._data.run import run
+from phutball._data.run import Runner, run
 from phutball._native import Rules, Setup
 from phutball.players import Player
 from phutball.tactics import Starts
@@ -62,4 +62,4 @@ def selfplay(
         games=games,
         batch_size=batch_size,
     )
-    return run(job, out, threads=threads, progress=progress, executor=executor, in_flight=in_flight)
+    return run(job, out, Runner.checked(threads, executor, in_flight), progress)

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 
 from phutball._data.dataset import Dataset
-from phutball._data.job import MAX_GAMES, Job, named
-from phutball._data.run import run
-from phutball._native import Rules, Setup, integer
+from phutball._data.job import named
+from phutball._data.run import Runner, run
+from phutball._native import Rules, Setup
 from phutball._pickles import Versioned
+from phutball._ratings.pairs import paired_job
 from phutball._ratings.standings import Standings
 from phutball._ratings.stored import ratings
 from phutball.players import Player, parse
@@ -73,16 +74,7 @@ def tournament(
     if not 2 <= len(entrants) <= _MAX_PLAYERS:
         raise ValueError(f"a tournament needs 2 to {_MAX_PLAYERS} players")
     pairs = list(itertools.combinations(range(len(entrants)), 2))
-    if (games := integer(games, "games", 2, MAX_GAMES // len(pairs))) % 2:
-        raise ValueError(f"games must be even, to play each opening with both colours, not {games}")
-    job = Job.checked(
-        entrants,
-        [pairing for a, b in pairs for pairing in ((a, b), (b, a))],
-        Setup(rules, start, opening, max_turns),
-        games_per_opening=2,
-        seed=seed,
-        games=games * len(pairs),
-        batch_size=batch_size,
-    )
-    data = run(job, out, threads=threads, progress=progress, executor=executor, in_flight=in_flight)
+    setup = Setup(rules, start, opening, max_turns)
+    job = paired_job(entrants, pairs, setup, games=games, seed=seed, batch_size=batch_size)
+    data = run(job, out, Runner.checked(threads, executor, in_flight), progress)
     return Tournament(ratings(data), data)
