@@ -30,10 +30,12 @@ impl PyFinished {
     }
 
     fn take(&self, py: Python, shortest: u64) -> PyResult<Vec<PlayedGames>> {
-        let played = |(first, columns): (u64, Columns)| {
-            Ok(PlayedGames { first, count: columns.len(), columns: to_dict(py, columns)?.unbind() })
-        };
-        py.detach(|| self.0.take(shortest))?.into_iter().map(played).collect()
+        let taken = py.detach(|| self.0.take(shortest))?;
+        taken.into_iter().map(|run| PlayedGames::new(py, run)).collect()
+    }
+
+    fn take_from(&self, py: Python, first: u64) -> PyResult<Option<PlayedGames>> {
+        py.detach(|| self.0.take_from(first))?.map(|run| PlayedGames::new(py, run)).transpose()
     }
 }
 
@@ -43,6 +45,12 @@ pub struct PlayedGames {
     first: u64,
     count: usize,
     columns: Py<PyDict>,
+}
+
+impl PlayedGames {
+    fn new(py: Python, (first, columns): (u64, Columns)) -> PyResult<Self> {
+        Ok(Self { first, count: columns.len(), columns: to_dict(py, columns)?.unbind() })
+    }
 }
 
 /// Games from outside that were found to be sound.

@@ -32,6 +32,15 @@ impl Finished {
 
     /// Takes out each run of at least `shortest` consecutive games, with the number of its first.
     pub fn take(&self, shortest: u64) -> Result<Vec<(u64, Columns)>> {
+        self.take_if(|run| run.end - run.start >= shortest)
+    }
+
+    /// Takes out the consecutive games that begin with game `first`, if it is there.
+    pub fn take_from(&self, first: u64) -> Result<Option<(u64, Columns)>> {
+        Ok(self.take_if(|run| run.start == first)?.pop())
+    }
+
+    fn take_if(&self, wanted: impl Fn(&Range<u64>) -> bool) -> Result<Vec<(u64, Columns)>> {
         let mut parts = lock(&self.parts);
         let mut runs: Vec<Range<u64>> = Vec::new();
         for (&first, part) in parts.iter() {
@@ -41,12 +50,13 @@ impl Finished {
                 _ => runs.push(first..end),
             }
         }
-        let long = runs.into_iter().filter(|run| run.end - run.start >= shortest);
-        long.map(|run| {
-            let mut taken = parts.split_off(&run.start);
-            parts.append(&mut taken.split_off(&run.end));
-            Ok((run.start, Columns::join(taken.into_values().collect())?))
-        })
-        .collect()
+        let chosen = runs.into_iter().filter(wanted);
+        chosen
+            .map(|run| {
+                let mut taken = parts.split_off(&run.start);
+                parts.append(&mut taken.split_off(&run.end));
+                Ok((run.start, Columns::join(taken.into_values().collect())?))
+            })
+            .collect()
     }
 }

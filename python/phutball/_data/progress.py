@@ -22,17 +22,32 @@ class _Bar(tqdm):  # type: ignore[type-arg]
 @contextlib.contextmanager
 def bar(games: int, done: int, shown: bool | None) -> Iterator[Callable[[int], object]]:
     """Gives a function that counts more games. By default the bar shows if someone may watch."""
+    with _open(
+        shown, total=games, initial=done, unit=" games", unit_scale=games >= 10_000, miniters=1
+    ) as progress:
+        yield progress.update
+
+
+@contextlib.contextmanager
+def gauge(left: str, right: str, shown: bool | None) -> Iterator[Callable[[float, str], None]]:
+    """A bar that moves both ways. Gives a function that sets it, from 0 to 1, and its caption."""
+    steps, layout = 1000, f"{left} |{{bar}}| {right}  {{desc}}[{{elapsed}}]"
+    with _open(shown, total=steps, initial=steps // 2, bar_format=layout, miniters=0) as progress:
+
+        def move(share: float, caption: str) -> None:
+            progress.set_description_str(f"{caption} ", refresh=False)
+            progress.update(round(steps * min(max(share, 0), 1)) - progress.n)
+
+        yield move
+
+
+def _open(shown: bool | None, **options: Any) -> _Bar:
     stream: Any = Unfailing(sys.stderr)
     watched = "ipykernel" in sys.modules or stream.isatty()
-    with _Bar(
-        total=games,
-        initial=done,
-        unit=" games",
-        unit_scale=games >= 10_000,
+    return _Bar(
         mininterval=0.1 if watched else 5,
-        miniters=1,
         dynamic_ncols=stream.isatty(),
         file=stream,
         disable=not (watched if shown is None else shown),
-    ) as progress:
-        yield progress.update
+        **options,
+    )
