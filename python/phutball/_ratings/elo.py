@@ -2,6 +2,7 @@
 
 import functools
 import math
+import numbers
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,6 +20,16 @@ _PRIOR = 1000 / _PER_LOGIT
 _Z = 1.96
 _QUADRATIC = 0.02
 """Over so few logits, a meeting's log likelihood is a parabola to within 1%."""
+
+
+def elo_argument(value: Any, name: str, limit: int) -> float:
+    """A rating, or a difference of two, that a user gave."""
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_number:
+        raise TypeError(f"{name} needs a number, not {value!r}")
+    if not -limit <= value <= limit:
+        raise ValueError(f"{name} must be from {-limit:,} to {limit:,}, not {value}")
+    return float(value)
 
 
 def expected_score(lead: float) -> float:

@@ -2,13 +2,13 @@
 
 import collections
 import dataclasses
-import numbers
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from phutball import players
 from phutball._data.dataset import Dataset
+from phutball._ratings.elo import elo_argument
 from phutball._ratings.games import Games, Numbers
 from phutball.players import Player
 
@@ -76,15 +76,9 @@ def anchored(entrants: list[Entrant], anchors: Iterable[tuple[object, object]]) 
     for key, rating in anchors:
         if not isinstance(key, Player | str):
             raise TypeError(f"an anchor must be a player or its name, not {type(key).__name__}")
-        if not isinstance(rating, numbers.Real) or isinstance(rating, bool):
-            raise TypeError(f"the anchor {str(key)!r} needs a number, not {rating!r}")
-        if not (rating <= _MAX_ANCHOR and -rating <= _MAX_ANCHOR):
-            raise ValueError(
-                f"the anchor {str(key)!r} must be from {-_MAX_ANCHOR:,} to {_MAX_ANCHOR:,}, "
-                f"not {rating}"
-            )
+        value = elo_argument(rating, f"the anchor {str(key)!r}", _MAX_ANCHOR)
         number = _find(entrants, key)
-        if fixed.setdefault(number, float(rating)) != float(rating):
+        if fixed.setdefault(number, value) != value:
             raise ValueError(f"the anchors give {entrants[number].name!r} two ratings")
     return fixed
 

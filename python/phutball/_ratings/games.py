@@ -35,6 +35,10 @@ class Games:
     def __len__(self) -> int:
         return len(self.red)
 
+    def points_of(self, player: int) -> Vector:
+        """For games in all of which it played."""
+        return np.where(self.red == player, self.score, 1 - self.score)
+
     def where(self, chosen: NDArray[Any]) -> Self:
         return type(self)(*(column[chosen] for column in vars(self).values()))
 
@@ -77,6 +81,13 @@ def read(datasets: Iterable[Dataset]) -> tuple[list[str], Games]:
     numbers = np.zeros(len(seen), np.int64)
     numbers[codes] = range(len(codes))
     return [name_of[code] for code in codes], games.renumbered(numbers)
+
+
+def read_as(names: list[str], data: Dataset) -> Games:
+    """All the games in order, with each player numbered by its place in `names`."""
+    codes: dict[str | None, int] = {name: number for number, name in enumerate(names)}
+    parts = [_columns(piece, codes, {})[2:] for piece in data._view.pieces]
+    return Games(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _with_two_players(datasets: Iterable[Dataset]) -> Iterator[Piece]:

@@ -40,12 +40,12 @@ def ratings(
     but not rated, and a game that was stored twice counts once.
 
     Args:
-        anchors: Players whose ratings are fixed, as in `{"level:8": -599}`. Without any, plain
+        anchors: Players whose ratings are fixed, as in `{"level:8": -573}`. Without any, plain
             Greedy is at 0 if it played, and otherwise the mean is.
     """
     if anchors is not None and not isinstance(anchors, Mapping):
         raise TypeError(
-            f'anchors must be a dict such as {{"level:8": -599}}, not {type(anchors).__name__}'
+            f'anchors must be a dict such as {{"level:8": -573}}, not {type(anchors).__name__}'
         )
     opened = list(map(_opened, datasets))
     if len(boards := {str(data.rules) for data in opened}) > 1:

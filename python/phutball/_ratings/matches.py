@@ -1,0 +1,169 @@
+"""Matches between two players."""
+
+import dataclasses
+import os
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Executor
+
+import numpy as np
+import pyarrow as pa
+
+from phutball._data.dataset import Dataset
+from phutball._data.job import named
+from phutball._data.ordered import Judge, run_until
+from phutball._data.progress import gauge
+from phutball._data.run import Runner, run
+from phutball._native import Rules, Setup
+from phutball._pickles import Versioned
+from phutball._ratings import notes
+from phutball._ratings.elo import Fit
+from phutball._ratings.games import Games, read_as, scores
+from phutball._ratings.meetings import Meetings
+from phutball._ratings.pairs import paired_job
+from phutball._ratings.sprt import BOUND, Sprt, Verdict
+from phutball._text import printable
+from phutball.players import Player
+from phutball.tactics import Starts
+
+_GAMES = 200
+_MOST_GAMES = 100_000
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
+class Match(Versioned):
+    """How `new` did against `old`. It prints as a few sentences."""
+
+    __module__ = "phutball"
+
+    new: str
+    old: str
+    elo: float
+    """New minus old, with a 95% interval from `low` to `high`."""
+    low: float
+    high: float
+    verdict: Verdict | None
+    """That of the sequential test; without one, of an interval that is wholly on one side of 0."""
+    wins: int
+    losses: int
+    truncated: int
+    pairs: tuple[int, ...]
+    """How many pairs of games gave `new` 0, 0.5, 1, 1.5 and 2 points."""
+    sprt: tuple[float, float] | None
+    llr: float | None
+    """The log of the sequential test's likelihood ratio, which decides at -2.94 and at 2.94."""
+    notes: tuple[str, ...]
+    """Whatever is wrong with the games, or limits what they show."""
+    data: Dataset
+
+    def __repr__(self) -> str:
+        verdict = f"{self.new} is {self.verdict}." if self.verdict else "There is no verdict."
+        if self.sprt is not None:
+            verdict += (
+                f" Testing {self.sprt[0]:g} against {self.sprt[1]:g} Elo, the log likelihood ratio "
+                f"is {self.llr:.2f} (bounds {-BOUND:.2f} and {BOUND:.2f})."
+            )
+        elo, low, high = map(round, (self.elo, self.low, self.high))
+        lead = f"{elo:+} Elo (95% interval {low:+} to {high:+})"
+        if not self.truncated and not (self.wins and self.losses):
+            lead = f"at least {low:+} Elo" if self.wins else f"at most {high:+} Elo"
+        lines = [
+            f"{self.new} against {self.old}: {lead}.",
+            notes.tally(self.wins, self.losses, self.truncated),
+            verdict,
+            *self.notes,
+        ]
+        return "\n".join(map(printable, lines))
+
+
+def match(
+    new: Player | str,
+    old: Player | str,
+    *,
+    games: int | None = None,
+    sprt: tuple[float, float] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    rules: Rules | str | None = None,
+    start: Starts = None,
+    opening: int = 4,
+    max_turns: int = 1000,
+    seed: int = 0,
+    threads: int | None = None,
+    batch_size: int = 1024,
+    progress: bool | None = None,
+    executor: Executor | None = None,
+    in_flight: int | None = None,
+) -> Match:
+    """Play each opening with both colours, and measure how much better `new` is than `old`.
+
+    >>> match("greedy", "level:9", sprt=(0, 30)).verdict
+    'better'
+
+    Args:
+        games: An even number, by default 200. With `sprt` it is a cap, by default 100,000.
+        sprt: `(elo0, elo1)` stops as soon as the games tell a lead of `elo1`, which is "better",
+            from one of `elo0`, which is "not better". Either is missed 5% of the time.
+
+    The other arguments are those of `selfplay`. A truncated game counts as half a point.
+    """
+    entrants, test = named([new, old]), None if sprt is None else Sprt(sprt)
+    games = games if games is not None else _GAMES if test is None else _MOST_GAMES
+    setup = Setup(rules, start, opening, max_turns)
+    job = paired_job(entrants, [(0, 1)], setup, games=games, seed=seed, batch_size=batch_size)
+    runner = Runner.checked(threads, executor, in_flight)
+    if test is None:
+        data = run(job, out, runner, progress)
+        data = data if len(data) == job.games else data[: job.games]  # A folder may hold more.
+    else:
+        with gauge("not better", "better", progress) as show:
+            data = run_until(job, out, runner, _judge(test, show))
+
+    played = read_as(job.names, data)
+    faults = list(notes.faults(Meetings.of(played), job.names))
+    if job.players[0] == job.players[1]:
+        faults.append("Both sides are the same player, so any difference is chance.")
+    for fault in faults:
+        warnings.warn(printable(fault), stacklevel=2)
+    return conclude(job.names, played, test, faults, data)
+
+
+def _judge(test: Sprt, show: Callable[[float, str], None]) -> Judge:
+    def judge(winners: pa.ChunkedArray) -> int | None:
+        test.add(scores(winners))
+        show(
+            0.5 + test.llr / (2 * BOUND),
+            f"LLR {test.llr:+.2f} of {BOUND:.2f}, {test.games:,} games",
+        )
+        return test.games if test.verdict else None
+
+    return judge
+
+
+def conclude(
+    names: list[str], games: Games, test: Sprt | None, faults: list[str], data: Dataset
+) -> Match:
+    """The result of games that are in order, with player 0 as Red in the first of each pair."""
+    meeting = Meetings.of(games)
+    elo, low, high = Fit(meeting, 2, {1: 0}).rating(0)
+    points = games.points_of(0)
+    verdict: Verdict | None = "better" if low > 0 else "not better" if high < 0 else None
+    if test is not None:
+        # The test takes every pair for a new one, so it cannot be believed of repeats.
+        verdict = test.verdict if meeting.weights[0] == 1 else None
+    halves = (2 * (points[::2] + points[1::2])).astype(np.int64)
+    return Match(
+        new=names[0],
+        old=names[1],
+        elo=elo,
+        low=low,
+        high=high,
+        verdict=verdict,
+        wins=int((points == 1).sum()),
+        losses=int((points == 0).sum()),
+        truncated=int((points == 0.5).sum()),
+        pairs=tuple(np.bincount(halves, minlength=5).tolist()),
+        sprt=None if test is None else (test.elo0, test.elo1),
+        llr=None if test is None else test.llr,
+        notes=(*faults, *notes.shut_out(meeting, names, 0)),
+        data=data,
+    )

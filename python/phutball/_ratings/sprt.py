@@ -1,0 +1,81 @@
+"""The generalised sequential probability ratio test, on pairs of games.
+
+Wald, "Sequential tests of statistical hypotheses" (1945); Li, Liu and Ying, "Generalized sequential
+probability ratio test for separate families of hypotheses" (2014).
+"""
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phutball._ratings.elo import elo_argument, expected_score
+from phutball._ratings.games import Vector
+
+Verdict = Literal["better", "not better"]
+
+_ERRORS = 0.05
+BOUND = math.log((1 - _ERRORS) / _ERRORS)
+_MAX_ELO = 2000
+_SCORES = np.linspace(0, 1, 5)
+"""The mean points that a pair of games can give."""
+
+
+class Sprt:
+    """Whether a player is `elo1` better than another, or only `elo0`."""
+
+    def __init__(self, hypotheses: Any) -> None:
+        if not isinstance(hypotheses, tuple | list) or len(hypotheses) != 2:
+            raise TypeError(f"sprt must be a pair (elo0, elo1) such as (0, 30), not {hypotheses!r}")
+        self.elo0 = elo_argument(hypotheses[0], "sprt's elo0", _MAX_ELO)
+        self.elo1 = elo_argument(hypotheses[1], "sprt's elo1", _MAX_ELO)
+        if self.elo0 >= self.elo1:
+            raise ValueError(
+                f"sprt's elo0 must be less than its elo1, as in (0, 30), not {tuple(hypotheses)}"
+            )
+        self.llr = 0.0
+        """The log of the likelihood ratio."""
+        self._counts = np.zeros(len(_SCORES), np.int64)
+        self._unpaired: Vector = np.zeros(0)
+
+    @property
+    def games(self) -> int:
+        """Those that the ratio rests on."""
+        return 2 * int(self._counts.sum())
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return "better" if self.llr >= BOUND else "not better" if self.llr <= -BOUND else None
+
+    def add(self, scores: Vector) -> None:
+        """Take Red's points in the next games, up to the pair that gives a verdict.
+
+        The player under test is Red in the first game of each pair.
+        """
+        scores = np.append(self._unpaired, scores)
+        pairs, self._unpaired = np.split(scores, [len(scores) // 2 * 2])
+        if not len(pairs):
+            return
+        outcomes = (2 * (pairs[::2] + 1 - pairs[1::2])).astype(np.int64)
+        counts = self._counts + np.eye(len(_SCORES), dtype=np.int64)[outcomes].cumsum(axis=0)
+        ratios = _misfit(counts, self.elo0) - _misfit(counts, self.elo1)
+        last = next(iter(np.flatnonzero(np.abs(ratios) >= BOUND)), -1)
+        self._counts, self.llr = counts[last], float(ratios[last])
+
+
+def _misfit(counts: NDArray[np.int64], elo: float) -> Vector:
+    """For each row of counts, how much log likelihood it costs to suppose this difference.
+
+    The likeliest distribution with a given mean weights each score by `1 / (1 + tilt * gap)`. The
+    tilt is found by bisection, within the range that keeps every weight positive. So a score that
+    has not been seen still has its chance, and a shut-out does not decide at once.
+    """
+    mean = expected_score(elo)
+    gaps = _SCORES - mean
+    low, high = np.full((len(counts), 1), -1 / (1 - mean)), np.full((len(counts), 1), 1 / mean)
+    for _ in range(40):
+        tilt = (low + high) / 2
+        rising = (counts * gaps / (1 + tilt * gaps)).sum(axis=1, keepdims=True) > 0
+        low, high = np.where(rising, tilt, low), np.where(rising, high, tilt)
+    return np.asarray((counts * np.log1p(tilt * gaps)).sum(axis=1))
