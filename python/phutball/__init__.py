@@ -33,10 +33,12 @@ __all__ = [
     "Dataset",
     "Game",
     "IllegalMoveError",
+    "Match",
     "Move",
     "NotationError",
     "Position",
     "Positions",
+    "Rating",
     "Rules",
     "Side",
     "Standing",
@@ -45,8 +47,10 @@ __all__ = [
     "TrainingBatch",
     "display",
     "envs",
+    "match",
     "perft",
     "players",
+    "rate",
     "ratings",
     "selfplay",
     "tactics",
@@ -56,7 +60,18 @@ __all__ = [
 if _typing.TYPE_CHECKING:
     from phutball import display
     from phutball._data import Dataset, TrainingBatch, selfplay
-    from phutball._ratings import Crosstable, Standing, Standings, Tournament, ratings, tournament
+    from phutball._ratings import (
+        Crosstable,
+        Match,
+        Rating,
+        Standing,
+        Standings,
+        Tournament,
+        match,
+        rate,
+        ratings,
+        tournament,
+    )
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,0 +1,194 @@
+"""A player's place on the ladder."""
+
+import dataclasses
+import math
+import operator
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Executor
+from typing import Literal
+
+import numpy as np
+
+from phutball._data.dataset import Dataset
+from phutball._data.job import MAX_GAMES, Job, named
+from phutball._data.progress import bar
+from phutball._data.run import Runner
+from phutball._native import Position, Rules, Setup
+from phutball._pickles import Versioned
+from phutball._ratings import notes
+from phutball._ratings.elo import Fit
+from phutball._ratings.games import Games, read_as
+from phutball._ratings.ladder import Ladder
+from phutball._ratings.meetings import Meetings
+from phutball._ratings.pairs import even, paired_job
+from phutball._text import printable
+from phutball.players import Player, parse
+
+_MOST_GAMES = 400
+_OPENING = 4
+"""That of the games which rated the ladder."""
+_FIRST_ROUND = 8
+_FIRST_LEVEL = 10
+"""Greedy is in the middle, and costs nothing to play."""
+_ENOUGH_GAMES = 64
+_ENOUGH_LEVELS = 0.5
+"""By default, play stops after so many games once the interval spans no more levels than this."""
+_CLEAR_ELO = 50
+"""It also stops once the interval is this far beyond an end of the ladder."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
+class Rating(Versioned):
+    """Where a player stands on the ladder. It prints as a few sentences."""
+
+    __module__ = "phutball"
+
+    name: str
+    level: float
+    """A fractional rung, with a 95% interval from `level_low` to `level_high`."""
+    level_low: float
+    level_high: float
+    bound: Literal["above", "below"] | None
+    """Set if the player is beyond an end of the ladder. `level` is then that end."""
+    elo: float | None
+    """None on a board whose ladder is not published, and beyond the ladder."""
+    low: float | None
+    """With `high`, its 95% interval. Beyond the ladder, only the nearer end is known."""
+    high: float | None
+    wins: int
+    losses: int
+    truncated: int
+    notes: tuple[str, ...]
+    """Whatever is wrong with the games, or limits what they show."""
+    data: Dataset
+
+    def __repr__(self) -> str:
+        lines = [
+            f"On {self.data.rules}, {self.name} {self._place()}.",
+            notes.tally(self.wins, self.losses, self.truncated),
+            *self.notes,
+        ]
+        return "\n".join(map(printable, lines))
+
+    def _place(self) -> str:
+        if not self.wins + self.losses:
+            return "could be at any level"
+        if self.bound is not None:
+            limits = {"at least": self.low, "at most": self.high}
+            elo = (
+                f", with {words} {round(at)} Elo" for words, at in limits.items() if at is not None
+            )
+            return f"is {self.bound} level {self.level:.0f}{''.join(elo)}"
+        interval = f"{self.level_low:.1f} to {self.level_high:.1f}"
+        level = f"is at level {self.level:.1f} (95% interval {interval})"
+        if self.elo is None or self.low is None or self.high is None:
+            return level
+        return f"{level}, or {round(self.elo)} Elo ({round(self.low)} to {round(self.high)})"
+
+
+def rate(
+    player: Player | str,
+    *,
+    rules: Rules | str | None = None,
+    games: int | None = None,
+    max_turns: int = 1000,
+    seed: int = 0,
+    threads: int | None = None,
+    batch_size: int = 1024,
+    progress: bool | None = None,
+    executor: Executor | None = None,
+    in_flight: int | None = None,
+) -> Rating:
+    """Play the rungs of the ladder that are nearest to a player, and find its level.
+
+    >>> round(rate("greedy:noise=0.4").level)
+    7
+
+    Args:
+        games: An even number. By default, it plays until the level is known to within a quarter,
+            and at most 400.
+
+    The other arguments are those of `selfplay`. A truncated game counts as half a point.
+    """
+    board = Position(rules=rules).rules
+    setup = Setup(board, None, min(_OPENING, board.rows * board.cols - 1), max_turns)
+    ladder = Ladder.on(board)
+    rungs = [f"level:{level}" for level in range(1, ladder.top + 1)]
+    names = [list(named([*rungs, player]))[-1], *rungs]  # So each rung's number is its level.
+    most = _MOST_GAMES if games is None else even(games, MAX_GAMES)
+    runner = Runner.checked(threads, executor, in_flight)
+
+    def job(levels: list[int], games: int, seed: int) -> Job:
+        entrants = {names[0]: parse(player), **{names[n]: parse(names[n]) for n in levels}}
+        meetings = [(0, place + 1) for place in range(len(levels))]
+        return paired_job(entrants, meetings, setup, games=games, seed=seed, batch_size=batch_size)
+
+    seeds = np.random.SeedSequence(operator.index(job([1], 2, seed).seed))
+    rounds: list[Dataset] = []
+    with bar(most, 0, progress) as count:
+
+        def play(levels: list[int], games: int) -> Games:
+            own_seed = int(seeds.spawn(1)[0].generate_state(1)[0])
+            rounds.append(runner.in_memory(job(levels, games, own_seed), count))
+            return read_as(names, Dataset.concat(rounds))
+
+        played = search(ladder, play, most, stop_early=games is None)
+
+    meetings = Meetings.of(played)
+    faults = list(notes.faults(meetings, names))
+    for fault in faults:
+        warnings.warn(printable(fault), stacklevel=2)
+    elo, low, high = estimate(ladder, played)
+    above, below = low > ladder.elos[-1], high < ladder.elos[0]
+    is_scaled = ladder.is_published and bool(meetings.weights.any())
+    points = played.points_of(0)
+    return Rating(
+        name=next(iter(named([player]))),
+        level=ladder.level(elo),
+        level_low=ladder.level(low),
+        level_high=ladder.level(high),
+        bound="above" if above else "below" if below else None,
+        elo=elo if is_scaled and not (above or below) else None,
+        low=low if is_scaled and not below else None,
+        high=high if is_scaled and not above else None,
+        wins=int((points == 1).sum()),
+        losses=int((points == 0).sum()),
+        truncated=int((points == 0.5).sum()),
+        notes=tuple(faults),
+        data=Dataset.concat(rounds),
+    )
+
+
+def search(
+    ladder: Ladder, play: Callable[[list[int], int], Games], most: int, *, stop_early: bool
+) -> Games:
+    """Play rounds of doubling length, each against the rungs on either side of the estimate.
+
+    `play` has player 0 meet each of some levels in so many games, and gives all the games so far.
+    """
+    levels = [_FIRST_LEVEL]
+    games = play(levels, min(_FIRST_ROUND, most))
+    while len(games) < most:
+        elo, low, high = estimate(ladder, games)
+        level, pairs = ladder.level(elo), min(len(games), most - len(games)) // 2
+        may_stop = stop_early and len(games) >= _ENOUGH_GAMES and round(level) in levels
+        if may_stop and _is_settled(ladder, low, high):
+            break
+        levels = sorted({math.floor(level), math.ceil(level)}) if pairs > 1 else [round(level)]
+        games = play(levels, 2 * (pairs // len(levels)))
+    return games
+
+
+def estimate(ladder: Ladder, games: Games) -> tuple[float, float, float]:
+    """The player's rating and its interval, with each rung that it met as an anchor."""
+    met = np.union1d(games.red, games.blue)
+    anchors = {place: ladder.elos[level - 1] for place, level in enumerate(met.tolist()) if level}
+    places = np.searchsorted(met, np.arange(ladder.top + 1))
+    return Fit(Meetings.of(games.renumbered(places)), len(met), anchors).rating(0)
+
+
+def _is_settled(ladder: Ladder, low: float, high: float) -> bool:
+    if low < ladder.elos[0] or high > ladder.elos[-1]:
+        return low > ladder.elos[-1] + _CLEAR_ELO or high < ladder.elos[0] - _CLEAR_ELO
+    return ladder.level(high) - ladder.level(low) <= _ENOUGH_LEVELS
