@@ -9,6 +9,7 @@ import click
 import phutball
 from phutball._cli import streams
 from phutball._cli.analyse import analyse
+from phutball._cli.compare import match, rate
 from phutball._cli.play import play
 from phutball._cli.selfplay import selfplay
 from phutball._cli.show import show
@@ -47,7 +48,7 @@ class _Commands(click.Group):
 @click.group(
     "phutball",
     cls=_Commands,
-    commands=[analyse, play, selfplay, show, tournament],
+    commands=[analyse, match, play, rate, selfplay, show, tournament],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(phutball.__version__, prog_name="phutball")

@@ -18,12 +18,18 @@ rules = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
-def job(*, opening: int) -> Callable[[Command], Command]:
-    """The options of commands that play many games, named as the Python functions name them."""
-    options: list[Callable[[Any], Any]] = [
-        rules,
+def job(*, opening: int | None) -> Callable[[Command], Command]:
+    """The options of commands that play many games, named as the Python functions name them.
+
+    With no `opening`, the command chooses how its games begin.
+    """
+    beginning = [
         click.option("--start", help="The first position, such as h7 for a handicap."),
         click.option("--opening", default=opening, help="Men placed at random before play."),
+    ]
+    options: list[Callable[[Any], Any]] = [
+        rules,
+        *([] if opening is None else beginning),
         click.option("--max-turns", default=1000, help="Turns after which a game is truncated."),
         click.option("--seed", default=0, help="The same seed gives the same games."),
         click.option("--threads", type=int, help="[default: one for each core]"),
