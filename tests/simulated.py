@@ -3,9 +3,14 @@
 import itertools
 
 import numpy as np
+import phutball as pb
 from phutball._ratings.elo import expected_score
 from phutball._ratings.entrants import Entrant
 from phutball._ratings.games import Games
+from phutball._ratings.ladder import Ladder
+from phutball._ratings.levels import estimate, search
+from phutball._ratings.matches import conclude
+from phutball._ratings.sprt import Sprt
 from phutball._ratings.stored import rank
 
 # Red's advantage in each of a few equally likely kinds of opening, in Elo.
@@ -52,3 +57,39 @@ def ratings_coverage(openings, *, anchored, runs=1000, pairs=50, truth=(0, 150, 
         rows = rank(entrants, games, {0: truth[0]} if anchored else {})
         covered += [r.low < truth[int(r.name)] < r.high for r in rows if r.low != r.high]
     return np.mean(covered)
+
+
+def match_coverage(lead, openings, *, runs=1000, pairs=100, truncated=0.0):
+    """How often a match's interval holds the true difference."""
+    rng, odds = np.random.default_rng(0), chances(lead, openings)
+    score = truncated / 2 + (1 - truncated) * expected_score(lead)
+    truth, covered = 400 * np.log10(score / (1 - score)), []
+    for _ in range(runs):
+        games = games_of({(0, 1): points(rng, odds, pairs, truncated)})
+        result = conclude(["new", "old"], games, None, [], None)
+        covered.append(result.low < truth < result.high)
+    return np.mean(covered)
+
+
+def sequential_tests(lead, hypotheses, openings, *, runs=1000):
+    """The share of verdicts that are "better", and the median number of games."""
+    rng, odds, tests = np.random.default_rng(0), chances(lead, openings), []
+    for _ in range(runs):
+        tests.append(test := Sprt(hypotheses))
+        while not test.verdict:
+            test.add(games_of({(0, 1): points(rng, odds, 128)}).score)
+    return np.mean([t.verdict == "better" for t in tests]), np.median([t.games for t in tests])
+
+
+def rate(rng, elo, openings, most=400):
+    """What `rate` finds on 19x15: the rating, its interval, and the number of games."""
+    ladder, results = Ladder.on(pb.Rules()), {}
+
+    def play(levels, games):
+        for level in levels:
+            new = points(rng, chances(elo - ladder.elos[level - 1], openings), games // 2)
+            results[0, level] = np.concatenate([results.get((0, level), new[:0]), new])
+        return games_of(results)
+
+    games = search(ladder, play, most, stop_early=True)
+    return *estimate(ladder, games), len(games)
