@@ -17,8 +17,6 @@ import torch
 from phutball import players, tactics
 from torch import Tensor, nn
 
-OPPONENTS = ["greedy", "level:12", "level:14"]
-
 
 class Network(nn.Module):
     """Placements are judged at their own points; hops and the value, at the ball's."""
@@ -64,30 +62,32 @@ def learn(net: Network, optimiser: torch.optim.Optimizer, data: pb.Dataset, seed
         optimiser.step()
 
 
-def share_won(
-    net: Network, opponent: str, args: argparse.Namespace, games: int, exact: bool = True
-) -> float:
-    me = players.Mcts(net.evaluate, simulations=2 * args.simulations, exact=exact, exploration=0)
-    result = pb.tournament(
-        {"me": me, "it": opponent}, games=games, rules=args.rules, progress=False
+def contestant(
+    net: Network, args: argparse.Namespace, name: str, exact: bool = True
+) -> players.Mcts:
+    simulations = 2 * args.simulations
+    return players.Mcts(
+        net.evaluate, simulations=simulations, exact=exact, exploration=0, name=name
     )
-    return next(row.wins for row in result.standings if row.name == "me") / games
 
 
 def report(title: str, net: Network, args: argparse.Namespace) -> None:
-    on, off = (share_won(net, "greedy", args, args.test_games, exact) for exact in (True, False))
-    print(f"{title} against Greedy: {on:.1%}, and {off:.1%} with the exact check off", flush=True)
+    options = {"games": args.test_games, "rules": args.rules, "progress": False}
+    for name, exact in ((title, True), (f"{title} without the exact check", False)):
+        print(pb.rate(contestant(net, args, name, exact), **options), flush=True)
 
 
 def save(net: Network, curve: list[list[float]], out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     torch.save(net.state_dict(), out / "network.pt")
-    table, header = np.array(curve), ",".join(["minutes", *OPPONENTS])
-    np.savetxt(out / "curve.csv", table, "%.3f", ",", header=header, comments="")
+    np.savetxt(out / "curve.csv", curve, "%.3f", ",", header="minutes,level,low,high", comments="")
+    minutes, level, low, high = np.array(curve).T
     axes = plt.figure(figsize=(6, 3.5), layout="constrained").gca()
-    axes.plot(table[:, 0], table[:, 1:], "o-", label=OPPONENTS)
-    axes.set(title="AlphaZero", xlabel="minutes", ylabel="share of games won", ylim=(0, 1.02))
-    axes.legend()
+    axes.plot(minutes, level, "o-")
+    axes.fill_between(minutes, low, high, alpha=0.2)
+    axes.axhline(10, color="grey", linestyle=":", label="Greedy")
+    axes.set(title="AlphaZero", xlabel="minutes", ylabel="level", yticks=range(1, 18, 2))
+    axes.legend(loc="lower right")
     plt.savefig(out / "curve.png")
     plt.close()
 
@@ -107,10 +107,10 @@ def main(args: argparse.Namespace) -> None:
     while True:
         minutes = (time.monotonic() - began) / 60
         if minutes >= len(curve) * args.minutes / 5:
-            shares = [share_won(net, name, args, min(args.test_games, 60)) for name in OPPONENTS]
-            scores = (f"{name} {share:4.0%}" for name, share in zip(OPPONENTS, shares, strict=True))
-            print(f"{minutes:5.1f} min ", *scores, sep="  ", flush=True)
-            curve.append([minutes, *shares])
+            me, games = contestant(net, args, "me"), min(args.test_games, 128)
+            rating = pb.rate(me, games=games, rules=args.rules, progress=False)
+            print(f"{minutes:5.1f} min  level {rating.level:4.1f}", flush=True)
+            curve.append([minutes, rating.level, rating.level_low, rating.level_high])
             save(net, curve, args.out)
         if minutes >= args.minutes:
             break
@@ -137,7 +137,7 @@ if __name__ == "__main__":
         "--simulations", type=int, default=16, help="for each action; twice in tests"
     )
     parser.add_argument("--games", type=int, default=128, help="between updates")
-    parser.add_argument("--test-games", type=int, default=200)
+    parser.add_argument("--test-games", type=int, default=400, help="for each rating")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default="runs/alphazero")
     main(parser.parse_args())

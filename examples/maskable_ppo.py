@@ -19,7 +19,6 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
-OPPONENTS = ["level:6", "greedy", "level:12"]
 WIDTH = 24
 
 
@@ -42,25 +41,27 @@ class Extractor(BaseFeaturesExtractor):
         return torch.cat([self.place(x).flatten(1), self.hop(at_ball), at_ball, x.mean((2, 3))], 1)
 
 
-def share_won(model: MaskablePPO, opponent: str, rules: pb.Rules, games: int) -> float:
+def rate(model: MaskablePPO, rules: pb.Rules, games: int) -> pb.Rating:
     def act(batch: players.Batch) -> np.ndarray:
         masks = batch.action_masks
         return model.predict(batch.observations, action_masks=masks, deterministic=True)[0]
 
-    entrants = {"me": players.Policy(act), "it": opponent}
-    result = pb.tournament(entrants, games=games, rules=rules, progress=False)
-    return next(row.wins for row in result.standings if row.name == "me") / games
+    return pb.rate(
+        players.Policy(act, name="MaskablePPO"), games=games, rules=rules, progress=False
+    )
 
 
 def save(model: MaskablePPO, curve: list[list[float]], out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     model.save(out / "model.zip")
-    table, header = np.array(curve), ",".join(["minutes", *OPPONENTS])
-    np.savetxt(out / "curve.csv", table, "%.3f", ",", header=header, comments="")
+    np.savetxt(out / "curve.csv", curve, "%.3f", ",", header="minutes,level,low,high", comments="")
+    minutes, level, low, high = np.array(curve).T
     axes = plt.figure(figsize=(6, 3.5), layout="constrained").gca()
-    axes.plot(table[:, 0], table[:, 1:], "o-", label=OPPONENTS)
-    axes.set(title="MaskablePPO", xlabel="minutes", ylabel="share of games won", ylim=(0, 1.02))
-    axes.legend()
+    axes.plot(minutes, level, "o-")
+    axes.fill_between(minutes, low, high, alpha=0.2)
+    axes.axhline(10, color="grey", linestyle=":", label="Greedy")
+    axes.set(title="MaskablePPO", xlabel="minutes", ylabel="level", yticks=range(1, 18, 2))
+    axes.legend(loc="lower right")
     plt.savefig(out / "curve.png")
     plt.close()
 
@@ -92,16 +93,14 @@ def main(args: argparse.Namespace) -> None:
     while True:
         minutes = (time.monotonic() - began) / 60
         if minutes >= len(curve) * args.minutes / 10:
-            shares = [share_won(model, name, rules, args.test_games) for name in OPPONENTS]
-            scores = (f"{name} {share:6.1%}" for name, share in zip(OPPONENTS, shares, strict=True))
-            print(
-                f"{minutes:5.1f} min {model.num_timesteps:10,} steps", *scores, sep="  ", flush=True
-            )
-            curve.append([minutes, *shares])
+            rating, steps = rate(model, rules, args.test_games), model.num_timesteps
+            print(f"{minutes:5.1f} min {steps:10,} steps  level {rating.level:4.1f}", flush=True)
+            curve.append([minutes, rating.level, rating.level_low, rating.level_high])
             save(model, curve, args.out)
         if minutes >= args.minutes:
             break
         model.learn(4096, reset_num_timesteps=False)
+    print(rating)
 
 
 if __name__ == "__main__":
@@ -109,7 +108,7 @@ if __name__ == "__main__":
     parser.add_argument("--rules", type=pb.Rules.parse, default="9x7")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--test-games", type=int, default=200)
+    parser.add_argument("--test-games", type=int, default=400, help="for each rating")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default="runs/maskable_ppo")
     main(parser.parse_args())

@@ -18,7 +18,6 @@ from phutball import players
 from torch import Tensor, nn
 from torch.distributions import Categorical
 
-OPPONENTS = ["level:6", "greedy", "level:12"]  # It is measured against these, but never trained.
 STEPS, GAMMA, LAMBDA, CLIP, LEAGUE_SIZE = 32, 0.98, 0.8, 0.2, 8
 
 
@@ -123,20 +122,17 @@ def learn(net: Network, optimiser: torch.optim.Optimizer, columns: list[np.ndarr
         optimiser.step()
 
 
-def share_won(me: players.Policy, opponent: str, args: argparse.Namespace) -> float:
-    result = pb.tournament([me, opponent], games=args.test_games, rules=args.rules, progress=False)
-    return next(row.wins for row in result.standings if row.name == me.name) / args.test_games
-
-
 def save(net: Network, curve: list[list[float]], out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     torch.save(net.state_dict(), out / "network.pt")
-    table, header = np.array(curve), ",".join(["minutes", *OPPONENTS])
-    np.savetxt(out / "curve.csv", table, "%.3f", ",", header=header, comments="")
+    np.savetxt(out / "curve.csv", curve, "%.3f", ",", header="minutes,level,low,high", comments="")
+    minutes, level, low, high = np.array(curve).T
     axes = plt.figure(figsize=(6, 3.5), layout="constrained").gca()
-    axes.plot(table[:, 0], table[:, 1:], "o-", label=OPPONENTS)
-    axes.set(title="Self-play PPO", xlabel="minutes", ylabel="share of games won", ylim=(0, 1.02))
-    axes.legend()
+    axes.plot(minutes, level, "o-")
+    axes.fill_between(minutes, low, high, alpha=0.2)
+    axes.axhline(10, color="grey", linestyle=":", label="Greedy")
+    axes.set(title="Self-play PPO", xlabel="minutes", ylabel="level", yticks=range(1, 18, 2))
+    axes.legend(loc="lower right")
     plt.savefig(out / "curve.png")
     plt.close()
 
@@ -151,10 +147,10 @@ def main(args: argparse.Namespace) -> None:
     while True:
         minutes = (time.monotonic() - began) / 60
         if minutes >= len(curve) * args.minutes / 10:
-            shares = [share_won(net.checkpoint("me"), name, args) for name in OPPONENTS]
-            scores = (f"{name} {share:6.1%}" for name, share in zip(OPPONENTS, shares, strict=True))
-            print(f"{minutes:5.1f} min {updates:5} updates", *scores, sep="  ", flush=True)
-            curve.append([minutes, *shares])
+            me = net.checkpoint("self-play PPO")
+            rating = pb.rate(me, games=args.test_games, rules=args.rules, progress=False)
+            print(f"{minutes:5.1f} min {updates:5} updates  level {rating.level:4.1f}", flush=True)
+            curve.append([minutes, rating.level, rating.level_low, rating.level_high])
             save(net, curve, args.out)
         if minutes >= args.minutes:
             break
@@ -166,6 +162,7 @@ def main(args: argparse.Namespace) -> None:
             # Older selves keep it from forgetting how to beat them. Newer ones are met more often.
             league = [*league, net.checkpoint(f"update {updates}")][-LEAGUE_SIZE:]
             others.envs.set_opponent(league, weights=range(1, len(league) + 1))
+    print(rating)
 
 
 if __name__ == "__main__":
@@ -173,7 +170,7 @@ if __name__ == "__main__":
     parser.add_argument("--rules", type=pb.Rules.parse, default="9x7")
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--games", type=int, default=128, help="at once, in each of the two sets")
-    parser.add_argument("--test-games", type=int, default=200)
+    parser.add_argument("--test-games", type=int, default=400, help="for each rating")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default="runs/selfplay_ppo")
     main(parser.parse_args())

@@ -18,7 +18,7 @@ EXAMPLES = HERE.parent / "examples"
 def test_the_examples_run(example, network, tmp_path):
     script = EXAMPLES / f"{example}.py"
     options = ["--minutes=0.1", "--rules=7x5", "--test-games=4", f"--out={tmp_path}"]
-    assert "greedy" in subprocess.check_output([sys.executable, script, *options], text=True)
+    assert "On 7x5, " in subprocess.check_output([sys.executable, script, *options], text=True)
     assert {path.name for path in tmp_path.iterdir()} == {network, "curve.csv", "curve.png"}
 
 
@@ -36,8 +36,8 @@ def test_advantages_change_sign_with_the_mover_and_stay_in_their_game():
 def test_self_play_ppo_learns(tmp_path):
     options = ["--minutes=0.5", "--rules=7x5", "--games=64", f"--out={tmp_path}"]
     subprocess.run([sys.executable, EXAMPLES / "selfplay_ppo.py", *options], check=True)
-    against_level_6 = np.loadtxt(tmp_path / "curve.csv", delimiter=",", skiprows=1)[:, 1]
-    assert against_level_6[0] < 0.3 < 0.6 < against_level_6[-1]
+    levels = np.loadtxt(tmp_path / "curve.csv", delimiter=",", skiprows=1)[:, 1]
+    assert levels[0] < 4 < 7 < levels[-1]
 
 
 CHECK = """
