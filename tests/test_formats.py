@@ -69,6 +69,17 @@ def test_pickles_2():
     assert saved["batch"].positions[0] == pb.Position(rules="7x5")
 
 
+def test_ratings_of_0_5_0():
+    saved = pickle.loads((SAMPLES / "ratings-0.5.0.pickle").read_bytes())
+    result, rating, standings = saved["match"], saved["rating"], saved["standings"]
+    assert (result.sprt, result.wins + result.losses, len(result.data)) == ((0, 30), 6, 6)
+    assert "There is no verdict" in str(result)
+    assert f"On 9x7, level:9 is at level {rating.level:.1f}" in str(rating)
+    assert len(list(rating.data)) == 8
+    assert [len(group) for group in standings.groups] == [2, 2]
+    assert str(standings.crosstable()) == str(saved["crosstable"])
+
+
 def test_pickles_1():
     saved = pickle.loads((SAMPLES / "pickles-1.pickle").read_bytes())
     jumping = pb.Position.parse("9x7 blue jumping ball d7 men d8")
@@ -83,6 +94,7 @@ def test_pickles_1():
     assert [row.wins for row in saved["tournament"].standings] == [
         row.wins for row in pb.ratings(saved["tournament"].data)
     ]
+    assert saved["tournament"].standings.groups == [saved["tournament"].standings]
     assert saved["puzzle"].position.play(saved["puzzle"].solutions[0]).winner
     assert saved["analysis"].move == pb.Move("h17-h19")
     assert saved["env"].position == saved["envs"].positions[1] == jumping
