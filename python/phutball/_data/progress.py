@@ -26,6 +26,7 @@ def bar(games: int, done: int, shown: bool | None) -> Iterator[Callable[[int], o
         shown, total=games, initial=done, unit=" games", unit_scale=games >= 10_000, miniters=1
     ) as progress:
         yield progress.update
+        progress.total = progress.n  # It is done, even if fewer games were needed.
 
 
 @contextlib.contextmanager

@@ -124,7 +124,8 @@ def rate(
         meetings = [(0, place + 1) for place in range(len(levels))]
         return paired_job(entrants, meetings, setup, games=games, seed=seed, batch_size=batch_size)
 
-    seeds = np.random.SeedSequence(operator.index(job([1], 2, seed).seed))
+    job([_FIRST_LEVEL], 2, seed)  # Refuses bad arguments before the bar shows.
+    seeds = np.random.SeedSequence(operator.index(seed))
     rounds: list[Dataset] = []
     with bar(most, 0, progress) as count:
 
