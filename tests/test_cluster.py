@@ -135,6 +135,19 @@ def test_a_process_pool(tmp_path):
     assert len(pb.selfplay(tmp_path, games=5)) == 5
 
 
+def test_a_sequential_test_on_dask_stops_at_the_same_game_and_quietly(client, monkeypatch):
+    executor, tasks = client.get_executor(pure=False), []
+    submit = executor.submit
+    monkeypatch.setattr(executor, "submit", lambda *task: tasks.append(submit(*task)) or tasks[-1])
+    options = {"new": "level:14", "old": "greedy", "sprt": (0, 30), "rules": "13x11"}
+    result = pb.match(**options, executor=executor, in_flight=32)
+    assert result.data.table() == pb.match(**options).data.table()
+    cancelled = [task for task in tasks if task.cancelled()]
+    assert cancelled
+    for task in cancelled:
+        task.set_result(b"")  # As Dask does, and logs any error, if the result was on its way.
+
+
 def test_dask_on_the_command_line(client, tmp_path):
     arguments = "--games", 2000, "--player", "random", "--rules", "7x5", "--json"
     result = cli("selfplay", "--out", tmp_path, "--dask", client.scheduler.address, *arguments)

@@ -78,6 +78,9 @@ def shards(
                 lease.renew()
     finally:
         for task in running:
+            if _dask_client(executor):
+                # Dask logs a traceback if a result was on its way when its task was cancelled.
+                vars(task).update(set_result=lambda _: None, set_exception=lambda _: None)
             with contextlib.suppress(Exception):  # Dask raises once its client has closed.
                 task.cancel()
 
