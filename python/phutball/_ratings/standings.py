@@ -149,14 +149,21 @@ class Standings(Versioned, Sequence[Standing]):
             for row in rows
         ]
 
+    @property
+    def _caution(self) -> list[str]:
+        apart = "No finished game connects these tables, so their ratings cannot be compared."
+        return [apart] if len(self._groups) > 1 else []
+
     def __repr__(self) -> str:
-        return "\n\n".join(
+        groups = (
             "\n".join([tables.as_text(self._cells(rows)), *map(printable, notes)])
             for rows, notes in self._split()
         )
+        return "\n\n".join([*groups, *self._caution])
 
     def _repr_html_(self) -> str:
-        return "".join(
+        groups = (
             "".join([tables.as_html(self._cells(rows)), *map(tables.paragraph, notes)])
             for rows, notes in self._split()
         )
+        return "".join([*groups, *map(tables.paragraph, self._caution)])
