@@ -32,6 +32,12 @@ def test_pages(page, tmp_path, monkeypatch):
         assert (page.parent / link).exists(), link
 
 
+def test_the_page_on_checkpoints_shows_what_its_example_prints(capsys):
+    page = ROOT / "docs" / "comparing.md"
+    exec(blocks(page, "python")[0], {})
+    assert [capsys.readouterr().out] == blocks(page, "text")
+
+
 def test_the_process_pool_example_as_a_script_whose_workers_import_it(tmp_path):
     spawn = "import multiprocessing\nmultiprocessing.set_start_method('spawn', force=True)\n"
     (example,) = blocks(ROOT / "docs" / "clusters.md", "python")
