@@ -11,6 +11,12 @@ from helpers import HERE, blocks
 EXAMPLES = HERE.parent / "examples"
 
 
+@pytest.fixture(autouse=True)
+def one_thread(monkeypatch):
+    """On a busy machine, PyTorch's threads spend their time waiting for each other."""
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+
+
 @pytest.mark.parametrize(
     ("example", "network"),
     [("alphazero", "network.pt"), ("maskable_ppo", "model.zip"), ("selfplay_ppo", "network.pt")],
