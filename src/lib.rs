@@ -4,6 +4,7 @@
 
 pub mod budget;
 pub mod error;
+pub mod math;
 pub mod memory;
 pub mod random;
 pub mod workers;

@@ -1,10 +1,10 @@
 //! What a finished search has found.
 
-use super::math::{exp, higher, reduce};
 use super::node::{Completion, ROOT};
 use super::summary::Summary;
 use super::tree::{Stage, Tree};
 use crate::agent::Action;
+use crate::math::{exp, higher, reduce};
 use crate::random::Rng;
 
 pub struct Decision<'a> {

@@ -1,13 +1,13 @@
 //! The engine's judgement in the form of a network's, for a tree search that has none.
 
 use super::evaluator::Answer;
-use super::math::tanh;
 use super::tree::Progress;
 use super::{Client, Settings, spare};
 use crate::agent::{BoardAction, Buffers, Features};
 use crate::engine::Score;
 use crate::engine::classic::survey::{MAX_JUMPS, Survey};
 use crate::error::Result;
+use crate::math::tanh;
 use crate::rules::Position;
 use crate::workers::Workers;
 

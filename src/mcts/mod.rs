@@ -9,7 +9,6 @@ mod forest;
 mod halving;
 mod heuristic;
 mod judge;
-mod math;
 mod node;
 mod root;
 mod rows;

@@ -1,7 +1,7 @@
 //! One position of a tree, and how its values sharpen its policy.
 
-use super::math::{higher, lower};
 use crate::agent::{Action, odds};
+use crate::math::{higher, lower};
 
 /// The root's index. It is nobody's child, so it also marks the end of a list of children.
 pub const ROOT: usize = 0;

@@ -4,12 +4,12 @@ use std::hint::select_unpredictable;
 
 use super::evaluator::Answer;
 use super::judge;
-use super::math::{higher, ln, reduce};
 use super::node::{ROOT, Verdict};
 use super::tree::{Stage, Tree};
 use crate::agent::odds::{self, RULED_OUT};
 use crate::agent::{Action, BoardAction, Kernel};
 use crate::error::Result;
+use crate::math::{higher, ln, reduce};
 use crate::rules::Rules;
 use crate::workers::Workers;
 
