@@ -10,7 +10,8 @@ use std::hint::select_unpredictable;
 use bytemuck::{bytes_of, cast, cast_slice, pod_read_unaligned};
 
 use super::encode::{LANE, spread};
-use super::{Buffers, odds};
+use super::layers::{HIDDEN, Head, Hidden, Layer};
+use super::{Buffers, avx2_layers, odds};
 use crate::rules::{Position, Rules, Side};
 
 #[inline]
@@ -31,6 +32,34 @@ pub(super) fn fill_odds(row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool {
     } else {
         odds::fill_plainly(row, mask, logits)
     }
+}
+
+/// This and the next two are false, and do nothing, on a processor without AVX2.
+#[inline]
+pub(super) fn embed(table: &[[i8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) -> bool {
+    // SAFETY: this and the next two call safe code whose one requirement is AVX2, just checked.
+    is_x86_feature_detected!("avx2")
+        .then(|| unsafe { avx2_layers::embed(table, rows, hidden) })
+        .is_some()
+}
+
+#[inline]
+pub(super) fn apply(layer: &Layer, hidden: &Hidden, head: &mut Head) -> bool {
+    is_x86_feature_detected!("avx2")
+        .then(|| unsafe { avx2_layers::apply(layer, hidden, head) })
+        .is_some()
+}
+
+#[inline]
+pub(super) fn products<const N: usize>(
+    table: &[Head],
+    sets: &[[u16; N]],
+    query: &Head,
+    products: &mut Vec<i32>,
+) -> bool {
+    is_x86_feature_detected!("avx2")
+        .then(|| unsafe { avx2_layers::products(table, sets, query, products) })
+        .is_some()
 }
 
 #[inline(always)]

@@ -8,9 +8,12 @@ mod afterstates;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx2_layers;
 mod encode;
 mod jump_planes;
 mod kernel;
+pub mod layers;
 pub mod odds;
 
 pub use action::{Action, ActionTable, BoardAction};

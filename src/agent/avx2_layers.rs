@@ -1,0 +1,84 @@
+//! The [layers](super::layers) in AVX2. This is safe code, which `avx2.rs` calls once it may.
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::layers::{ACTIVATION_BITS, HIDDEN, Head, Hidden, Layer, WEIGHT_BITS};
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn clipped(sums: __m256i) -> __m256i {
+    let above_zero = _mm256_max_epi16(sums, _mm256_setzero_si256());
+    _mm256_min_epi16(above_zero, _mm256_set1_epi16(1 << ACTIVATION_BITS))
+}
+
+/// The totals of four vectors, each in two parts: one in each half of the result.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn folded([a, b, c, d]: [__m256i; 4]) -> __m256i {
+    let ab = _mm256_add_epi32(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+    let cd = _mm256_add_epi32(_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
+    _mm256_add_epi32(_mm256_unpacklo_epi64(ab, cd), _mm256_unpackhi_epi64(ab, cd))
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn totals(vectors: [__m256i; 4]) -> __m128i {
+    let halves = folded(vectors);
+    _mm_add_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256::<1>(halves))
+}
+
+#[target_feature(enable = "avx2")]
+pub(super) fn embed(table: &[[i8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) {
+    let mut sums = [_mm256_setzero_si256(); HIDDEN / 16];
+    for &row in rows {
+        for (sum, &bytes) in sums.iter_mut().zip(table[usize::from(row)].as_chunks::<16>().0) {
+            *sum = _mm256_add_epi16(*sum, _mm256_cvtepi8_epi16(cast(bytes)));
+        }
+    }
+    for (outputs, sum) in hidden.as_chunks_mut::<16>().0.iter_mut().zip(sums) {
+        *outputs = cast(clipped(sum));
+    }
+}
+
+#[target_feature(enable = "avx2")]
+pub(super) fn apply(layer: &Layer, hidden: &Hidden, head: &mut Head) {
+    let inputs: [__m256i; HIDDEN / 16] = cast(*hidden);
+    let fours = layer.weights.as_chunks::<4>().0.iter().zip(layer.biases.as_chunks::<4>().0);
+    for (outputs, (rows, &biases)) in head.as_chunks_mut::<4>().0.iter_mut().zip(fours) {
+        let mut sums = [_mm256_setzero_si256(); 4];
+        for (sum, row) in sums.iter_mut().zip(rows) {
+            for (&input, &weights) in inputs.iter().zip(row.as_chunks::<16>().0) {
+                *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(input, cast(weights)));
+            }
+        }
+        let scaled =
+            _mm_srai_epi32::<{ WEIGHT_BITS as i32 }>(_mm_add_epi32(totals(sums), cast(biases)));
+        let narrow = clipped(_mm256_castsi128_si256(_mm_packs_epi32(scaled, scaled)));
+        *outputs = cast(_mm_cvtsi128_si64(_mm256_castsi256_si128(narrow)));
+    }
+}
+
+#[target_feature(enable = "avx2")]
+pub(super) fn products<const N: usize>(
+    table: &[Head],
+    sets: &[[u16; N]],
+    query: &Head,
+    products: &mut Vec<i32>,
+) {
+    let [first, second]: [__m256i; 2] = cast(*query);
+    for four in sets.chunks(4) {
+        let mut sums = [_mm256_setzero_si256(); 4];
+        for (sum, rows) in sums.iter_mut().zip(four) {
+            let (mut low, mut high) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+            for &row in rows {
+                let [a, b]: [__m256i; 2] = cast(table[usize::from(row)]);
+                (low, high) = (_mm256_add_epi16(low, a), _mm256_add_epi16(high, b));
+            }
+            *sum = _mm256_add_epi32(_mm256_madd_epi16(low, first), _mm256_madd_epi16(high, second));
+        }
+        products.extend(cast::<_, [i32; 4]>(totals(sums)));
+    }
+    products.truncate(sets.len());
+}

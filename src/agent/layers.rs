@@ -1,0 +1,86 @@
+//! The layers of a small network, in integers. Their sums wrap and so are exact in any order, which
+//! gives every kernel the same results. Here are the portable twins.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Kernel;
+
+pub const HIDDEN: usize = 128;
+pub const HEAD: usize = 32;
+/// The integers that stand for 1, as powers of two: in activations, which are clipped to between 0
+/// and 1, and in the weights of a [`Layer`].
+pub const ACTIVATION_BITS: u32 = 7;
+pub const WEIGHT_BITS: u32 = 10;
+
+pub type Hidden = [i16; HIDDEN];
+pub type Head = [i16; HEAD];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Layer {
+    pub weights: [Hidden; HEAD],
+    /// On the scale of the weights times the activations.
+    pub biases: [i32; HEAD],
+}
+
+impl Kernel {
+    /// The activations of the sum of some rows.
+    #[inline]
+    pub fn embed(self, table: &[[i8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) {
+        #[cfg(target_arch = "x86_64")]
+        if self == Self::Fastest && super::avx2::embed(table, rows, hidden) {
+            return;
+        }
+        hidden.fill(0);
+        for &row in rows {
+            let each = hidden.iter_mut().zip(&table[usize::from(row)]);
+            each.for_each(|(sum, &weight)| *sum = sum.wrapping_add(weight.into()));
+        }
+        hidden.iter_mut().for_each(|sum| *sum = (*sum).clamp(0, 1 << ACTIVATION_BITS));
+    }
+
+    /// The activations of a layer.
+    #[inline]
+    pub fn apply(self, layer: &Layer, hidden: &Hidden) -> Head {
+        let mut head = [0; HEAD];
+        #[cfg(target_arch = "x86_64")]
+        if self == Self::Fastest && super::avx2::apply(layer, hidden, &mut head) {
+            return head;
+        }
+        for ((output, weights), bias) in head.iter_mut().zip(&layer.weights).zip(layer.biases) {
+            let sum = dot(hidden, weights).wrapping_add(bias);
+            *output = (sum >> WEIGHT_BITS).clamp(0, 1 << ACTIVATION_BITS) as i16;
+        }
+        head
+    }
+
+    /// Fills `products` with the product of `query` and the sum of each set of rows.
+    #[inline]
+    pub fn products<const N: usize>(
+        self,
+        table: &[Head],
+        sets: &[[u16; N]],
+        query: &Head,
+        products: &mut Vec<i32>,
+    ) {
+        products.clear();
+        #[cfg(target_arch = "x86_64")]
+        if self == Self::Fastest && super::avx2::products(table, sets, query, products) {
+            return;
+        }
+        products.extend(sets.iter().map(|rows| {
+            let mut sums: Head = [0; HEAD];
+            for &row in rows {
+                let each = sums.iter_mut().zip(&table[usize::from(row)]);
+                each.for_each(|(sum, &weight)| *sum = sum.wrapping_add(weight));
+            }
+            dot(query, &sums)
+        }));
+    }
+}
+
+/// With activations on one side, it cannot overflow.
+#[inline(always)]
+pub fn dot<const N: usize>(activations: &[i16; N], weights: &[i16; N]) -> i32 {
+    activations.iter().zip(weights).map(|(&a, &weight)| i32::from(a) * i32::from(weight)).sum()
+}
