@@ -26,6 +26,17 @@ impl<'a> Budget<'a> {
         self.used
     }
 
+    /// Sets the limit to `nodes` more than have been used.
+    pub fn allow(&mut self, nodes: u64) {
+        self.limit = self.used.saturating_add(nodes);
+        self.next_check = self.next_check.min(self.limit);
+    }
+
+    /// Fails if the caller has interrupted, whatever is left.
+    pub fn check_caller(&self) -> Result<()> {
+        self.workers.check()
+    }
+
     #[inline]
     pub fn spend(&mut self, nodes: u64) -> Result<()> {
         self.used += nodes;
@@ -66,5 +77,13 @@ impl<'a> Budget<'a> {
             Err(Error::Budget(_)) if part < whole && !self.is_spent() => Ok(None),
             result => result.map(Some),
         }
+    }
+}
+
+/// Passes on every error but the end of a budget, which gives None.
+pub fn unless_spent<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(Error::Budget(_)) => Ok(None),
+        result => result.map(Some),
     }
 }

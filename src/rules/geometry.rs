@@ -149,6 +149,10 @@ impl Direction {
         [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)][self as usize]
     }
 
+    pub const fn reversed(self) -> Self {
+        Self::ALL[(self as usize + 4) % 8]
+    }
+
     /// East for west.
     pub const fn mirrored(self) -> Self {
         Self::ALL[(8 - self as usize) % 8]

@@ -4,4 +4,4 @@ pub mod puzzles;
 mod threats;
 pub mod win;
 
-pub use threats::{defences, spoiling_points, threat, winning_placements};
+pub use threats::{defences, first_defences, spoiling_points, threat, winning_placements};

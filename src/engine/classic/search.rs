@@ -7,10 +7,10 @@ use std::cell::RefCell;
 use std::time::Instant;
 
 use super::survey::{MAX_JUMPS, Survey};
-use crate::budget::Budget;
+use crate::budget::{Budget, unless_spent};
 use crate::engine::table::{Bound, Entry, Table};
 use crate::engine::{Limits, Score};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::random::{self, Rng};
 use crate::rules::{Move, Point, Position};
 use crate::tactics::{self, win};
@@ -93,14 +93,6 @@ struct Search<'a> {
     exact_nodes: u64,
     /// Where even threats are no longer followed, in this iteration.
     last_ply: usize,
-}
-
-/// Passes on every error but the end of the budget, which gives None.
-fn unless_spent<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(Error::Budget(_)) => Ok(None),
-        result => result.map(Some),
-    }
 }
 
 impl Search<'_> {
