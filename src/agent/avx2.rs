@@ -36,7 +36,7 @@ pub(super) fn fill_odds(row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool {
 
 /// This and the next two are false, and do nothing, on a processor without AVX2.
 #[inline]
-pub(super) fn embed(table: &[[i8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) -> bool {
+pub(super) fn embed(table: &[[u8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) -> bool {
     // SAFETY: this and the next two call safe code whose one requirement is AVX2, just checked.
     is_x86_feature_detected!("avx2")
         .then(|| unsafe { avx2_layers::embed(table, rows, hidden) })

@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::layers::{ACTIVATION_BITS, HIDDEN, Head, Hidden, Layer, WEIGHT_BITS};
+use super::layers::{ACTIVATION_BITS, HIDDEN, Head, Hidden, Layer, WEIGHT_BITS, ZERO};
 
 #[inline]
 #[target_feature(enable = "avx2")]
@@ -29,16 +29,29 @@ fn totals(vectors: [__m256i; 4]) -> __m128i {
     _mm_add_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256::<1>(halves))
 }
 
+/// Pairs of bytes are summed as they lie, and their high bytes once more apart, from which the sums
+/// of the low bytes follow. That is twice as fast as widening each byte.
 #[target_feature(enable = "avx2")]
-pub(super) fn embed(table: &[[i8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) {
-    let mut sums = [_mm256_setzero_si256(); HIDDEN / 16];
+pub(super) fn embed(table: &[[u8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) {
+    let mut sums = [[_mm256_setzero_si256(); 2]; HIDDEN / 32];
     for &row in rows {
-        for (sum, &bytes) in sums.iter_mut().zip(table[usize::from(row)].as_chunks::<16>().0) {
-            *sum = _mm256_add_epi16(*sum, _mm256_cvtepi8_epi16(cast(bytes)));
+        for ([pairs, high], &bytes) in
+            sums.iter_mut().zip(table[usize::from(row)].as_chunks::<32>().0)
+        {
+            *pairs = _mm256_add_epi16(*pairs, cast(bytes));
+            *high = _mm256_add_epi16(*high, _mm256_srli_epi16::<8>(cast(bytes)));
         }
     }
-    for (outputs, sum) in hidden.as_chunks_mut::<16>().0.iter_mut().zip(sums) {
-        *outputs = cast(clipped(sum));
+    let zeros = _mm256_set1_epi16((rows.len() * usize::from(ZERO)) as i16);
+    for (outputs, [pairs, high]) in hidden.as_chunks_mut::<32>().0.iter_mut().zip(sums) {
+        let low = _mm256_sub_epi16(pairs, _mm256_slli_epi16::<8>(high));
+        let (even, odd) =
+            (clipped(_mm256_sub_epi16(low, zeros)), clipped(_mm256_sub_epi16(high, zeros)));
+        let (a, b) = (_mm256_unpacklo_epi16(even, odd), _mm256_unpackhi_epi16(even, odd));
+        *outputs = cast([
+            _mm256_permute2x128_si256::<0x20>(a, b),
+            _mm256_permute2x128_si256::<0x31>(a, b),
+        ]);
     }
 }
 

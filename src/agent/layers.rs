@@ -11,6 +11,8 @@ pub const HEAD: usize = 32;
 /// and 1, and in the weights of a [`Layer`].
 pub const ACTIVATION_BITS: u32 = 7;
 pub const WEIGHT_BITS: u32 = 10;
+/// The byte that stands for 0 in an embedding.
+pub const ZERO: u8 = 128;
 
 pub type Hidden = [i16; HIDDEN];
 pub type Head = [i16; HEAD];
@@ -26,7 +28,7 @@ pub struct Layer {
 impl Kernel {
     /// The activations of the sum of some rows.
     #[inline]
-    pub fn embed(self, table: &[[i8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) {
+    pub fn embed(self, table: &[[u8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) {
         #[cfg(target_arch = "x86_64")]
         if self == Self::Fastest && super::avx2::embed(table, rows, hidden) {
             return;
@@ -34,7 +36,9 @@ impl Kernel {
         hidden.fill(0);
         for &row in rows {
             let each = hidden.iter_mut().zip(&table[usize::from(row)]);
-            each.for_each(|(sum, &weight)| *sum = sum.wrapping_add(weight.into()));
+            each.for_each(|(sum, &weight)| {
+                *sum = sum.wrapping_add(i16::from(weight) - i16::from(ZERO))
+            });
         }
         hidden.iter_mut().for_each(|sum| *sum = (*sum).clamp(0, 1 << ACTIVATION_BITS));
     }
