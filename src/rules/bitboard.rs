@@ -104,6 +104,14 @@ impl Bitboard {
         Directions::from_bits(FROM_WINDOW[window])
     }
 
+    /// Rows 0 to `last` in reverse order. It has no members beyond them.
+    #[inline]
+    pub fn upside_down(&self, last: usize) -> Self {
+        let mut reversed = [0; 64];
+        reversed.iter_mut().zip(self.0.iter().rev()).for_each(|(slot, &word)| *slot = word);
+        Self(*reversed[31 - last % 32..].first_chunk().expect("half of it is padding"))
+    }
+
     /// Every member moved one step.
     #[inline(always)]
     pub fn shifted(&self, dir: Direction) -> Self {

@@ -226,6 +226,21 @@ impl Position {
         }
     }
 
+    /// The position in the mover's frame, and so with Red to move.
+    #[inline]
+    pub fn seen_by_mover(&self) -> Self {
+        if self.turn == Side::Red {
+            return *self;
+        }
+        Self {
+            men: self.men.upside_down(self.rules.rows() + 1),
+            ball: self.rules.seen_by(self.ball, Side::Blue),
+            hops: self.hops.seen_by(Side::Blue),
+            turn: Side::Red,
+            ..*self
+        }
+    }
+
     /// Fails, naming the winner, if the game is over.
     pub fn require_ongoing(&self) -> Result<()> {
         match self.winner() {
