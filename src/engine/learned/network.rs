@@ -1,0 +1,58 @@
+//! The network's weights, and what they make of features.
+//!
+//! The embeddings of a position's features are summed to a hidden layer. One small layer turns that
+//! into a score. Another turns it into a query, whose product with the summed embeddings of a
+//! move's features is that move's logit.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::features::{MOVE_FEATURES, POSITION_FEATURES};
+use crate::agent::layers::{ACTIVATION_BITS, HIDDEN, Head, Layer, WEIGHT_BITS, dot};
+use crate::engine::Score;
+use crate::math::tanh;
+
+/// The integer that stands for 1 in the embeddings of moves, as a power of two.
+pub const MOVE_BITS: u32 = 8;
+/// The hundredths of a row that multiply the odds of a win by e.
+pub const SCORE_PER_LOGIT: i32 = 200;
+/// Logits of moves are in these parts of a bit.
+pub const PARTS_OF_A_BIT: i32 = 16;
+
+/// In the order of the file.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Weights {
+    /// On the scale of the activations.
+    pub positions: [[u8; HIDDEN]; POSITION_FEATURES],
+    pub value: Layer,
+    /// It has no bias: any unit that is always on serves as one.
+    pub output: Head,
+    pub policy: Layer,
+    pub moves: [Head; MOVE_FEATURES],
+}
+
+impl Weights {
+    /// From the activations of the value layer.
+    #[inline(always)]
+    pub fn score(&self, head: &Head) -> Score {
+        const MOST: i64 = 100 * Score::ROW as i64;
+        let logit = i64::from(dot(head, &self.output));
+        let hundredths =
+            logit * i64::from(SCORE_PER_LOGIT) / (1 << (ACTIVATION_BITS + WEIGHT_BITS));
+        Score::advantage(hundredths.clamp(-MOST, MOST) as i32)
+    }
+}
+
+/// From the product of the query and a move's embeddings.
+#[inline(always)]
+pub fn logit(product: i32) -> i32 {
+    product >> (ACTIVATION_BITS + MOVE_BITS - PARTS_OF_A_BIT.ilog2())
+}
+
+/// From -1 to 1: the chance of a win less that of a loss.
+pub fn value(score: Score) -> f32 {
+    match score.turns_to_end() {
+        Some(_) => score.hundredths().signum() as f32,
+        None => tanh(score.hundredths() as f32 / (2 * SCORE_PER_LOGIT) as f32),
+    }
+}

@@ -1,0 +1,151 @@
+//! The network at work on one position after another.
+
+use super::candidates::{Candidate, Candidates};
+use super::features::{self, MOST_ON, PER_MOVE};
+use super::network::{self, PARTS_OF_A_BIT, Weights};
+use super::sketch::Sketch;
+use super::survey::Survey;
+use crate::agent::Kernel;
+use crate::agent::layers::{HIDDEN, Hidden};
+use crate::engine::Score;
+
+/// A move, and how surprising it would be: minus the logarithm of its probability, in parts of a
+/// bit. The likelier of two is the lesser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ranked(i32);
+
+impl Ranked {
+    pub const MOST_SURPRISE: u8 = u8::MAX;
+
+    pub fn new(candidate: Candidate, surprise: u8) -> Self {
+        Self(i32::from(surprise) << 16 | i32::from(candidate.0))
+    }
+
+    pub fn candidate(self) -> Candidate {
+        Candidate(self.0 as u16)
+    }
+
+    pub fn surprise(self) -> i32 {
+        self.0 >> 16
+    }
+}
+
+pub struct Reader {
+    sketch: Sketch,
+    on: [u16; MOST_ON],
+    hidden: Hidden,
+    candidates: Candidates,
+    moves: Vec<[u16; PER_MOVE]>,
+    logits: Vec<i32>,
+}
+
+impl Reader {
+    pub fn new() -> Self {
+        let (candidates, moves, logits) = Default::default();
+        Self {
+            sketch: Sketch::new(),
+            on: [0; MOST_ON],
+            hidden: [0; HIDDEN],
+            candidates,
+            moves,
+            logits,
+        }
+    }
+
+    /// What a position is worth to its mover, short of a win.
+    pub fn score(&mut self, weights: &Weights, survey: &Survey, kernel: Kernel) -> Score {
+        kernel.run(
+            #[inline(always)]
+            || {
+                self.sketch.draw(survey);
+                let on = features::of_position(survey, &self.sketch, &mut self.on);
+                kernel.embed(&weights.positions, on, &mut self.hidden);
+                weights.score(&kernel.apply(&weights.value, &self.hidden))
+            },
+        )
+    }
+
+    /// Fills `ranked` with the moves of the position that was last scored, in no order.
+    pub fn rank(
+        &mut self,
+        weights: &Weights,
+        survey: &Survey,
+        kernel: Kernel,
+        ranked: &mut Vec<Ranked>,
+    ) {
+        kernel.run(
+            #[inline(always)]
+            || {
+                self.candidates.list(survey, &self.sketch.landings);
+                self.moves.clear();
+                features::of_moves(survey, &self.sketch, &self.candidates.all, &mut self.moves);
+                let query = kernel.apply(&weights.policy, &self.hidden);
+                kernel.products(&weights.moves, &self.moves, &query, &mut self.logits);
+                self.logits.iter_mut().for_each(|logit| *logit = network::logit(*logit));
+                let total = log_sum_exp(&self.logits);
+                let surprise = |logit: i32| (total - logit).min(Ranked::MOST_SURPRISE.into()) as u8;
+                ranked.clear();
+                let each = self.candidates.all.iter().zip(&self.logits);
+                ranked.extend(
+                    each.map(|(&candidate, &logit)| Ranked::new(candidate, surprise(logit))),
+                );
+            },
+        );
+    }
+
+    /// The score of a position, and its moves, likeliest first.
+    pub fn read(
+        &mut self,
+        weights: &Weights,
+        survey: &Survey,
+        kernel: Kernel,
+    ) -> (Score, Vec<Ranked>) {
+        let (score, mut ranked) = (self.score(weights, survey, kernel), Vec::new());
+        self.rank(weights, survey, kernel, &mut ranked);
+        ranked.sort_unstable();
+        (score, ranked)
+    }
+}
+
+/// The likeliest of `ranked`, in order, as far as there are enough.
+#[inline(always)]
+pub fn likeliest<const N: usize>(ranked: &[Ranked]) -> [Ranked; N] {
+    // Counting the likelier moves needs no branch, and is vectorised.
+    let mut kept = [Ranked(0); N];
+    for eight in ranked.chunks(8) {
+        let (mut own, mut places) = ([i32::MAX; 8], [0_u32; 8]);
+        own.iter_mut().zip(eight).for_each(|(own, ranked)| *own = ranked.0);
+        for &Ranked(other) in ranked {
+            for lane in 0..8 {
+                places[lane] += u32::from(other < own[lane]);
+            }
+        }
+        let mut spare = Ranked(0);
+        for (&ranked, place) in eight.iter().zip(places) {
+            let is_kept = (place as usize) < N;
+            *std::hint::select_unpredictable(is_kept, &mut kept[place as usize % N], &mut spare) =
+                ranked;
+        }
+    }
+    kept
+}
+
+/// In parts of a bit, by integers alone.
+#[inline(always)]
+fn log_sum_exp(logits: &[i32]) -> i32 {
+    /// For each gap below the highest logit, the odds against that one, out of 2^16.
+    static ODDS: [u32; 256] = {
+        const PART: f64 = 0.957_603_280_698_573_7;
+        assert!(PARTS_OF_A_BIT == 16, "PART is the 16th root of a half");
+        let (mut table, mut odds, mut gap) = ([0; 256], 65_536.0, 0);
+        while gap < 256 {
+            (table[gap], odds, gap) = (odds as u32, odds * PART, gap + 1);
+        }
+        table
+    };
+    let highest = logits.iter().copied().max().unwrap_or(0);
+    let total: u64 =
+        logits.iter().map(|logit| u64::from(ODDS[(highest - logit).min(255) as usize])).sum();
+    let share = ((1 << 32) / total.max(1 << 16)) as u32;
+    highest + ODDS.partition_point(|&odds| odds > share) as i32
+}
