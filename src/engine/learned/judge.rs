@@ -1,0 +1,191 @@
+//! What the network makes of the positions of one thread's search.
+//!
+//! A search comes to most positions again and again, so the answers are kept, from one search to
+//! the next too. They depend only on the position and the network, so that changes no result.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::candidates::Candidate;
+use super::file::Network;
+use super::network::Weights;
+use super::reader::{self, Ranked, Reader};
+use super::survey::Survey;
+use crate::agent::Kernel;
+use crate::engine::Score;
+use crate::random::mix;
+use crate::rules::{Key, Move, Position};
+
+/// 4 MB.
+const NOTES: usize = 1 << 16;
+/// How many of a position's moves are kept.
+const KEPT: usize = 16;
+
+/// What is kept of a position, in one cache line.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Note {
+    key: u64,
+    score: i16,
+    is_threatened: u16,
+    /// How many moves it has, or 0 if they have not been ranked.
+    count: u32,
+    candidates: [u16; KEPT],
+    surprises: [u8; KEPT],
+}
+
+/// A position at a glance.
+pub struct Glance {
+    /// A win in one if the mover was seen to have one.
+    pub score: Score,
+    pub is_threatened: bool,
+}
+
+/// The position at one ply of the line that is being searched.
+struct Frame {
+    survey: Survey,
+    is_surveyed: bool,
+    note: Note,
+    /// All its moves, or none if those in the note have been enough.
+    ranked: Vec<Ranked>,
+    is_sorted: bool,
+}
+
+/// One thread's memory, kept between searches.
+pub struct Memory {
+    notes: Box<[Note; NOTES]>,
+    frames: Vec<Frame>,
+    reader: Reader,
+}
+
+impl Memory {
+    pub fn new(plies: usize) -> crate::Result<Self> {
+        let notes =
+            bytemuck::try_zeroed_box().map_err(|()| crate::memory::lacking("the engine"))?;
+        let frame = |_| Frame {
+            survey: Survey::new(),
+            is_surveyed: false,
+            note: Note::zeroed(),
+            ranked: Vec::new(),
+            is_sorted: false,
+        };
+        Ok(Self { notes, frames: (0..plies).map(frame).collect(), reader: Reader::new() })
+    }
+}
+
+/// Answers about the position at each ply, which [`Judge::glance`] introduces.
+pub struct Judge<'a> {
+    weights: &'a Weights,
+    kernel: Kernel,
+    /// Keys know nothing of the rules or the network.
+    salt: u64,
+    memory: &'a mut Memory,
+    /// The key of the position that the reader last scored.
+    scored: Option<u64>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(
+        network: &'a Network,
+        root: &Position,
+        kernel: Kernel,
+        memory: &'a mut Memory,
+    ) -> Self {
+        let rules = root.rules();
+        let board =
+            (rules.rows() << 16 | rules.cols() << 8 | usize::from(rules.must_continue())) as u64;
+        Self {
+            weights: &network.weights,
+            kernel,
+            salt: mix(network.salt ^ board),
+            memory,
+            scored: None,
+        }
+    }
+
+    /// The score and the ranked moves of a position that has been surveyed in some other way.
+    pub fn read(&mut self, survey: &Survey) -> (Score, Vec<Ranked>) {
+        self.scored = None;
+        self.memory.reader.read(self.weights, survey, self.kernel)
+    }
+
+    /// Says that the position at `ply` is a new one.
+    #[inline]
+    pub fn glance(&mut self, position: &Position, key: Key, ply: usize) -> Glance {
+        let (key, Memory { notes, frames, reader }) = (key.short() ^ self.salt, &mut *self.memory);
+        let (frame, note) = (&mut frames[ply], &mut notes[key as usize % NOTES]);
+        frame.ranked.clear();
+        frame.is_surveyed = note.key != key;
+        if frame.is_surveyed {
+            frame.survey.look(position);
+            let score = if frame.survey.win().is_some() {
+                Score::win_in(1)
+            } else {
+                self.scored = Some(key);
+                reader.score(self.weights, &frame.survey, self.kernel)
+            };
+            let is_threatened = frame.survey.threat().is_some().into();
+            *note = Note { key, score: score.to_bits(), is_threatened, ..Note::zeroed() };
+        }
+        frame.note = *note;
+        Glance { score: Score::from_bits(note.score), is_threatened: note.is_threatened != 0 }
+    }
+
+    /// Has the cache fetch what a glance will need.
+    #[inline]
+    pub fn expect(&self, key: Key) {
+        let at = (key.short() ^ self.salt) as usize % NOTES;
+        crate::agent::prefetch(&self.memory.notes[at..=at]);
+    }
+
+    /// The move in place `index`, if there are so many.
+    #[inline]
+    pub fn ranked(&mut self, position: &Position, ply: usize, index: usize) -> Option<Ranked> {
+        let frame = &self.memory.frames[ply];
+        let count = frame.note.count as usize;
+        if count == 0 || (KEPT..count).contains(&index) && frame.ranked.is_empty() {
+            self.rank(position, ply);
+        }
+        let Frame { note, ranked, is_sorted, .. } = &mut self.memory.frames[ply];
+        if index >= note.count as usize {
+            return None;
+        } else if index < KEPT {
+            return Some(Ranked::new(Candidate(note.candidates[index]), note.surprises[index]));
+        } else if !std::mem::replace(is_sorted, true) {
+            ranked.sort_unstable();
+        }
+        Some(ranked[index])
+    }
+
+    fn rank(&mut self, position: &Position, ply: usize) {
+        self.survey(position, ply);
+        let Memory { notes, frames, reader } = &mut *self.memory;
+        let Frame { survey, note, ranked, is_sorted, .. } = &mut frames[ply];
+        if self.scored.replace(note.key) != Some(note.key) {
+            reader.score(self.weights, survey, self.kernel);
+        }
+        reader.rank(self.weights, survey, self.kernel, ranked);
+        (note.count, *is_sorted) = (ranked.len() as u32, false);
+        let first: [Ranked; KEPT] = self.kernel.run(
+            #[inline(always)]
+            || reader::likeliest(ranked),
+        );
+        note.candidates = first.map(|ranked| ranked.candidate().0);
+        note.surprises = first.map(|ranked| ranked.surprise() as u8);
+        notes[note.key as usize % NOTES] = *note;
+    }
+
+    #[inline]
+    pub fn survey(&mut self, position: &Position, ply: usize) -> &Survey {
+        let frame = &mut self.memory.frames[ply];
+        if !std::mem::replace(&mut frame.is_surveyed, true) {
+            frame.survey.look(position);
+        }
+        &frame.survey
+    }
+
+    /// The win that a glance saw.
+    pub fn win(&mut self, position: &Position, ply: usize) -> Option<Move> {
+        let survey = self.survey(position, ply);
+        survey.win().map(|path| Candidate::jump(path).to_move(position, || survey))
+    }
+}
