@@ -1,0 +1,220 @@
+//! Iterative deepening, on one thread or several.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::Instant;
+
+use super::file::Network;
+use super::judge::{Judge, Memory};
+use super::root::{self, Root};
+use super::search::{MAX_PLY, Search, Shared, TURN, Variation};
+use super::table::Table;
+use crate::agent::Kernel;
+use crate::budget::{Budget, unless_spent};
+use crate::engine::{Limits, Score};
+use crate::error::{Error, Result};
+use crate::random::Rng;
+use crate::rules::{Move, Position};
+use crate::workers::Workers;
+
+/// The deepest iteration.
+pub const MAX_DEPTH: u8 = 60;
+/// How many of a game's earlier positions a search tries not to repeat.
+pub const REMEMBERED: usize = 32;
+/// Until a search has had this many nodes, an iteration is too short to start threads for.
+const NODES_ALONE: u64 = 2000;
+/// A thread keeps the memory of this many, itself included, for its next search.
+const KEPT_MEMORIES: usize = 16;
+
+#[derive(Clone)]
+pub struct Engine {
+    pub network: Arc<Network>,
+    pub limits: Limits,
+    pub threads: usize,
+    pub kernel: Kernel,
+}
+
+/// A move, and what the engine makes of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    /// The move, then the play that leads to the score.
+    pub line: Vec<Move>,
+    pub score: Score,
+    pub is_proved: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Analysis {
+    /// The best first. There is at least one.
+    pub choices: Vec<Choice>,
+    /// The best move of each iteration, of which the last is the best choice's.
+    pub favourites: Vec<Move>,
+    /// The last iteration that was finished.
+    pub depth: u8,
+    pub nodes: u64,
+}
+
+/// The calling thread's memory, kept between searches.
+#[derive(Default)]
+struct Workspace {
+    table: Table,
+    /// Its own, and then its helpers'.
+    memories: Vec<Memory>,
+}
+
+thread_local!(static WORKSPACE: RefCell<Workspace> = RefCell::default());
+
+impl Engine {
+    /// Finds the `top` best moves of a game that is not over. `earlier` has the short keys of
+    /// positions that the game has been through, and `rng` settles near ties.
+    pub fn analyse(
+        &self,
+        position: &Position,
+        earlier: &[u64],
+        top: usize,
+        rng: &mut Rng,
+        workers: &Workers,
+    ) -> Result<Analysis> {
+        position.require_ongoing()?;
+        let deadline = self.limits.time.map(|time| Instant::now() + time);
+        // Taken out rather than borrowed, since a signal handler may search in the middle of a search.
+        let mut space = WORKSPACE.take();
+        while space.memories.len() < self.threads {
+            space.memories.push(Memory::new(MAX_PLY + 1)?);
+        }
+        let trail =
+            [&earlier[earlier.len().saturating_sub(REMEMBERED)..], &[position.key().short()]]
+                .concat();
+        let searches = space.memories[..self.threads].iter_mut().map(|memory| Search {
+            judge: Judge::new(&self.network, position, self.kernel, memory),
+            budget: Budget::new(u64::MAX, deadline, workers),
+            exact: Budget::new(u64::MAX, deadline, workers),
+            trail: trail.clone(),
+            line: Vec::new(),
+        });
+        let analysis =
+            self.deepen(position, top, rng, &mut space.table, &mut searches.collect::<Vec<_>>());
+        space.memories.truncate(KEPT_MEMORIES);
+        WORKSPACE.set(space);
+        analysis
+    }
+
+    fn deepen(
+        &self,
+        position: &Position,
+        top: usize,
+        rng: &mut Rng,
+        table: &mut Table,
+        searches: &mut [Search],
+    ) -> Result<Analysis> {
+        let Search { judge, exact, .. } = &mut searches[0];
+        let win = unless_spent(root::winning_move(position, exact))?.flatten();
+        if let Some(win) = win.clone().filter(|_| top == 1) {
+            let choice =
+                Choice { line: vec![win.clone()], score: Score::win_in(1), is_proved: true };
+            return Ok(Analysis {
+                choices: vec![choice],
+                favourites: vec![win],
+                depth: 1,
+                nodes: 1,
+            });
+        }
+        let mut root = Root::new(position, win, judge, exact, rng)?;
+        let top = top.min(root.moves.len());
+        let mut analysis = Analysis {
+            choices: vec![root.unsearched()?],
+            favourites: Vec::new(),
+            depth: 0,
+            nodes: 0,
+        };
+        table.clear();
+        while analysis.depth < self.limits.depth.unwrap_or(MAX_DEPTH) {
+            table.grow(analysis.nodes)?;
+            let threads = if analysis.nodes < NODES_ALONE { 1 } else { searches.len() };
+            let share = self
+                .limits
+                .nodes
+                .map_or(u64::MAX, |nodes| (nodes - analysis.nodes) / threads as u64);
+            searches.iter_mut().for_each(|search| search.budget.allow(share));
+            let depth = i32::from(analysis.depth + 1) * TURN;
+            let (best, is_finished) = iterate(&root, table, &mut searches[..threads], depth, top)?;
+            analysis.nodes = searches.iter().map(|search| search.budget.used()).sum();
+            analysis.depth += u8::from(is_finished);
+            // Part of an iteration counts once it has looked again at all that the last one chose.
+            if best.len() >= analysis.choices.len() {
+                let indices: Vec<usize> = best.iter().map(|variation| variation.index).collect();
+                analysis.choices.clear();
+                for (place, Variation { score, line, .. }) in best.into_iter().enumerate() {
+                    let proof = root.proves(&line[0], score, place == 0, &mut searches[0].exact);
+                    analysis.choices.push(Choice {
+                        line,
+                        score,
+                        is_proved: unless_spent(proof)? == Some(true),
+                    });
+                }
+                analysis.favourites.push(analysis.choices[0].line[0].clone());
+                root.promote(&indices);
+            }
+            if !is_finished || analysis.choices.iter().all(|choice| choice.is_proved) {
+                break;
+            }
+        }
+        if analysis.favourites.is_empty() {
+            analysis.favourites.push(analysis.choices[0].line[0].clone());
+        }
+        Ok(analysis)
+    }
+}
+
+/// One iteration: the best moves by the first thread to finish it, and whether any did.
+fn iterate(
+    root: &Root,
+    table: &mut Table,
+    searches: &mut [Search],
+    depth: i32,
+    top: usize,
+) -> Result<(Vec<Variation>, bool)> {
+    let (own, helpers) = searches.split_first_mut().expect("there is a thread");
+    let finished = AtomicBool::new(false);
+    if !helpers.is_empty() {
+        table.share();
+    }
+    let shared = Shared { root, table, finished: (!helpers.is_empty()).then_some(&finished) };
+    let run = |search: &mut Search| {
+        let mut best = Vec::new();
+        let result = search.search_root(shared, depth, top, &mut best);
+        finished.store(true, Relaxed);
+        (best, result)
+    };
+    // These are not the pool's threads, which may all be playing games that wait for this search.
+    let results = thread::scope(|scope| {
+        let started: Vec<_> = helpers
+            .iter_mut()
+            .map(|helper| thread::Builder::new().spawn_scoped(scope, || run(helper)))
+            .collect();
+        let mut results = vec![run(own)];
+        for thread in started {
+            results.push(match thread {
+                Ok(thread) => {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                }
+                Err(why) => {
+                    (Vec::new(), Err(Error::Invalid(format!("cannot start a thread: {why}"))))
+                }
+            });
+        }
+        results
+    });
+    let (mut whole, mut part) = (None, None);
+    for (best, result) in results {
+        match result {
+            Ok(()) => whole = whole.or(Some(best)),
+            Err(Error::Budget(_) | Error::Stopped) => part = part.or(Some(best)),
+            Err(error) => return Err(error),
+        }
+    }
+    own.budget.check_caller()?;
+    Ok(whole.map_or((part.unwrap_or_default(), false), |best| (best, true)))
+}
