@@ -63,7 +63,7 @@ fn main() {
             position = match position.turn() == side {
                 _ if position.is_over() => break,
                 true => position
-                    .play(&engine.choose(&position, rng.fork(), &Workers::alone()).unwrap())
+                    .play(&engine.choose(&position, &[], rng.fork(), &Workers::alone()).unwrap())
                     .unwrap(),
                 false => two_ply(&position, &mut rng),
             };

@@ -21,9 +21,12 @@ __all__ = [
     "Examples",
     "Finished",
     "IllegalMoveError",
+    "Inputs",
     "Job",
     "JumpList",
+    "Lessons",
     "Move",
+    "Network",
     "NotationError",
     "PlayedGames",
     "Player",
@@ -406,6 +409,8 @@ class Puzzle:
 class Analysis:
     line: Final[tuple[Move, ...]]
     score: Final[Score]
+    value: Final[float]
+    proved: Final[bool]
     depth: Final[int]
     nodes: Final[int]
 
@@ -426,6 +431,49 @@ class Score:
     def turns_to_end(self) -> int | None: ...
 
 @final
+class Network:
+    """The learned engine's weights. An error in a file is worded to follow the file's name."""
+
+    BYTES: Final[int]
+    POSITION_FEATURES: Final[int]
+    MOVE_FEATURES: Final[int]
+    PER_MOVE: Final[int]
+    HIDDEN: Final[int]
+    HEAD: Final[int]
+    ACTIVATION_BITS: Final[int]
+    def __new__(cls, file: bytes) -> Self: ...
+    @staticmethod
+    def from_floats(floats: NDArray[np.float32]) -> Network: ...
+    def instinct(self, position: Position) -> tuple[float, list[Move]]:
+        """Its score with no search, and its moves, likeliest first."""
+    def to_bytes(self) -> bytes: ...
+
+@final
+class Lessons:
+    """A queue of positions on any boards, each with the position after its best move if known."""
+
+    def __new__(cls) -> Self: ...
+    def __len__(self) -> int: ...
+    def extend(
+        self, positions: Positions, rows: NDArray[np.int64], afters: NDArray[np.int64]
+    ) -> None:
+        """Add these rows of `positions`. Each of `afters` is a row too, or -1."""
+    def forget(self, count: int) -> None:
+        """Drop the oldest."""
+    def inputs(self, indices: NDArray[np.int64], threads: int | None) -> Inputs:
+        """Index `2 * i` is lesson `i`, and the next is its mirror image."""
+
+@final
+class Inputs:
+    """The features of B lessons, one after another, and of the moves of those with a label."""
+
+    features: Final[NDArray[np.int16]]
+    feature_counts: Final[NDArray[np.int32]]
+    move_counts: Final[NDArray[np.int32]]
+    moves: Final[NDArray[np.int16]]
+    labels: Final[NDArray[np.int32]]
+
+@final
 class Player:
     @staticmethod
     def random() -> Player: ...
@@ -434,6 +482,16 @@ class Player:
     @staticmethod
     def alpha_beta(
         depth: int | None, nodes: int | None, seconds: float | None, noise: float
+    ) -> Player: ...
+    @staticmethod
+    def engine(
+        network: Network,
+        depth: int | None,
+        nodes: int | None,
+        seconds: float | None,
+        threads: int,
+        noise: float,
+        plausible_noise: float,
     ) -> Player: ...
     @staticmethod
     def mcts(
@@ -448,12 +506,12 @@ class Player:
     def policy(fn: Callable[[Batch], ArrayLike], name: str, features: _Features) -> Player: ...
     @staticmethod
     def function(fn: Callable[[Position], Move | str], name: str) -> Player: ...
-    def analyse(self, position: Position | str, seed: int) -> Analysis: ...
+    def analyse(self, position: Position | str, seed: int, top: int) -> list[Analysis]: ...
     @property
     def calls_user(self) -> bool: ...
     @property
     def is_batched(self) -> bool: ...
-    def choose(self, position: Position | str, seed: int) -> Move: ...
+    def choose(self, position: Position | str, seed: int, earlier: list[Position]) -> Move: ...
 
 @final
 class Setup:

@@ -16,6 +16,7 @@ mod exclusive;
 mod gil;
 mod indices;
 mod listing;
+mod network;
 mod players;
 mod position;
 mod positions;
@@ -52,6 +53,8 @@ mod _native {
     use super::indices::chosen_rows;
     #[pymodule_export]
     use super::listing::{PyAfterstates, perft};
+    #[pymodule_export]
+    use super::network::{PyInputs, PyLessons, PyNetwork};
     #[pymodule_export]
     use super::players::PyPlayer;
     #[pymodule_export]

@@ -11,11 +11,15 @@ use super::analysis::Analysis;
 use super::arguments::{self, Flag, Int, Object, Seed, wrong_type};
 use super::callbacks::Callback;
 use super::gil::{thread_count, without_gil};
+use super::network::PyNetwork;
+use super::position::PyPosition;
 use super::search::SearchResult;
 use super::values::PyMove;
+use crate::agent::Kernel;
+use crate::engine::learned::{self, Engine};
 use crate::engine::{Limits, classic};
 use crate::mcts::{Mcts, Settings};
-use crate::players::Player;
+use crate::players::{Noise, Player};
 use crate::random;
 
 #[pyclass(name = "Player", module = "phutball._native", frozen)]
@@ -42,6 +46,20 @@ fn number(name: &str, value: &Object, range: std::ops::RangeInclusive<f64>) -> P
         )));
     }
     Ok(number)
+}
+
+fn limits(
+    depth: Option<Int>,
+    nodes: Option<Int>,
+    seconds: Option<&Object>,
+    max_depth: u8,
+) -> PyResult<Limits> {
+    let seconds = seconds.map(|seconds| number("seconds", seconds, 1e-4..=1e6));
+    Ok(Limits {
+        depth: depth.map(|depth| depth.within("depth", 1..=max_depth)).transpose()?,
+        nodes: nodes.map(|nodes| nodes.within("nodes", 1..=u64::MAX)).transpose()?,
+        time: seconds.transpose()?.map(Duration::from_secs_f64),
+    })
 }
 
 fn callback(
@@ -76,15 +94,29 @@ impl PyPlayer {
         seconds: Option<&Object>,
         noise: &Object,
     ) -> PyResult<Self> {
-        let limits = Limits {
-            depth: depth.map(|depth| depth.within("depth", 1..=classic::MAX_DEPTH)).transpose()?,
-            nodes: nodes.map(|nodes| nodes.within("nodes", 1..=u64::MAX)).transpose()?,
-            time: seconds
-                .map(|seconds| number("seconds", seconds, 1e-4..=1e6))
-                .transpose()?
-                .map(Duration::from_secs_f64),
-        };
+        let limits = limits(depth, nodes, seconds, classic::MAX_DEPTH)?;
         Ok(Self::from(Player::AlphaBeta { limits, noise: number("noise", noise, 0.0..=1.0)? }))
+    }
+
+    #[staticmethod]
+    fn engine(
+        network: &PyNetwork,
+        depth: Option<Int>,
+        nodes: Option<Int>,
+        seconds: Option<&Object>,
+        threads: Int,
+        noise: &Object,
+        plausible_noise: f64,
+    ) -> PyResult<Self> {
+        let engine = Engine {
+            network: network.0.clone(),
+            limits: limits(depth, nodes, seconds, learned::MAX_DEPTH)?,
+            threads: threads.within("threads", 1..=256)?,
+            kernel: Kernel::Fastest,
+        };
+        let noise =
+            Noise { random: number("noise", noise, 0.0..=1.0)?, plausible: plausible_noise };
+        Ok(Self::from(Player::Engine { engine, noise }))
     }
 
     #[staticmethod]
@@ -130,14 +162,30 @@ impl PyPlayer {
         visit.call(self.callback.as_ref().map(|callback| &callback.function))
     }
 
-    fn analyse(&self, py: Python, position: &Object, seed: Seed) -> PyResult<Analysis> {
-        let Player::AlphaBeta { limits, .. } = &self.player else {
-            return Err(PyTypeError::new_err("only AlphaBeta analyses"));
-        };
+    fn analyse(
+        &self,
+        py: Python,
+        position: &Object,
+        seed: Seed,
+        top: Int,
+    ) -> PyResult<Vec<Analysis>> {
         let (position, mut rng) = (arguments::position(position, None)?, random::stream(seed.0, 0));
-        let found =
-            without_gil(py, 1, |workers| classic::analyse(&position, limits, &mut rng, workers))?;
-        Analysis::new(py, found)
+        match &self.player {
+            Player::AlphaBeta { limits, .. } => {
+                let found = without_gil(py, 1, |workers| {
+                    classic::analyse(&position, limits, &mut rng, workers)
+                })?;
+                Ok(vec![Analysis::of_classic(py, found, position.rules())?])
+            }
+            Player::Engine { engine, .. } => {
+                let top = top.within("top", 1..=1000)?;
+                let found = without_gil(py, 1, |workers| {
+                    engine.analyse(&position, &[], top, &mut rng, workers)
+                })?;
+                Analysis::of_learned(py, found)
+            }
+            _ => Err(PyTypeError::new_err("only Engine and AlphaBeta analyse")),
+        }
     }
 
     fn search(
@@ -164,10 +212,17 @@ impl PyPlayer {
         self.player.is_batched()
     }
 
-    fn choose(&self, py: Python, position: &Object, seed: Seed) -> PyResult<PyMove> {
+    fn choose(
+        &self,
+        py: Python,
+        position: &Object,
+        seed: Seed,
+        earlier: Vec<PyRef<PyPosition>>,
+    ) -> PyResult<PyMove> {
         let position = arguments::position(position, None)?;
+        let earlier: Vec<_> = earlier.iter().map(|position| position.0).collect();
         without_gil(py, 1, |workers| {
-            self.player.choose(&position, random::stream(seed.0, 0), workers)
+            self.player.choose(&position, &earlier, random::stream(seed.0, 0), workers)
         })
         .map(PyMove)
     }

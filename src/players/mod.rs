@@ -2,6 +2,7 @@
 
 mod function;
 mod greedy;
+mod learned;
 mod playout;
 mod policy;
 mod tree_search;
@@ -9,9 +10,11 @@ mod tree_search;
 use std::sync::Arc;
 
 pub use function::Function;
+pub use learned::Noise;
 pub use playout::{Log, Playout};
 pub use policy::Policy;
 
+use crate::engine::learned::Engine;
 use crate::engine::{Limits, classic};
 use crate::error::{Error, Result};
 use crate::mcts::Mcts;
@@ -33,6 +36,10 @@ pub enum Player {
         limits: Limits,
         noise: f64,
     },
+    Engine {
+        engine: Engine,
+        noise: Noise,
+    },
     Mcts(Mcts),
     Policy(Arc<dyn Policy>),
     Function(Arc<dyn Function>),
@@ -47,6 +54,12 @@ impl Player {
             Self::AlphaBeta { limits, .. } => {
                 let by_nodes = (classic::planned_nodes(limits) as f64 + 30.0) / 1.5e6;
                 limits.time.map_or(by_nodes, |time| by_nodes.min(time.as_secs_f64()))
+            }
+            Self::Engine { engine: Engine { limits, .. }, .. } => {
+                let by_depth = limits.depth.map(|depth| 2e-5 * 2_f64.powi(depth.into()));
+                let by_nodes = limits.nodes.map(|nodes| 2e-5 + nodes as f64 / 2e6);
+                let by_time = limits.time.map(|time| time.as_secs_f64());
+                [by_depth, by_nodes, by_time].into_iter().flatten().fold(1e6, f64::min)
             }
             Self::Mcts(search) => 2e-5 + 4e-6 * search.settings.simulations as f64,
             Self::Policy(_) => 1e-5,
@@ -69,10 +82,17 @@ impl Player {
         matches!(self, Self::Policy(_) | Self::Mcts(Mcts { evaluator: Some(_), .. }))
     }
 
-    /// Its move in `position`.
-    pub fn choose(&self, position: &Position, rng: Rng, workers: &Workers) -> Result<Move> {
+    /// Its move in `position`, which a game has come to through the `earlier` ones.
+    pub fn choose(
+        &self,
+        position: &Position,
+        earlier: &[Position],
+        rng: Rng,
+        workers: &Workers,
+    ) -> Result<Move> {
         position.require_ongoing()?;
         let mut game = Playout::logged(*position, rng);
+        game.remember(earlier);
         self.play_turn(&mut game, workers)?;
         let actions = game.log.map(|log| log.actions).unwrap_or_default();
         position.moves_from(&actions)?.pop().ok_or(Error::Stopped)
@@ -89,6 +109,7 @@ impl Player {
                 let value = analysis.score.to_value(game.position.rules());
                 game.with_value(value, |game| game.play(&analysis.line[0]))?;
             }
+            Self::Engine { engine, noise } => learned::play_turn(engine, *noise, game, workers)?,
             Self::Function(function) => function::play_turn(&**function, game)?,
             Self::Mcts(_) | Self::Policy(_) => self.finish_turns(vec![game], 1, workers)?,
         }

@@ -27,6 +27,19 @@ pub struct Log {
     pub policy_weights: Vec<f32>,
     /// For each action up to the last searched one, its position's value for the mover, or NaN.
     pub values: Vec<f32>,
+    /// The short keys of the game's latest positions, if the learned engine has played in it.
+    pub seen: Vec<u64>,
+}
+
+impl Log {
+    /// Logs the policy of the next action, scaled so that its weights sum to 1.
+    pub fn add_policy(&mut self, policy: &[(Action, f32)]) {
+        let total: f32 = policy.iter().map(|(_, weight)| weight).sum();
+        self.policy_sizes.resize(self.actions.len(), 0);
+        self.policy_sizes.push(policy.len() as u8);
+        self.policy_actions.extend(policy.iter().map(|(action, _)| action));
+        self.policy_weights.extend(policy.iter().map(|(_, weight)| weight / total));
+    }
 }
 
 impl Playout {

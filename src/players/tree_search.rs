@@ -63,9 +63,5 @@ fn store(log: &mut Log, dense: &[f32], rng: &mut Rng) {
     random::shuffle(rng, &mut policy);
     policy.sort_by(|a, b| b.1.total_cmp(&a.1));
     policy.truncate(MOST_ENTRIES);
-    let total: f32 = policy.iter().map(|(_, weight)| weight).sum();
-    log.policy_sizes.resize(log.actions.len(), 0);
-    log.policy_sizes.push(policy.len() as u8);
-    log.policy_actions.extend(policy.iter().map(|(action, _)| action));
-    log.policy_weights.extend(policy.iter().map(|(_, weight)| weight / total));
+    log.add_policy(&policy);
 }

@@ -142,6 +142,7 @@ impl Recorder for Columns {
         self.policy_actions.push(&log.policy_actions)?;
         self.policy_weights.push(&log.policy_weights)?;
         self.search_values.push(&log.values)?;
+        log.seen.clear();
         log.values.clear();
         log.actions.clear();
         log.policy_sizes.clear();
