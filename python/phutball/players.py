@@ -9,13 +9,14 @@ Wherever a player is taken, its text is taken too.
 
 import abc
 import dataclasses
+import os
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phutball import _native
+from phutball import _native, _networks
 from phutball._details import Detailed
 from phutball._native import Batch, Move, NotationError, Position
 from phutball._pickles import Versioned
@@ -24,6 +25,8 @@ __all__ = [
     "AlphaBeta",
     "Analysis",
     "Batch",
+    "Engine",
+    "EngineAnalysis",
     "Function",
     "Greedy",
     "Mcts",
@@ -36,6 +39,8 @@ __all__ = [
 
 _LEVEL_17_NODES = 20_000
 """The budget of level 17, which is what an `AlphaBeta` with no limit plays as. It never changes."""
+_ENGINE_NODES = 20_000
+"""The budget of an `Engine` with no limit."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,7 +63,7 @@ class Player(Versioned, abc.ABC):
 
     def choose(self, position: Position | str, *, seed: int = 0) -> Move:
         """Its move; in mid-jump, the rest of the turn. The same seed gives the same move."""
-        return self._core().choose(position, seed)
+        return self._core().choose(position, seed, [])
 
     def __str__(self) -> str:
         return self._name or self._identity
@@ -70,8 +75,13 @@ class Player(Versioned, abc.ABC):
     @property
     def _identity(self) -> str:
         """All its options as text, by which a folder knows whose games it holds."""
-        changed = (f for f in dataclasses.fields(self) if getattr(self, f.name) != f.default)
-        options = ",".join(f"{f.name}={_option_text(getattr(self, f.name))}" for f in changed)
+        return self._text()
+
+    def _text(self, **in_place: Any) -> str:
+        fields = dataclasses.fields(self)
+        values = {f.name: getattr(self, f.name) for f in fields} | in_place
+        changed = (f.name for f in fields if values[f.name] != f.default)
+        options = ",".join(f"{name}={_option_text(values[name])}" for name in changed)
         return f"{self._kind}:{options}" if options else self._kind
 
     @property
@@ -107,7 +117,7 @@ class Greedy(Player):
 
 @dataclasses.dataclass(frozen=True)
 class Analysis(Versioned):
-    """What the engine makes of a position.
+    """What an engine makes of a position.
 
     `score` is the mover's advantage in rows. A win on the `n`th turn from now, both sides' turns
     counted, scores `1000 - n`, and such a loss `n - 1000`. `line` begins with `move`, and `depth`
@@ -123,7 +133,7 @@ class Analysis(Versioned):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class AlphaBeta(Player):
-    """The engine: a selective search over whole turns.
+    """The classic engine: a selective search over whole turns, whose play never changes.
 
     It stops at whichever of `depth`, `nodes` and `seconds` comes first; with none of them, at
     20,000 nodes. Without `seconds` its play is reproducible. `noise` is the share of turns that
@@ -137,13 +147,106 @@ class AlphaBeta(Player):
 
     def analyse(self, position: Position | str, *, seed: int = 0) -> Analysis:
         """Search a position, without noise. The seed breaks ties between moves."""
-        found = self._core().analyse(position, seed)
+        (found,) = self._core().analyse(position, seed, 1)
         return Analysis(found.line[0], float(found.score), found.line, found.depth, found.nodes)
 
     def _core(self) -> _native.Player:
         unlimited = self.depth is None and self.nodes is None and self.seconds is None
         nodes = _LEVEL_17_NODES if unlimited else self.nodes
         return _native.Player.alpha_beta(self.depth, nodes, self.seconds, self.noise)
+
+
+@dataclasses.dataclass(frozen=True)
+class EngineAnalysis(Analysis):
+    """An `Analysis`, with what only the learned engine can tell. Its `line` leads to its score."""
+
+    value: float
+    """From -1 to 1: the mover's chance of winning, less that of losing."""
+    proved: bool
+    """Whether the score is a win or a loss that has been proved. Otherwise it is a guess."""
+    alternatives: tuple["EngineAnalysis", ...]
+    """The next best moves, in order."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Engine(Player):
+    """The learned engine: a search in which a small network judges positions and moves.
+
+    >>> Engine(nodes=1000).analyse("ball h17 men h18").value
+    1.0
+
+    It stops at whichever of `nodes`, `seconds` and `depth` comes first; with none of them, at
+    20,000 nodes. On one thread and without `seconds`, it plays alike on every machine.
+
+    Args:
+        threads: How many share each search.
+        noise: The share of turns that it plays as `Random`.
+        network: The path of a network to use in place of the one that comes with the package. It
+            is read at once, so the player stays the same whatever becomes of the file.
+    """
+
+    nodes: int | None = None
+    seconds: float | None = None
+    depth: int | None = None
+    threads: int = 1
+    noise: float = 0.0
+    network: str | os.PathLike[str] | None = None
+
+    _plausible_noise: ClassVar[float] = 0.0
+    _own_weights: ClassVar[_networks.Weights | None] = None
+
+    def __post_init__(self) -> None:
+        if self.network is not None:
+            vars(self).update(
+                _own_weights=_networks.Weights.load(self.network), network=os.fspath(self.network)
+            )
+        super().__post_init__()
+
+    def analyse(self, position: Position | str, *, top: int = 1, seed: int = 0) -> EngineAnalysis:
+        """Search a position for its `top` best moves, without noise. The seed settles near ties."""
+
+        def whole(found: _native.Analysis, *others: EngineAnalysis) -> EngineAnalysis:
+            basics = found.line[0], float(found.score), found.line, found.depth, found.nodes
+            return EngineAnalysis(*basics, found.value, found.proved, others)
+
+        best, *others = self._core().analyse(position, seed, top)
+        return whole(best, *map(whole, others))
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __str__(self) -> str:
+        return self._text()
+
+    @property
+    def _identity(self) -> str:
+        """A network is known by what is in its file, wherever that is."""
+        network = self._own_weights and f"sha256:{self._own_weights.digest}"
+        is_default = (self.nodes, self.seconds, self.depth) == (_ENGINE_NODES, None, None)
+        return self._text(network=network, nodes=None if is_default else self.nodes)
+
+    def _core(self) -> _native.Player:
+        unlimited = self.depth is None and self.nodes is None and self.seconds is None
+        return _native.Player.engine(
+            (self._own_weights or _networks.shipped()).core,
+            self.depth,
+            _ENGINE_NODES if unlimited else self.nodes,
+            self.seconds,
+            self.threads,
+            self.noise,
+            self._plausible_noise,
+        )
+
+    def _state(self) -> dict[str, Any]:
+        return vars(self) | {"_own_weights": self._own_weights and self._own_weights.file}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        file = state["_own_weights"]
+        weights = file and _networks.Weights(file, "the pickled network")
+        vars(self).update(state, _own_weights=weights)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -188,7 +291,7 @@ class Mcts(Player):
     Args:
         evaluator: Takes a `Batch` and returns `(logits, values)`, of shapes `(B, num_actions)`
             and `(B,)`. A value is from -1 to 1, for the side to move. Illegal actions' logits
-            are ignored. With None, the engine's own judgement is used.
+            are ignored. With None, the classic engine's judgement is used.
         simulations: For each action. Each is at most one call of the evaluator for all the games.
         exact: Whether a position with a winning jump is scored as won, whatever the evaluator says.
         exploration: The scale of the Gumbel noise: 1 for training, and 0 for its best play.
@@ -262,6 +365,7 @@ _KINDS: dict[str, type[Player]] = {
     "random": Random,
     "greedy": Greedy,
     "alphabeta": AlphaBeta,
+    "engine": Engine,
     "mcts": Mcts,
 }
 
@@ -302,7 +406,8 @@ def parse(text: Player | str) -> Player:
             f"a player must be one of phutball.players or its text, not {type(text).__name__}. "
             f"{_choices()}"
         )
-    name, _, rest = (part.strip() for part in text.lower().partition(":"))
+    name, _, rest = (part.strip() for part in text.partition(":"))
+    name = name.lower()
     try:
         if name == "level":
             if not (rest.isdecimal() and int(rest) in _LADDER):
@@ -311,6 +416,10 @@ def parse(text: Player | str) -> Player:
         if name not in _KINDS:
             raise ValueError("there is no such player")
         return _KINDS[name](**_read_options(rest, _option_names(_KINDS[name])))
+    except OSError as error:
+        raise NotationError(
+            f"cannot read the player {text[:80]!r}: {error.filename}: {error.strerror}"
+        ) from None
     except (ValueError, TypeError) as error:
         raise NotationError(
             f"cannot read the player {text[:80]!r}: {error}. {_choices()}"
@@ -338,11 +447,12 @@ def _read_options(text: str, known: list[str]) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for option in filter(str.strip, text.split(",")):
         name, _, value = (part.strip() for part in option.partition("="))
+        name = name.lower()
         if name not in known:
             raise ValueError(f"it has no option {name[:40]!r}")
         if name in options:
             raise ValueError(f"{name} is given twice")
-        options[name] = _option_value(name, value)
+        options[name] = value if name == "network" else _option_value(name, value.lower())
     return options
 
 
