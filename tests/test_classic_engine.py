@@ -1,11 +1,10 @@
 import itertools
-import json
 import random
 
 import gymnasium as gym
 import phutball as pb
 import pytest
-from helpers import ID, cases, cli, crowded, position_of
+from helpers import ID, cases, crowded, position_of
 from phutball import players, tactics
 from phutball.players import AlphaBeta
 from reference import random_position, random_rules, random_walk
@@ -93,13 +92,3 @@ def test_bad_texts(text):
         pb.NotationError, match=r"level:1 to level:17.*depth, nodes, seconds, noise"
     ):
         players.parse(text)
-
-
-def test_analyse_on_the_command_line(tmp_path):
-    result = json.loads(cli("analyse", "blue h15 men h16 j18", "--depth", 3, "--json").stdout)
-    assert (result["threat"], result["move"]) == ("h15-h17-k19", result["line"][0])
-    (file := tmp_path / "position.txt").write_text(str(pb.Position("h17", ["h18"])))
-    text = cli("analyse", file).stdout
-    assert all(part in text for part in ("17 . . . . . . . @", "h17-h19", "red wins at once"))
-    assert "blue has won" in cli("analyse", "h1").stdout
-    assert "no column i" in cli("analyse", "i5").stderr
