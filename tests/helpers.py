@@ -1,5 +1,6 @@
 """What several test files use."""
 
+import hashlib
 import json
 import random
 import re
@@ -7,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +39,17 @@ def crowded(rules="25x25"):
     board = random_position(random.Random(1), rules, 0.5).board % 2
     board[rules.rows // 2, rules.cols // 2] = 2
     return pb.Position.from_array(board, rules=rules)
+
+
+def drawn_network(seed):
+    """The file of a version 1 network whose small weights come from a hash of the seed."""
+    sizes = [(5284 * 128, "u1", 8, 128), (32 * 128, "<i2", 256, 0), (32, "<i4", 512, 50_000)]
+    sizes += [(32, "<i2", 2048, 0), *sizes[1:], (3534 * 32, "<i2", 64, 0)]
+    body = b"phutball net\x01\0\0\0"
+    for part, (count, dtype, spread, middle) in enumerate(sizes):
+        words = np.frombuffer(hashlib.shake_128(f"{seed} {part}".encode()).digest(2 * count), "<u2")
+        body += (words.astype(int) % (spread + 1) - spread // 2 + middle).astype(dtype).tobytes()
+    return body + zlib.crc32(body).to_bytes(4, "little")
 
 
 def last_legal(batch):
