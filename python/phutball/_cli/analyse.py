@@ -1,13 +1,17 @@
 """`phutball analyse`."""
 
+import dataclasses
 import json
+from typing import Any
 
 import click
 
-from phutball import BudgetError, Position, _native, players
+from phutball import BudgetError, Move, Position, _native, players
 from phutball._cli import options, sources
+from phutball._cli.imported import Imported, read_players
 
 _THREAT_NODES = 5_000_000
+_LIMITS = ("seconds", "depth", "nodes")
 
 
 @click.command()
@@ -16,46 +20,72 @@ _THREAT_NODES = 5_000_000
 @click.option("--seconds", type=float, help="How long to think.  [default: 1]")
 @click.option("--depth", type=int, help="How many turns to look ahead.")
 @click.option("--nodes", type=int, help="How many positions to search.")
+@click.option("--top", default=1, help="How many of the best moves to show.")
+@click.option("--player", default="engine", help="Whom to ask, such as engine:threads=4.")
 @options.as_json
 def analyse(
-    source: str,
-    rules: str | None,
-    seconds: float | None,
-    depth: int | None,
-    nodes: int | None,
-    as_json: bool,
+    source: str, rules: str | None, top: int, player: str, as_json: bool, **limits: float | None
 ) -> None:
     """Find the best move in a position, such as "red ball h10 men h11 g9".
 
     A file may hold a position, a diagram or a game record; "-" is standard input.
     """
-    if seconds is None and depth is None and nodes is None:
-        seconds = 1
-    engine = players.AlphaBeta(seconds=seconds, depth=depth, nodes=nodes)
+    analyst = _analyst(player, limits)
+    if top != 1 and not isinstance(analyst, players.Engine):
+        raise click.UsageError(f"only the learned engine can show --top moves, and not {player}")
     position = sources.read(source, rules).position
     if position.winner:
         over = {"position": position.text, "winner": position.winner}
         click.echo(json.dumps(over) if as_json else position)
         return
-    found = engine.analyse(position)
-    result = {
-        "position": position.text,
-        "move": str(found.move),
-        "score": found.score,
-        "line": [str(move) for move in found.line],
-        "depth": found.depth,
-        "nodes": found.nodes,
-        "threat": _threat(position),
+    found = _ask(analyst, position, top)
+    result = {"position": position.text, **found, "threat": _threat(position)}
+    click.echo(json.dumps(result) if as_json else f"{position}\n\n{_words(result, position)}")
+
+
+def _analyst(text: str, limits: dict[str, Any]) -> players.Player:
+    """The player, with the limits of the flags in place of its own."""
+    given = players.parse(read_players([text])[0])
+    player = given._player() if isinstance(given, Imported) else given
+    has_flags = any(limit is not None for limit in limits.values())
+    if not isinstance(player, players.Engine | players.AlphaBeta):
+        if has_flags:
+            raise click.UsageError(f"--seconds, --depth and --nodes are for engines, not {text}")
+        return given
+    if has_flags:
+        return dataclasses.replace(player, **limits)
+    is_level = text.strip().lower().startswith("level")
+    if is_level or any(getattr(player, limit) is not None for limit in _LIMITS):
+        return player
+    return dataclasses.replace(player, seconds=1)
+
+
+def _ask(player: players.Player, position: Position, top: int) -> dict[str, Any]:
+    """What a player cannot tell is None."""
+    if isinstance(player, players.Engine):
+        found = player.analyse(position, top=top)
+        others = [_move(other.line, other.score, other) for other in found.alternatives]
+        best = _move(found.line, found.score, found)
+        return {**best, "depth": found.depth, "nodes": found.nodes, "alternatives": others}
+    if isinstance(player, players.AlphaBeta):
+        guess = player.analyse(position)
+        best, depth, nodes = _move(guess.line, guess.score), guess.depth, guess.nodes
+    else:
+        best, depth, nodes = _move((player.choose(position),), None), None, None
+    best["proved"] = position.play(best["move"]).winner == position.turn
+    return {**best, "depth": depth, "nodes": nodes, "alternatives": []}
+
+
+def _move(
+    line: tuple[Move, ...], score: float | None, found: players.EngineAnalysis | None = None
+) -> dict[str, Any]:
+    return {
+        "move": str(line[0]),
+        "score": score,
+        "value": found and round(found.value, 4),
+        "proved": found and found.proved,
+        "line": [str(move) for move in line],
     }
-    if as_json:
-        click.echo(json.dumps(result))
-        return
-    click.echo(f"{position}\n")
-    click.echo(f"best move  {found.move}")
-    click.echo(f"score      {_score_words(found.score, position)}")
-    click.echo(f"line       {' '.join(map(str, found.line))}")
-    click.echo(f"threat     {result['threat'] or 'none'}")
-    click.echo(f"searched   depth {found.depth}, {found.nodes:,} nodes")
 
 
 def _threat(position: Position) -> str | None:
@@ -67,9 +97,26 @@ def _threat(position: Position) -> str | None:
     return None if threat is None else str(threat)
 
 
-def _score_words(score: float, position: Position) -> str:
-    turns = _native.Score(score).turns_to_end
-    if turns is None:
-        return f"{score:+.1f} rows for {position.turn}"
+def _words(result: dict[str, Any], position: Position) -> str:
+    rows = [("best move", result["move"])]
+    if result["score"] is not None:
+        rows += [("score", _score_words(result, position)), ("line", " ".join(result["line"]))]
+    for place, other in enumerate(result["alternatives"], 2):
+        rows.append((f"move {place}", f"{other['move']}: {_score_words(other, position)}"))
+        rows.append(("", " ".join(other["line"])))
+    rows.append(("threat", result["threat"] or "none"))
+    if result["nodes"] is not None:
+        rows.append(("searched", f"depth {result['depth']}, {result['nodes']:,} nodes"))
+    return "\n".join(f"{label:<10} {text}" for label, text in rows)
+
+
+def _score_words(found: dict[str, Any], position: Position) -> str:
+    score, value, side = found["score"], found["value"], position.turn
+    if (turns := _native.Score(score).turns_to_end) is None:
+        percent = None if value is None else min(max(round(50 + 50 * value), 1), 99)
+        chance = "" if percent is None else f", who wins about {percent}% of such games"
+        return f"{score:+.1f} rows for {side}{chance}"
     when = "at once" if turns == 1 else f"in {turns} turns, both sides' counted"
-    return f"{position.turn} {'wins' if score > 0 else 'loses'} {when}"
+    if found["proved"]:
+        return f"{side} {'wins' if score > 0 else 'loses'} {when}"
+    return f"{side} seems to {'win' if score > 0 else 'lose'} {when}; this is not proved"
