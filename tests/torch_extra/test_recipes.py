@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import phutball as pb
 import pytest
 from helpers import HERE, blocks
 
@@ -25,7 +26,24 @@ def test_the_examples_run(example, network, tmp_path):
     script = EXAMPLES / f"{example}.py"
     options = ["--minutes=0.1", "--rules=7x5", "--test-games=4", f"--out={tmp_path}"]
     assert "On 7x5, " in subprocess.check_output([sys.executable, script, *options], text=True)
-    assert {path.name for path in tmp_path.iterdir()} == {network, "curve.csv", "curve.png"}
+    assert {path.name for path in tmp_path.iterdir()} >= {network, "curve.csv", "curve.png"}
+
+
+@pytest.mark.parametrize("lessons", [0, 64])
+def test_alphazero_goes_on_from_its_checkpoint_on_the_full_board(lessons, tmp_path):
+    def run(minutes):
+        options = ["--rules=19x15", "--games=32", "--window=2", "--simulations=4", "--test-games=2"]
+        options += [f"--lessons={lessons}", f"--minutes={minutes}", f"--out={tmp_path}"]
+        subprocess.run([sys.executable, EXAMPLES / "alphazero.py", *options], check=True)
+        folders = sorted((tmp_path / "games").iterdir(), key=lambda folder: int(folder.name))
+        return (tmp_path / "curve.csv").read_text(), folders
+
+    first_curve, (first,) = run(1e-5)
+    assert pb.Dataset(first)[0].tags["Red"].startswith("engine" if lessons else "round 0")
+    curve, folders = run(0.1)
+    assert curve.startswith(first_curve)
+    assert (len(folders) <= 2, first.exists()) == (True, False)
+    assert pb.Dataset(folders[-1])[0].tags["Red"] == f"round {folders[-1].name}"
 
 
 def test_advantages_change_sign_with_the_mover_and_stay_in_their_game():
