@@ -13,6 +13,7 @@ GROUPS = [
     "tactics",
     "engine",
     "strength",
+    "learned",
     "ladder",
     "ratings",
     "levels",

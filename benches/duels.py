@@ -1,0 +1,58 @@
+"""Games between two engines in which the CPU time of every move is measured."""
+
+import dataclasses
+import functools
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+import phutball as pb
+from phutball import players
+
+MAX_TURNS = 1000
+
+
+@dataclasses.dataclass(frozen=True)
+class Duel:
+    """From the side of the first player."""
+
+    games: int
+    wins: int
+    truncated: int
+    time_ratio: float
+    """Its CPU time for a move, over the other's."""
+
+
+def play(
+    pair: tuple[players.Player, players.Player], start: pb.Position, first_is_red: bool
+) -> tuple[int | None, list[float], list[int]]:
+    """The winner's place in `pair`, and each player's seconds and moves."""
+    cores, positions = [player._core() for player in pair], [start]
+    seconds, moves = [0.0, 0.0], [0, 0]
+    while not (position := positions[-1]).winner and len(positions) <= MAX_TURNS:
+        mover, earlier = int((position.turn == "red") != first_is_red), positions[-33:-1]
+        began = time.process_time()
+        move = cores[mover].choose(position, len(positions), earlier)
+        seconds[mover] += time.process_time() - began
+        moves[mover] += 1
+        positions.append(position.play(move))
+    return position.winner and int((position.winner == "red") != first_is_red), seconds, moves
+
+
+def duel(new: players.Player, old: players.Player, rules: str, games: int, seed: int) -> Duel:
+    """Each opening of four men is played with both colours."""
+    openings = pb.selfplay(games=games // 2, rules=rules, opening=4, max_turns=1, seed=seed)
+    starts = [game.positions[0] for game in openings for _ in range(2)]
+    with ProcessPoolExecutor() as pool:
+        each = pool.map(functools.partial(play, (new, old)), starts, [True, False] * (games // 2))
+        winners, seconds, moves = zip(*each, strict=True)
+    mine, theirs = (sum(s[i] for s in seconds) / sum(m[i] for m in moves) for i in range(2))
+    return Duel(games, winners.count(0), winners.count(None), mine / theirs)
+
+
+def engine_with(share: float, old: players.Player, rules: str) -> players.Engine:
+    """The engine with the nodes that take a little less than this share of `old`'s time."""
+    nodes = share * (old.nodes or 20_000) / 3
+    for seed in (1, 2):
+        trial = duel(players.Engine(nodes=round(nodes)), old, rules, 8, seed)
+        nodes *= 0.94 * share / trial.time_ratio
+    return players.Engine(nodes=round(nodes))

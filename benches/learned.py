@@ -1,0 +1,100 @@
+"""The learned engine: its strength, speed, threads, sight and values."""
+
+import time
+
+import numpy as np
+import phutball as pb
+from duels import duel, engine_with
+from phutball import tactics
+from phutball.players import AlphaBeta, Engine
+from timing import report, target
+
+GAMES = 200
+
+
+def against_the_classic_engine() -> None:
+    for old, share, rules, goal in [
+        (AlphaBeta(), 1, "19x15", 0.98),
+        (AlphaBeta(nodes=200_000), 0.1, "19x15", 0.9),
+        (AlphaBeta(nodes=200_000), 0.01, "19x15", 0.5),
+        (AlphaBeta(), 1, "17x13", 0.85),
+        (AlphaBeta(), 1, "25x25", 0.85),
+        (AlphaBeta(), 1, "19x15,must-continue", 0.85),
+    ]:
+        new = engine_with(share, old, rules)
+        result = duel(new, old, rules, GAMES, seed=0)
+        report(f"{new} against {old} on {rules}", f"won {result.wins} of {GAMES}")
+        target("  share won", result.wins / GAMES, at_least=goal)
+        target("  share truncated", result.truncated / GAMES, at_most=0.05)
+        target(f"  its time, over {share} of the other's", result.time_ratio / share, at_most=1)
+
+
+def against_itself() -> None:
+    for nodes in (1000, 4000, 16_000):
+        result = pb.match(Engine(nodes=nodes), Engine(nodes=nodes // 4), progress=False)
+        target(f"{nodes:,} nodes against a quarter of them", result.wins / GAMES, at_least=0.65)
+
+
+def rates(engines: list[Engine | AlphaBeta], games: int) -> list[float]:
+    """Nodes a second. The engines take turns to go through Red's moves of the same games."""
+    data = pb.selfplay(games=games, player="level:15", opening=4, max_turns=100, progress=False)
+    nodes, seconds = np.zeros((2, len(engines)))
+    for game in data:
+        for place, engine in enumerate(engines):
+            began = time.perf_counter()
+            nodes[place] += sum(engine.analyse(each).nodes for each in game.positions[:-1:2])
+            seconds[place] += time.perf_counter() - began
+    return list(nodes / seconds)
+
+
+def speed() -> None:
+    learned, classic = rates([Engine(), AlphaBeta()], games=20)
+    report("nodes a second, learned and classic", f"{learned:,.0f} and {classic:,.0f}")
+    target("  the ratio", learned / classic, at_least=0.5)
+
+
+def threads() -> None:
+    two, one = rates([Engine(seconds=0.1, threads=count) for count in (2, 1)], games=4)
+    target("nodes a second on two threads, over one", two / one, at_least=1.7)
+    pair = (Engine(seconds=0.01, threads=count) for count in (2, 1))
+    result = pb.match(*pair, threads=1, progress=False)
+    report("two threads against one, at 10 ms", f"{result.wins} to {result.losses}")
+    target("  the low end of its lead in Elo", result.low, at_least=0)
+
+
+def sight() -> None:
+    rng, (missed, lost, undecided), began = np.random.default_rng(0), (0, 0, 0), time.perf_counter()
+    boards = (rng.random((2000, 19, 15)) < 0.3).astype(np.int8)
+    boards[range(2000), rng.integers(1, 18, 2000), rng.integers(15, size=2000)] = 2
+    positions = pb.Positions.from_arrays(boards, rng.integers(2, size=2000))
+    afters = [position.play(Engine().choose(position)) for position in positions]
+    report("a move on a board with 30% men", f"{(time.perf_counter() - began) / 2:.0f} ms")
+    for position, after in zip(positions, afters, strict=True):
+        try:
+            if tactics.winning_jump(position):
+                missed += after.winner != position.turn
+            elif after.winner or tactics.winning_jump(after):
+                lost += bool(tactics.defences(position))
+        except pb.BudgetError:
+            undecided += 1
+    target("missed wins in one, on 2,000 such boards", missed, at_most=0)
+    target("avoidable losses in one", lost, at_most=0)
+    report("boards that the exact solver could not judge", str(undecided))
+
+
+def calibration() -> None:
+    """A game's positions share one result, so a bin needs many more than 200 games."""
+    for nodes, games in ((2000, 1200), (20_000, GAMES)):
+        data = pb.selfplay(games=games, player=Engine(nodes=nodes), opening=4, progress=False)
+        (rows,) = data.batches(1 << 20)
+        turns = ~rows.positions.is_jumping
+        values, results = rows.search_values[turns], rows.values[turns]
+        bins = np.minimum((values + 1) * 5, 9).astype(int)
+        errors = np.bincount(bins, results - values) / np.bincount(bins)
+        report(f"results less values at {nodes:,} nodes", " ".join(f"{e:+.2f}" for e in errors))
+        target(f"  the largest, in {games:,} games", np.abs(errors).max(), at_most=0.1)
+
+
+def main() -> None:
+    for part in (speed, sight, against_the_classic_engine, against_itself, calibration, threads):
+        part()
