@@ -34,7 +34,9 @@ def installed(folder: Path, *requirements: str | Path) -> Path:
 
 def main_job(folder: Path, requirement: str | Path) -> None:
     job = ["selfplay", "--games", "100000", "--out", "games", "--no-progress", "--json"]
-    summary = json.loads(run(installed(folder, requirement) / "phutball", *job, cwd=folder))
+    command = installed(folder, requirement) / "phutball"
+    run(command, "analyse", "h10", "--nodes", "1000", cwd=folder)  # It needs the network's file.
+    summary = json.loads(run(command, *job, cwd=folder))
     if summary["games"] != 100_000:
         sys.exit(f"the job did not finish: {summary}")
 

@@ -32,7 +32,7 @@ YARDSTICKS = [
     "alphabeta:depth=5,nodes=700,noise=0.1",
 ]
 # These may improve. Their pins hold for their latest play version.
-OTHERS = ["mcts:simulations=12", "mcts:simulations=5,exact=false,exploration=0"]
+OTHERS = ["mcts:simulations=12", "mcts:simulations=5,exact=false,exploration=0", "engine:nodes=700"]
 ENVIRONMENTS = {
     "default": {},
     "self-play": {"opponent": None, "rules": "9x7", "opening": 3, "max_turns": 25},
@@ -77,9 +77,9 @@ def analyses(option):
     return [[list(map(str, a.line)), float(a.score), a.depth, a.nodes] for a in found]
 
 
-def stored_policies(option):
+def stored_policies(player, option):
     """Every bit of them, which no system's mathematics may change."""
-    data = pb.selfplay(games=6, player=OTHERS[0], rules="13x11" + option, opening=3, max_turns=40)
+    data = pb.selfplay(games=6, player=player, rules="13x11" + option, opening=3, max_turns=40)
     return data.table().select(["policy_actions", "policy_weights", "search_values"]).to_pylist()
 
 
@@ -119,7 +119,8 @@ def seeded_runs():
                 runs[f"{player} on {size}{option}"] = games, player, size + option
             runs[f"{player} on crowded{option}"] = crowded_moves, player, option
         runs[f"analysis on crowded{option}"] = analyses, option
-        runs[f"{OTHERS[0]}, stored policies{option}"] = stored_policies, option
+        for player in (OTHERS[0], OTHERS[2]):
+            runs[f"{player}, stored policies{option}"] = stored_policies, player, option
     for name, options in ENVIRONMENTS.items():
         for kind in ("NextStep native", "SameStep native", "NextStep sync"):
             runs[f"environment: {name}, {kind}"] = environment_run, options, kind

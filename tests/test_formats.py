@@ -52,6 +52,27 @@ def test_dataset_2():
     assert [row.wins + row.losses for row in pb.ratings(job, chosen) if row.elo == 0] == [6]
 
 
+def test_network_1():
+    """Its weights mean what they did only if the features do."""
+    path = SAMPLES / "network-1.network"
+    network = pb._native.Network(path.read_bytes())
+    score, moves = network.instinct(pb.Position.parse("blue ball k6 men j7 h8 g10 h11 h9 k5 l3"))
+    assert (score, list(map(str, moves[:3]))) == (3.56, ["k6-k4-m2", "k6-k4", "g9"])
+    positions = [position for option in pins.OPTIONS for position in pins.crowded_positions(option)]
+    positions += pb.selfplay(games=1, player="level:13", opening=9)[0].positions[:-1]
+    said = [(score, str(moves[0])) for score, moves in map(network.instinct, positions)]
+    assert pins.digest(said) == "ad168f51e55ae805"
+    assert pb.match(players.Engine(nodes=300, network=path), "level:13", games=10).wins >= 9
+
+
+def test_pickles_of_the_engine():
+    saved = pickle.loads((SAMPLES / "engine-0.6.0.pickle").read_bytes())
+    assert saved["engine"] == players.Engine(nodes=500, threads=2, noise=0.25)
+    assert saved["engine"].choose("ball h17 men h18", seed=1) == pb.Move.parse("h17-h19")
+    found = saved["found"]
+    assert (found.score, found.value, found.proved, len(found.alternatives)) == (999, 1, True, 1)
+
+
 def test_pickles_2():
     saved = pickle.loads((SAMPLES / "pickles-2.pickle").read_bytes())
     assert saved["positions"] == pb.Positions(["9x7 blue jumping d7 men d8 a1 g9", "d10"])
