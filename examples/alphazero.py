@@ -1,7 +1,7 @@
 """Gumbel AlphaZero from scratch: phutball plays and searches, and PyTorch learns.
 
 python examples/alphazero.py --minutes 2
-python examples/alphazero.py --rules 19x15 --minutes 60 --lessons 10000 --out runs/full
+python examples/alphazero.py --rules 19x15 --minutes 60 --lessons 5000 --out runs/full
 
 Run the same command again to go on from the checkpoint, or give it more minutes.
 """
@@ -126,8 +126,11 @@ def main(args: argparse.Namespace) -> None:
     net = Network(args.rules, args.width, args.blocks).to(args.device)
     optimiser = torch.optim.AdamW(net.parameters(), lr=LEARNING_RATE, weight_decay=0.05, fused=True)
     done, minutes, curve = 0, 0.0, []  # The rounds played, and the time spent on them.
+    shape = f"--rules {args.rules} --width {args.width} --blocks {args.blocks}"
     if (checkpoint := args.out / "checkpoint.pt").exists():
-        weights, moments, done, minutes, curve = torch.load(checkpoint, args.device)
+        saved_shape, weights, moments, done, minutes, curve = torch.load(checkpoint, args.device)
+        if saved_shape != shape:
+            raise SystemExit(f"{args.out} holds a run with {saved_shape}; choose another --out")
         net.load_state_dict(weights)
         optimiser.load_state_dict(moments)
     (games := args.out / "games").mkdir(parents=True, exist_ok=True)
@@ -144,7 +147,7 @@ def main(args: argparse.Namespace) -> None:
             curve.append([minutes, rating.level, rating.level_low, rating.level_high])
             plot(curve, args.out)
         partial = checkpoint.with_suffix(".tmp")  # So that a kill cannot spoil the checkpoint.
-        torch.save([net.state_dict(), optimiser.state_dict(), done, minutes, curve], partial)
+        torch.save([shape, net.state_dict(), optimiser.state_dict(), done, minutes, curve], partial)
         partial.replace(checkpoint)
         shutil.rmtree(games / str(done - args.window), ignore_errors=True)
         if minutes >= args.minutes:

@@ -44,6 +44,8 @@ def test_alphazero_goes_on_from_its_checkpoint_on_the_full_board(lessons, tmp_pa
     assert curve.startswith(first_curve)
     assert (len(folders) <= 2, first.exists()) == (True, False)
     assert pb.Dataset(folders[-1])[0].tags["Red"] == f"round {folders[-1].name}"
+    other = [sys.executable, EXAMPLES / "alphazero.py", f"--out={tmp_path}"]
+    assert b"holds a run with --rules 19x15" in subprocess.run(other, capture_output=True).stderr
 
 
 def test_advantages_change_sign_with_the_mover_and_stay_in_their_game():
