@@ -68,7 +68,7 @@ def test_network_1():
 def test_pickles_of_the_engine():
     saved = pickle.loads((SAMPLES / "engine-0.6.0.pickle").read_bytes())
     assert saved["engine"] == players.Engine(nodes=500, threads=2, noise=0.25)
-    assert saved["engine"].choose("ball h17 men h18", seed=1) == pb.Move.parse("h17-h19")
+    assert str(saved["engine"].analyse("ball h17 men h18").move) == "h17-h19"
     found = saved["found"]
     assert (found.score, found.value, found.proved, len(found.alternatives)) == (999, 1, True, 1)
 
