@@ -75,7 +75,9 @@ def test_the_file_computes_what_pytorch_does(module):
             wins, surprises = (out.detach().numpy() for out in model(lessons.inputs(2 * rows, 1)))
             assert score / 2 == pytest.approx(wins[0], abs=0.04)
             assert np.exp(-surprises).sum() == pytest.approx(1, abs=1e-3)
-            assert (np.diff(surprises).min() > -0.15, np.ptp(surprises) > 2) == (True, True)
+            # Moves are ranked to a 16th of a bit, and all beyond 16 bits count as equal.
+            assert np.diff(np.minimum(surprises, 10)).min() > -0.15
+            assert np.ptp(surprises) > 2
 
 
 def test_targets_change_sign_with_each_turn_and_stop_at_a_cut(module):
