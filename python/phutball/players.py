@@ -161,7 +161,7 @@ class EngineAnalysis(Analysis):
     """An `Analysis`, with what only the learned engine can tell. Its `line` leads to its score."""
 
     value: float
-    """From -1 to 1: the mover's chance of winning, less that of losing."""
+    """From -1 to 1: an estimate of the mover's chance of winning, less that of losing."""
     proved: bool
     """Whether the score is a win or a loss that has been proved. Otherwise it is a guess."""
     alternatives: tuple["EngineAnalysis", ...]

@@ -111,11 +111,9 @@ def _words(result: dict[str, Any], position: Position) -> str:
 
 
 def _score_words(found: dict[str, Any], position: Position) -> str:
-    score, value, side = found["score"], found["value"], position.turn
+    score, side = found["score"], position.turn
     if (turns := _native.Score(score).turns_to_end) is None:
-        percent = None if value is None else min(max(round(50 + 50 * value), 1), 99)
-        chance = "" if percent is None else f", who wins about {percent}% of such games"
-        return f"{score:+.1f} rows for {side}{chance}"
+        return f"{score:+.1f} rows for {side}"
     when = "at once" if turns == 1 else f"in {turns} turns, both sides' counted"
     if found["proved"]:
         return f"{side} {'wins' if score > 0 else 'loses'} {when}"
