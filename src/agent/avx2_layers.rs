@@ -30,7 +30,7 @@ fn totals(vectors: [__m256i; 4]) -> __m128i {
 }
 
 /// Pairs of bytes are summed as they lie, and their high bytes once more apart, from which the sums
-/// of the low bytes follow. That is twice as fast as widening each byte.
+/// of the low bytes follow. That takes fewer instructions than widening each byte.
 #[target_feature(enable = "avx2")]
 pub(super) fn embed(table: &[[u8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) {
     let mut sums = [[_mm256_setzero_si256(); 2]; HIDDEN / 32];

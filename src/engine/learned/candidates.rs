@@ -126,7 +126,7 @@ impl Candidates {
                 (near, free - near)
             }
         };
-        // Two rows at a time, and none that is empty: `Bitboard::iter` takes twice as long.
+        // Two rows at a time, and none that is empty, for fewer branches than `Bitboard::iter` has.
         let listed = near & free;
         let mut rows = listed.occupied_rows();
         while rows != 0 {
