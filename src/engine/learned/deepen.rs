@@ -185,7 +185,10 @@ fn iterate(
     let run = |search: &mut Search| {
         let mut best = Vec::new();
         let result = search.search_root(shared, depth, top, &mut best);
-        finished.store(true, Relaxed);
+        // A thread that has spent its share of the nodes leaves the others to spend theirs.
+        if !matches!(result, Err(Error::Budget(_))) {
+            finished.store(true, Relaxed);
+        }
         (best, result)
     };
     // These are not the pool's threads, which may all be playing games that wait for this search.
