@@ -129,7 +129,7 @@ class Trainer:
 
     def gate(self, network: Path, seed: int) -> float:
         """Its lead over the best so far, or over the classic engine if it is the first."""
-        nodes, threads = max(self.args.nodes // 2, 1), self.args.threads
+        nodes, threads = max(self.args.nodes // 4, 1), self.args.threads
         new = players.Engine(nodes=nodes, network=network)
         old = (
             players.Engine(nodes=nodes, network=self.best)
@@ -196,14 +196,14 @@ if __name__ == "__main__":
     )
     add = parser.add_argument
     add("--out", type=Path, default="runs/engine", help="the folder for games and networks")
-    add("--minutes", type=amount, default=240, help="in all; the learning rate falls over them")
-    add("--games", type=positive, default=8000, help="of self-play in a round")
+    add("--minutes", type=amount, default=130, help="in all; the learning rate falls over them")
+    add("--games", type=positive, default=4000, help="of self-play in a round")
     add("--nodes", type=positive, default=1600, help="for a move; the first round has a quarter")
-    add("--window", type=positive, default=6_000_000, help="the positions that are kept")
-    add("--reuse", type=amount, default=12, help="lessons learned for each new position")
-    add("--batch-size", type=positive, default=8192, help="lessons for a step")
-    add("--learning-rate", type=amount, default=3e-3, help="in the first round")
-    add("--match-games", type=even, default=400, help="to gate a round")
+    add("--window", type=positive, default=2_000_000, help="the positions that are kept")
+    add("--reuse", type=amount, default=8, help="lessons learned for each new position")
+    add("--batch-size", type=positive, default=2048, help="lessons for a step")
+    add("--learning-rate", type=amount, default=2e-3, help="in the first round")
+    add("--match-games", type=even, default=200, help="to gate a round")
     add("--device", type=device, default="cpu", help="where PyTorch learns")
     add("--threads", type=positive, help="for games; by default, one for each core")
     add(

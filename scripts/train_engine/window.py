@@ -5,7 +5,7 @@ import phutball as pb
 from numpy.typing import NDArray
 from phutball import _native
 
-LAMBDA = 0.8
+LAMBDA = 0.85
 """The share of a turn's target that comes from the next turn's, and not from its own search."""
 DISCOUNT = 0.997
 """For each turn. It makes a quick win worth more, so that a side that is ahead makes progress."""
