@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::file::Network;
 use super::judge::{Judge, Memory};
@@ -14,7 +15,7 @@ use super::table::Table;
 use crate::agent::Kernel;
 use crate::budget::{Budget, unless_spent};
 use crate::engine::{Limits, Score};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::random::Rng;
 use crate::rules::{Move, Position};
 use crate::workers::Workers;
@@ -193,23 +194,29 @@ fn iterate(
     };
     // These are not the pool's threads, which may all be playing games that wait for this search.
     let results = thread::scope(|scope| {
-        let started: Vec<_> = helpers
-            .iter_mut()
-            .map(|helper| thread::Builder::new().spawn_scoped(scope, || run(helper)))
-            .collect();
-        let mut results = vec![run(own)];
-        for thread in started {
-            results.push(match thread {
-                Ok(thread) => {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                }
-                Err(why) => {
-                    (Vec::new(), Err(Error::Invalid(format!("cannot start a thread: {why}"))))
-                }
+        let (sender, receiver) = mpsc::channel();
+        for helper in helpers {
+            let sender = sender.clone();
+            let spawned = thread::Builder::new().spawn_scoped(scope, move || {
+                sender.send(run(helper)).ok();
             });
+            if let Err(why) = spawned {
+                finished.store(true, Relaxed);
+                refuse!(Invalid, "cannot start a thread: {why}");
+            }
         }
-        results
-    });
+        drop(sender);
+        let mut results = vec![run(own)];
+        // Only this thread hears Ctrl-C, so it listens while the others spend their shares.
+        loop {
+            own.budget.check_caller().inspect_err(|_| finished.store(true, Relaxed))?;
+            match receiver.recv_timeout(Duration::from_millis(10)) {
+                Ok(result) => results.push(result),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Ok(results),
+            }
+        }
+    })?;
     let (mut whole, mut part) = (None, None);
     for (best, result) in results {
         match result {
@@ -218,6 +225,5 @@ fn iterate(
             Err(error) => return Err(error),
         }
     }
-    own.budget.check_caller()?;
     Ok(whole.map_or((part.unwrap_or_default(), false), |best| (best, true)))
 }
