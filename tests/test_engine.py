@@ -12,6 +12,7 @@ import phutball as pb
 import pytest
 from helpers import HERE, ID, assert_ctrl_c_stops, cases, crowded, position_of
 from phutball import _native, _networks, players, tactics
+from phutball._cli.imported import read_players
 from phutball._play.session import Session
 from phutball.players import Engine
 from reference import flipped, random_position, random_rules, random_walk
@@ -170,6 +171,16 @@ def test_it_does_not_go_back_to_a_position_of_a_game_that_it_leads():
     session = Session(pb.Game(position), None, "red", 0)
     session.game._positions.insert(0, position.play(session.hint(position)))
     assert position.play(session.hint(position)) != session.game._positions[0]
+
+
+def test_an_engine_from_a_file_is_told_of_the_game_too(tmp_path):
+    (tmp_path / "bots.py").write_text("from phutball import players\nmine = players.Engine()")
+    (mine,) = read_players([f"{tmp_path / 'bots.py'}:mine"])
+    position = pb.Position.parse("red ball h11 men h12 j14")
+    session = Session(pb.Game(position), mine, "blue", 0)
+    session.game._positions.insert(0, position.play(mine.choose(position)))
+    session.reply()
+    assert session.game.position != session.game._positions[0]
 
 
 @pytest.mark.parametrize("rules", ["19x15", "25x25", "19x15,must-continue", "13x11"])

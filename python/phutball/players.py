@@ -65,6 +65,10 @@ class Player(Versioned, abc.ABC):
         """Its move; in mid-jump, the rest of the turn. The same seed gives the same move."""
         return self._core().choose(position, seed, [])
 
+    def _choose_after(self, earlier: list[Position], position: Position, seed: int) -> Move:
+        """Its move in a game that has been through the `earlier` positions."""
+        return self.choose(position, seed=seed)
+
     def __str__(self) -> str:
         return self._name or self._identity
 
@@ -211,6 +215,10 @@ class Engine(Player):
 
         best, *others = self._core().analyse(position, seed, top)
         return whole(best, *map(whole, others))
+
+    def _choose_after(self, earlier: list[Position], position: Position, seed: int) -> Move:
+        """It takes care not to go round in circles."""
+        return self._core().choose(position, seed, earlier)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self._identity == other._identity

@@ -51,6 +51,11 @@ class Imported(Player):
                 player = dataclasses.replace(player, **changes)
         return player._core()
 
+    def _choose_after(
+        self, earlier: list[_native.Position], position: _native.Position, seed: int
+    ) -> _native.Move:
+        return self._core().choose(position, seed, earlier)
+
     def __str__(self) -> str:
         return self._name or self.source
 

@@ -59,7 +59,8 @@ class Session:
         """Let the opponent move, if it is their turn."""
         if self.opponent is not None and self.opponent_to_move:
             seed = self._seed << 32 | len(self.game._moves)
-            self.game.play(self._ask(self.opponent, self.game.position, seed))
+            *earlier, position = self.game._positions
+            self.game.play(self.opponent._choose_after(earlier, position, seed))
 
     def undo(self) -> None:
         """Take back the person's last move, and the reply to it."""
@@ -71,10 +72,5 @@ class Session:
 
     def hint(self, position: Position) -> Move:
         """What the engine would play."""
-        return self._ask(players.Engine(nodes=_HINT_NODES), position, 0)
-
-    def _ask(self, player: Player, position: Position, seed: int) -> Move:
-        """The engine is told of the game so far, so that it does not go round in circles."""
-        if isinstance(player, players.Engine):
-            return player._core().choose(position, seed, self.game._positions[:-1])
-        return player.choose(position, seed=seed)
+        engine = players.Engine(nodes=_HINT_NODES)
+        return engine._choose_after(self.game._positions[:-1], position, 0)
