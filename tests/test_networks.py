@@ -115,3 +115,12 @@ def test_a_folder_knows_a_network_by_its_weights(path, tmp_path):
 def test_trained_weights_are_checked(count, value, words):
     with pytest.raises(ValueError, match=words):
         Network.from_floats(np.full(count, value, np.float32))
+
+
+@pytest.mark.parametrize("factor", [0.5, 1, 2.5])
+def test_scaling_multiplies_the_scores_and_keeps_the_moves(factor):
+    network = Network(SHIPPED)
+    for position in pb.selfplay(games=1, player="level:13", opening=4)[0].positions[:-2]:
+        score, moves = network.instinct(position)
+        expected = score if score == 999 else pytest.approx(factor * score, abs=0.04)
+        assert network.scaled(factor).instinct(position) == (expected, moves)

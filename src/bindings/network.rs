@@ -50,6 +50,10 @@ impl PyNetwork {
         Ok(Self(Arc::new(Network::from_floats(floats.try_readonly()?.as_slice()?)?)))
     }
 
+    fn scaled(&self, factor: f32) -> Self {
+        Self(Arc::new(self.0.scaled(factor)))
+    }
+
     fn instinct(&self, position: &PyPosition) -> PyResult<(f64, Vec<PyMove>)> {
         position.0.require_ongoing()?;
         let (score, moves) = self.0.instinct(&position.0);

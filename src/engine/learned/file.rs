@@ -65,6 +65,14 @@ impl Network {
         file
     }
 
+    /// The same network with its scores multiplied by `factor`, as far as the weights hold that.
+    pub fn scaled(&self, factor: f32) -> Self {
+        let mut weights: Box<Weights> = bytemuck::zeroed_box();
+        bytes_of_mut(&mut *weights).copy_from_slice(bytes_of(&*self.weights));
+        weights.output = weights.output.map(|weight| (f32::from(weight) * factor).round() as i16);
+        Self::new(weights)
+    }
+
     /// Rounds trained weights, which come in the order of [`Weights`]. Logits of moves are in bits.
     pub fn from_floats(floats: &[f32]) -> Result<Self> {
         fn round<T: Pod>(
