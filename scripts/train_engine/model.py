@@ -1,12 +1,42 @@
 """The engine's network in PyTorch. src/engine/learned/network.rs is the same in integers."""
 
 import math
+from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from phutball._native import Inputs, Network
 from torch import Tensor, nn
 
 _ONE = 1 << Network.ACTIVATION_BITS
+
+
+class _Sums(torch.autograd.Function):
+    """The sums of runs of a table's rows. It is `embedding_bag`, with a quicker backward pass."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, table: Tensor, rows: NDArray[np.int16], counts: NDArray[np.int32]
+    ) -> Tensor:
+        ctx.rows, ctx.counts, ctx.size = rows, counts, len(table)
+        return _sums(table, rows, counts)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        """A row's gradient is itself such a sum, over the runs that the row is in."""
+        runs = np.arange(len(ctx.counts), dtype=np.int32).repeat(ctx.counts)
+        by_row = runs[ctx.rows.argsort(kind="stable")]  # Numpy sorts 16 bits by radix.
+        counts = np.bincount(ctx.rows, minlength=ctx.size)
+        return _sums(gradients[0].contiguous(), by_row, counts), None, None
+
+
+def _sums(table: Tensor, rows: NDArray[np.integer], counts: NDArray[np.integer]) -> Tensor:
+    indices, starts = (
+        torch.from_numpy(array).to(table.device, torch.int32)
+        for array in (rows, counts.cumsum() - counts)
+    )
+    return nn.functional.embedding_bag(indices, table.detach(), starts, mode="sum")
 
 
 class Model(nn.Module):
@@ -25,22 +55,21 @@ class Model(nn.Module):
 
         The second is 0 where no move is known to be best.
         """
-        names = ("features", "feature_counts", "moves", "move_counts", "labels")
-        features, feature_counts, moves, move_counts, labels = (
-            torch.from_numpy(getattr(inputs, name)).to(self.output.device).long() for name in names
+        move_counts, labels = (
+            torch.from_numpy(array).to(self.output.device).long()
+            for array in (inputs.move_counts, inputs.labels)
         )
         # The embeddings are rounded as they will be in the file, and learn as if they were not.
-        rounding = ((self.positions * _ONE).round() / _ONE - self.positions).detach()
-        starts = feature_counts.cumsum(0) - feature_counts
-        sums = nn.functional.embedding_bag(features, self.positions + rounding, starts, mode="sum")
-        hidden = sums.clamp(0, 1)
+        rounded = (
+            self.positions + ((self.positions * _ONE).round() / _ONE - self.positions).detach()
+        )
+        hidden = _Sums.apply(rounded, inputs.features, inputs.feature_counts).clamp(0, 1)
         wins = self.value(hidden).clamp(0, 1) @ self.output
 
-        # Looking up a move's terms in its lesson's row is cheaper than summing embeddings.
-        terms = self.policy(hidden).clamp(0, 1) @ self.moves.T
-        owners = torch.repeat_interleave(move_counts, output_size=len(moves) // Network.PER_MOVE)
-        places = moves.view(-1, Network.PER_MOVE) + owners[:, None] * Network.MOVE_FEATURES
-        logits = terms.flatten().gather(0, places.flatten()).view(places.shape).sum(1)
+        count = len(inputs.moves) // Network.PER_MOVE
+        owners = torch.repeat_interleave(move_counts, output_size=count)
+        moves = _Sums.apply(self.moves, inputs.moves, np.full(count, Network.PER_MOVE, np.int32))
+        logits = (self.policy(hidden).clamp(0, 1).index_select(0, owners) * moves).sum(1)
         best = logits[(move_counts.cumsum(0) - move_counts + labels)[owners]]
         odds = (labels < 0).float().index_add(0, owners, (logits - best).clamp(max=50).exp())
         return wins, odds.log()
