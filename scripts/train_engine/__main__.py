@@ -20,6 +20,7 @@ import games
 import numpy as np
 import phutball as pb
 import torch
+from calibration import calibrated
 from model import Model
 from phutball import players
 from phutball._files import write_atomically
@@ -42,12 +43,15 @@ class Trainer:
             self.model.parameters(), weight_decay=WEIGHT_DECAY, fused=True
         )
         self.steps = 0
+        # The share of the time that had gone when the round under way was planned. It is stored so
+        # that a round which was cut off goes on with the same games, even if --minutes has changed.
+        self.progress = 0.0
         self.curve: list[dict[str, Any]] = []
 
     @property
-    def best(self) -> Path | None:
-        kept = [row["round"] for row in self.curve if row["kept"]]
-        return self.network(kept[-1]) if kept else None
+    def best(self) -> Path:
+        """The last network that passed the gate. That of the first round always does."""
+        return self.network(max(row["round"] for row in self.curve if row["kept"]))
 
     @property
     def minutes(self) -> float:
@@ -62,21 +66,21 @@ class Trainer:
         self.resume()
         while not self.curve or self.minutes < self.args.minutes:
             self.curve.append(self.round(len(self.curve)))
+            self.progress = self.minutes / max(self.args.minutes, self.minutes, 1e-9)
             self.save()
             print(
                 "  ".join(f"{name} {value}" for name, value in self.curve[-1].items()), flush=True
             )
-        self.publish()
+        self.finish()
 
     def round(self, number: int) -> dict[str, Any]:
-        args, began = self.args, time.monotonic()
-        progress = self.minutes / args.minutes if number else 0
+        args, progress, began = self.args, self.progress, time.monotonic()
         # Deeper searches teach more once the network has learned what shallow ones can teach.
         nodes = round(args.nodes * 4 ** (progress - 1))
         player = (
-            players.AlphaBeta(nodes=nodes, noise=0.05)
-            if self.best is None
-            else games.Explorer(nodes=nodes, network=self.best)
+            games.Explorer(nodes=nodes, network=self.best)
+            if self.curve
+            else players.AlphaBeta(nodes=nodes, noise=0.05)
         )
         folder, seed = self.network(number).parent, args.seed << 32 | number
         new = self.window.add(list(games.play(folder, player, args.games, seed, args.threads)))
@@ -94,7 +98,7 @@ class Trainer:
             "value_loss": round(value_loss, 4),
             "policy_loss": round(policy_loss, 3),
             "elo": round(elo),
-            "kept": int(self.best is None or elo >= 0),
+            "kept": int(not self.curve or elo >= 0),
             "play_seconds": round(played - began, 1),
             "learn_seconds": round(learned - played, 1),
             "match_seconds": round(time.monotonic() - learned, 1),
@@ -133,7 +137,7 @@ class Trainer:
         new = players.Engine(nodes=nodes, network=network)
         old = (
             players.Engine(nodes=nodes, network=self.best)
-            if self.best
+            if self.curve
             else f"alphabeta:nodes={nodes}"
         )
         options = {"games": self.args.match_games, "max_turns": 400, "seed": seed}
@@ -143,17 +147,22 @@ class Trainer:
         parts = {
             name: getattr(self, name).state_dict() for name in ("model", "average", "optimiser")
         }
-        torch.save(parts | {"steps": self.steps, "curve": self.curve}, file := io.BytesIO())
+        state = {"steps": self.steps, "progress": self.progress, "curve": self.curve}
+        torch.save(parts | state, file := io.BytesIO())
         write_atomically(self.args.out / "checkpoint.pt", file.getvalue())
-        self.publish()
+        self.publish(self.best.read_bytes())
 
-    def publish(self) -> None:
-        if self.best is not None:
-            table = csv.DictWriter(text := io.StringIO(), self.curve[0], lineterminator="\n")
-            table.writeheader()
-            table.writerows(self.curve)
-            write_atomically(self.args.out / "curve.csv", text.getvalue().encode())
-            write_atomically(self.args.out / "engine.network", self.best.read_bytes())
+    def finish(self) -> None:
+        args, folder = self.args, self.args.out / "calibration" / self.best.parent.name
+        count, nodes = math.ceil(args.games / 8), 4 * args.nodes
+        self.publish(calibrated(self.best, folder, count, nodes, args.seed, args.threads))
+
+    def publish(self, network: bytes) -> None:
+        table = csv.DictWriter(text := io.StringIO(), self.curve[0], lineterminator="\n")
+        table.writeheader()
+        table.writerows(self.curve)
+        write_atomically(self.args.out / "curve.csv", text.getvalue().encode())
+        write_atomically(self.args.out / "engine.network", network)
 
     def resume(self) -> None:
         if not (path := self.args.out / "checkpoint.pt").exists():
@@ -161,7 +170,7 @@ class Trainer:
         saved = torch.load(path, map_location=self.args.device, weights_only=True)
         for name in ("model", "average", "optimiser"):
             getattr(self, name).load_state_dict(saved[name])
-        self.steps, self.curve = saved["steps"], saved["curve"]
+        self.steps, self.progress, self.curve = saved["steps"], saved["progress"], saved["curve"]
         since = np.cumsum([row["positions"] for row in reversed(self.curve)])
         for row in self.curve[-1 - int(np.searchsorted(since, self.args.window)) :]:
             folders = sorted(self.network(row["round"]).parent.glob("*/"))
@@ -196,7 +205,7 @@ if __name__ == "__main__":
     )
     add = parser.add_argument
     add("--out", type=Path, default="runs/engine", help="the folder for games and networks")
-    add("--minutes", type=amount, default=130, help="in all; the learning rate falls over them")
+    add("--minutes", type=amount, default=120, help="in all; the learning rate falls over them")
     add("--games", type=positive, default=4000, help="of self-play in a round")
     add("--nodes", type=positive, default=1600, help="for a move; the first round has a quarter")
     add("--window", type=positive, default=2_000_000, help="the positions that are kept")

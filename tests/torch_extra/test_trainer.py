@@ -48,9 +48,12 @@ def test_it_makes_a_network_from_nothing_and_resumes(tmp_path, monkeypatch):
     for later in sorted(tmp_path.glob("0*/"))[2:]:
         shutil.rmtree(later)
     kept = {path: path.stat().st_mtime_ns for path in tmp_path.glob("00[01]/*/*.parquet")}
-    assert train(tmp_path, "--minutes=0.3").stdout.startswith("round 1 ")
+    shutil.rmtree(tmp_path / "calibration")
+    assert train(tmp_path, "--minutes=0.2").stdout.startswith("round 1 ")
     assert {path: path.stat().st_mtime_ns for path in kept} == kept
-    assert train(tmp_path, "--minutes=0.3").stdout == ""
+    network = (tmp_path / "engine.network").read_bytes()
+    assert train(tmp_path, "--minutes=0.2").stdout == ""
+    assert (tmp_path / "engine.network").read_bytes() == network
 
 
 @pytest.mark.parametrize("option", ["--games=0", "--match-games=3", "--minutes=nan", "--device=x"])
@@ -78,6 +81,26 @@ def test_the_file_computes_what_pytorch_does(module):
             # Moves are ranked to a 16th of a bit, and all beyond 16 bits count as equal.
             assert np.diff(np.minimum(surprises, 10)).min() > -0.15
             assert np.ptp(surprises) > 2
+
+
+def test_the_sums_have_the_gradients_of_an_embedding_bag(module):
+    rng, table = np.random.default_rng(0), torch.randn(50, 8, requires_grad=True)
+    counts = rng.integers(6, size=40, dtype=np.int32)
+    rows, weights = rng.integers(45, size=counts.sum(), dtype=np.int16), torch.randn(40, 8)
+    own = module("model")._Sums.apply(table, rows, counts)
+    starts = torch.from_numpy(counts.cumsum() - counts)
+    usual = torch.nn.functional.embedding_bag(torch.tensor(rows).long(), table, starts, mode="sum")
+    torch.testing.assert_close(own, usual)
+    torch.testing.assert_close(*(torch.autograd.grad(s, table, weights) for s in (own, usual)))
+
+
+@pytest.mark.parametrize("factor", [0.7, 1, 2.4])
+def test_calibration_finds_how_far_values_understate(factor, module):
+    rng = np.random.default_rng(0)
+    logits = rng.normal(scale=0.5, size=50_000)
+    results = np.where(rng.uniform(-1, 1, len(logits)) < np.tanh(factor * logits), 1, -1)
+    values, results = np.append(np.tanh(logits), [1, -1]), np.append(results, [1, -1])
+    assert module("calibration").best_factor(values, results) == pytest.approx(factor, rel=0.05)
 
 
 def test_targets_change_sign_with_each_turn_and_stop_at_a_cut(module):
