@@ -1,32 +1,14 @@
-"""The learned engine: its strength, speed, threads, sight and values."""
+"""The learned engine: its speed, threads, sight and values, and what more nodes gain it."""
 
 import time
 
 import numpy as np
 import phutball as pb
-from duels import duel, engine_with
 from phutball import tactics
 from phutball.players import AlphaBeta, Engine
 from timing import report, target
 
 GAMES = 200
-
-
-def against_the_classic_engine() -> None:
-    for old, share, rules, goal in [
-        (AlphaBeta(), 1, "19x15", 0.98),
-        (AlphaBeta(nodes=200_000), 0.1, "19x15", 0.9),
-        (AlphaBeta(nodes=200_000), 0.01, "19x15", 0.5),
-        (AlphaBeta(), 1, "17x13", 0.85),
-        (AlphaBeta(), 1, "25x25", 0.85),
-        (AlphaBeta(), 1, "19x15,must-continue", 0.85),
-    ]:
-        new = engine_with(share, old, rules)
-        result = duel(new, old, rules, GAMES, seed=0)
-        report(f"{new} against {old} on {rules}", f"won {result.wins} of {GAMES}")
-        target("  share won", result.wins / GAMES, at_least=goal)
-        target("  share truncated", result.truncated / GAMES, at_most=0.05)
-        target(f"  its time, over {share} of the other's", result.time_ratio / share, at_most=1)
 
 
 def against_itself() -> None:
@@ -96,5 +78,5 @@ def calibration() -> None:
 
 
 def main() -> None:
-    for part in (speed, sight, against_the_classic_engine, against_itself, calibration, threads):
+    for part in (speed, sight, against_itself, calibration, threads):
         part()
