@@ -20,8 +20,11 @@ use crate::random::Rng;
 use crate::rules::{Move, Position};
 use crate::workers::Workers;
 
-/// The deepest iteration.
+/// The turns of the deepest iteration.
 pub const MAX_DEPTH: u8 = 60;
+/// What each iteration adds to the depth. Small steps keep the table's moves fresh, and cost little,
+/// since the judge remembers the positions of the last one.
+const STEP: usize = TURN as usize / 2;
 /// How many of a game's earlier positions a search tries not to repeat.
 pub const REMEMBERED: usize = 32;
 /// Until a search has had this many nodes, an iteration is too short to start threads for.
@@ -52,7 +55,7 @@ pub struct Analysis {
     pub choices: Vec<Choice>,
     /// The best move of each iteration, of which the last is the best choice's.
     pub favourites: Vec<Move>,
-    /// The last iteration that was finished.
+    /// The whole turns of the last iteration that was finished.
     pub depth: u8,
     pub nodes: u64,
 }
@@ -131,7 +134,8 @@ impl Engine {
             nodes: 0,
         };
         table.clear();
-        while analysis.depth < self.limits.depth.unwrap_or(MAX_DEPTH) {
+        let deepest = i32::from(self.limits.depth.unwrap_or(MAX_DEPTH)) * TURN;
+        for depth in (TURN..=deepest).step_by(STEP) {
             table.grow(analysis.nodes)?;
             let threads = if analysis.nodes < NODES_ALONE { 1 } else { searches.len() };
             let share = self
@@ -139,10 +143,11 @@ impl Engine {
                 .nodes
                 .map_or(u64::MAX, |nodes| (nodes - analysis.nodes) / threads as u64);
             searches.iter_mut().for_each(|search| search.budget.allow(share));
-            let depth = i32::from(analysis.depth + 1) * TURN;
             let (best, is_finished) = iterate(&root, table, &mut searches[..threads], depth, top)?;
             analysis.nodes = searches.iter().map(|search| search.budget.used()).sum();
-            analysis.depth += u8::from(is_finished);
+            if is_finished {
+                analysis.depth = (depth / TURN) as u8;
+            }
             // Part of an iteration counts once it has looked again at all that the last one chose.
             if best.len() >= analysis.choices.len() {
                 let indices: Vec<usize> = best.iter().map(|variation| variation.index).collect();

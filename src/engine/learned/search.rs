@@ -27,8 +27,8 @@ pub const TURN: i32 = 32;
 const LEAST_COST: i32 = 6;
 const COST_OF_A_BIT: i32 = 18;
 /// A move is tried if it costs no more than this beyond the depth that is left; and at the root.
-const OVERDRAFT: i32 = 48;
-const ROOT_OVERDRAFT: i32 = 64;
+const OVERDRAFT: i32 = 32;
+const ROOT_OVERDRAFT: i32 = 100;
 /// A threat is answered until the depth is this far below 0.
 const THREAT_DEPTH: i32 = 32;
 /// Reverse futility pruning: a position is not searched if it leads by this many hundredths of a
@@ -288,7 +288,9 @@ impl Search<'_> {
         if let Some(first) = first {
             let mut each = (0..).map_while(|index| self.judge.ranked(position, ply, index));
             let own = each.find(|ranked| ranked.candidate() == first);
-            let own = own.unwrap_or(Ranked::new(first, Ranked::MOST_SURPRISE));
+            // Having been the best before, it is only half as surprising.
+            let surprise = own.map_or(Ranked::MOST_SURPRISE, |own| own.surprise() as u8);
+            let own = Ranked::new(first, surprise / 2);
             if self.consider(shared, node, depth, own, best, None)? {
                 return Ok(());
             }
