@@ -57,11 +57,11 @@ def test_network_1():
     path = SAMPLES / "network-1.network"
     network = pb._native.Network(path.read_bytes())
     score, moves = network.instinct(pb.Position.parse("blue ball k6 men j7 h8 g10 h11 h9 k5 l3"))
-    assert (score, list(map(str, moves[:3]))) == (3.56, ["k6-k4-m2", "k6-k4", "g9"])
+    assert (score, list(map(str, moves[:3]))) == (1.78, ["k6-k4-m2", "k6-k4", "g9"])
     positions = [position for option in pins.OPTIONS for position in pins.crowded_positions(option)]
     positions += pb.selfplay(games=1, player="level:13", opening=9)[0].positions[:-1]
     said = [(score, str(moves[0])) for score, moves in map(network.instinct, positions)]
-    assert pins.digest(said) == "ad168f51e55ae805"
+    assert pins.digest(said) == "c083955c20cff085"
     assert pb.match(players.Engine(nodes=300, network=path), "level:13", games=10).wins >= 9
 
 

@@ -162,7 +162,11 @@ class AlphaBeta(Player):
 
 @dataclasses.dataclass(frozen=True)
 class EngineAnalysis(Analysis):
-    """An `Analysis`, with what only the learned engine can tell. Its `line` leads to its score."""
+    """An `Analysis`, with what only the learned engine can tell. Its `line` leads to its score.
+
+    Short of a win or a loss, `score` is the logarithm of the odds of a win, which near the centre
+    is about the mover's advantage in rows.
+    """
 
     value: float
     """From -1 to 1: an estimate of the mover's chance of winning, less that of losing."""

@@ -76,7 +76,7 @@ def test_the_file_computes_what_pytorch_does(module):
             lessons, rows = _native.Lessons(), np.arange(len(moves))
             lessons.extend(pb.Positions([position, *map(position.play, moves)]), 0 * rows, rows + 1)
             wins, surprises = (out.detach().numpy() for out in model(lessons.inputs(2 * rows, 1)))
-            assert score / 2 == pytest.approx(wins[0], abs=0.04)
+            assert score == pytest.approx(wins[0], abs=0.04)
             assert np.exp(-surprises).sum() == pytest.approx(1, abs=1e-3)
             # Moves are ranked to a 16th of a bit, and all beyond 16 bits count as equal.
             assert np.diff(np.minimum(surprises, 10)).min() > -0.15

@@ -111,9 +111,12 @@ def _words(result: dict[str, Any], position: Position) -> str:
 
 
 def _score_words(found: dict[str, Any], position: Position) -> str:
-    score, side = found["score"], position.turn
+    score, value, side = found["score"], found["value"], position.turn
     if (turns := _native.Score(score).turns_to_end) is None:
-        return f"{score:+.1f} rows for {side}"
+        if value is None:
+            return f"{score:+.1f} rows for {side}"
+        percent = min(max(round(50 + 50 * value), 1), 99)
+        return f"{score:+.1f} for {side}, who scores about {percent}% in such games"
     when = "at once" if turns == 1 else f"in {turns} turns, both sides' counted"
     if found["proved"]:
         return f"{side} {'wins' if score > 0 else 'loses'} {when}"

@@ -13,8 +13,8 @@ use crate::math::tanh;
 
 /// The integer that stands for 1 in the embeddings of moves, as a power of two.
 pub const MOVE_BITS: u32 = 8;
-/// The hundredths of a row that multiply the odds of a win by e.
-pub const SCORE_PER_LOGIT: i32 = 200;
+/// A score is the logarithm of the odds of a win. Near the centre, a row is worth about 1.
+pub const SCORE_PER_LOGIT: i32 = 100;
 /// Logits of moves are in these parts of a bit.
 pub const PARTS_OF_A_BIT: i32 = 16;
 

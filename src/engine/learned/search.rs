@@ -31,10 +31,10 @@ const OVERDRAFT: i32 = 32;
 const ROOT_OVERDRAFT: i32 = 100;
 /// A threat is answered until the depth is this far below 0.
 const THREAT_DEPTH: i32 = 32;
-/// Reverse futility pruning: a position is not searched if it leads by this many hundredths of a
-/// row, and so many more for each turn of depth.
-const FUTILITY_MARGIN: i32 = 60;
-const FUTILITY_PER_TURN: i32 = 90;
+/// Reverse futility pruning: a position is not searched if it leads by this many hundredths,
+/// and so many more for each turn of depth.
+const FUTILITY_MARGIN: i32 = 30;
+const FUTILITY_PER_TURN: i32 = 45;
 /// With this much depth left, a loss is believed only after every placement has been tried.
 const THOROUGH_DEPTH: i32 = 10 * TURN;
 /// With this much depth left, a move is worth leaving to the thread that has begun it.
