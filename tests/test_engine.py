@@ -137,7 +137,7 @@ def test_budgets_are_kept_and_reproducible():
         first.move,
     )
     one, three = (
-        pb.selfplay(games=20, player="engine:nodes=100", rules="13x11", threads=n).table()
+        pb.selfplay(games=20, player="engine:nodes=100", max_turns=60, threads=n).table()
         for n in (1, 3)
     )
     assert one == three
