@@ -16,7 +16,6 @@ GROUPS = [
     "learned",
     "duels",
     "ladder",
-    "rungs",
     "ratings",
     "levels",
     "search",
