@@ -182,23 +182,52 @@ fn iterate(
     depth: i32,
     top: usize,
 ) -> Result<(Vec<Variation>, bool)> {
+    let results = match searches {
+        [own] => vec![search_root(own, Shared { root, table, finished: None }, depth, top)],
+        _ => together(root, table, searches, depth, top)?,
+    };
+    let (mut whole, mut part) = (None, None);
+    for (best, result) in results {
+        match result {
+            Ok(()) => whole = whole.or(Some(best)),
+            Err(Error::Budget(_) | Error::Stopped) => part = part.or(Some(best)),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(whole.map_or((part.unwrap_or_default(), false), |best| (best, true)))
+}
+
+/// What one thread made of an iteration, and why it ended early if it did.
+type Outcome = (Vec<Variation>, Result<()>);
+
+fn search_root(search: &mut Search, shared: Shared, depth: i32, top: usize) -> Outcome {
+    let mut best = Vec::new();
+    let result = search.search_root(shared, depth, top, &mut best);
+    (best, result)
+}
+
+/// Runs the first search on this thread, and each other on a new one, until any has finished.
+fn together(
+    root: &Root,
+    table: &mut Table,
+    searches: &mut [Search],
+    depth: i32,
+    top: usize,
+) -> Result<Vec<Outcome>> {
     let (own, helpers) = searches.split_first_mut().expect("there is a thread");
     let finished = AtomicBool::new(false);
-    if !helpers.is_empty() {
-        table.share();
-    }
-    let shared = Shared { root, table, finished: (!helpers.is_empty()).then_some(&finished) };
+    table.share();
+    let shared = Shared { root, table, finished: Some(&finished) };
     let run = |search: &mut Search| {
-        let mut best = Vec::new();
-        let result = search.search_root(shared, depth, top, &mut best);
+        let outcome = search_root(search, shared, depth, top);
         // A thread that has spent its share of the nodes leaves the others to spend theirs.
-        if !matches!(result, Err(Error::Budget(_))) {
+        if !matches!(outcome.1, Err(Error::Budget(_))) {
             finished.store(true, Relaxed);
         }
-        (best, result)
+        outcome
     };
     // These are not the pool's threads, which may all be playing games that wait for this search.
-    let results = thread::scope(|scope| {
+    thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
         for helper in helpers {
             let sender = sender.clone();
@@ -221,14 +250,5 @@ fn iterate(
                 Err(RecvTimeoutError::Disconnected) => return Ok(results),
             }
         }
-    })?;
-    let (mut whole, mut part) = (None, None);
-    for (best, result) in results {
-        match result {
-            Ok(()) => whole = whole.or(Some(best)),
-            Err(Error::Budget(_) | Error::Stopped) => part = part.or(Some(best)),
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(whole.map_or((part.unwrap_or_default(), false), |best| (best, true)))
+    })
 }
