@@ -18,6 +18,13 @@ pub struct Network {
     pub(super) salt: u64,
 }
 
+/// A copy that never passes through the stack, for which the weights are too large.
+fn boxed(bytes: &[u8]) -> Box<Weights> {
+    let mut weights: Box<Weights> = bytemuck::zeroed_box();
+    bytes_of_mut(&mut *weights).copy_from_slice(bytes);
+    weights
+}
+
 impl Network {
     /// The length of a file.
     pub const BYTES: usize = SIGNATURE.len() + 4 + size_of::<Weights>() + 4;
@@ -54,9 +61,7 @@ impl Network {
         } else if version != Some(&VERSION.to_le_bytes()) {
             refuse!(Invalid, "is damaged: it has no version");
         }
-        let mut weights: Box<Weights> = bytemuck::zeroed_box();
-        bytes_of_mut(&mut *weights).copy_from_slice(&body[SIGNATURE.len() + 4..]);
-        Ok(Self::new(weights))
+        Ok(Self::new(boxed(&body[SIGNATURE.len() + 4..])))
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -67,8 +72,7 @@ impl Network {
 
     /// The same network with its scores multiplied by `factor`, as far as the weights hold that.
     pub fn scaled(&self, factor: f32) -> Self {
-        let mut weights: Box<Weights> = bytemuck::zeroed_box();
-        bytes_of_mut(&mut *weights).copy_from_slice(bytes_of(&*self.weights));
+        let mut weights = boxed(bytes_of(&*self.weights));
         weights.output = weights.output.map(|weight| (f32::from(weight) * factor).round() as i16);
         Self::new(weights)
     }
