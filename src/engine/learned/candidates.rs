@@ -35,19 +35,15 @@ impl Candidate {
         }
     }
 
-    /// The position after it, and what it does to the key.
+    /// Plays it in `position`, and returns what that does to the key.
     #[inline]
-    pub fn after<'a>(
-        self,
-        position: &Position,
-        survey: impl FnOnce() -> &'a Survey,
-    ) -> (Position, Key) {
+    pub fn play<'a>(self, position: &mut Position, survey: impl FnOnce() -> &'a Survey) -> Key {
         let (rules, mover) = (position.rules(), position.turn());
         match self.point() {
             Ok(point) => {
-                let (mut after, point) = (*position, rules.seen_by(point, mover));
-                after.place_unchecked(point);
-                (after, Key::of_placement(point))
+                let point = rules.seen_by(point, mover);
+                position.place_unchecked(point);
+                Key::of_placement(point)
             }
             Err(path) => {
                 let (survey, mut men) = (survey(), *position.men());
@@ -57,7 +53,8 @@ impl Candidate {
                     change = change ^ Key::of_hop(hop);
                 }
                 let ball = rules.seen_by(survey.paths()[path].hop.to, mover);
-                (Position::new_unchecked(rules, ball, men, !mover), change)
+                *position = Position::new_unchecked(rules, ball, men, !mover);
+                change
             }
         }
     }

@@ -79,8 +79,8 @@ pub struct Judge<'a> {
     /// Keys know nothing of the rules or the network.
     salt: u64,
     memory: &'a mut Memory,
-    /// The key of the position that the reader last scored.
-    scored: Option<u64>,
+    /// The key of the position that the reader last looked at.
+    seen: Option<u64>,
 }
 
 impl<'a> Judge<'a> {
@@ -98,13 +98,13 @@ impl<'a> Judge<'a> {
             kernel,
             salt: mix(network.salt ^ board),
             memory,
-            scored: None,
+            seen: None,
         }
     }
 
     /// The score and the ranked moves of a position that has been surveyed in some other way.
     pub fn read(&mut self, survey: &Survey) -> (Score, Vec<Ranked>) {
-        self.scored = None;
+        self.seen = None;
         self.memory.reader.read(self.weights, survey, self.kernel)
     }
 
@@ -120,7 +120,7 @@ impl<'a> Judge<'a> {
             let score = if frame.survey.win().is_some() {
                 Score::win_in(1)
             } else {
-                self.scored = Some(key);
+                self.seen = Some(key);
                 reader.score(self.weights, &frame.survey, self.kernel)
             };
             let is_threatened = frame.survey.threat().is_some().into();
@@ -160,8 +160,8 @@ impl<'a> Judge<'a> {
         self.survey(position, ply);
         let Memory { notes, frames, reader } = &mut *self.memory;
         let Frame { survey, note, ranked, is_sorted, .. } = &mut frames[ply];
-        if self.scored.replace(note.key) != Some(note.key) {
-            reader.score(self.weights, survey, self.kernel);
+        if self.seen.replace(note.key) != Some(note.key) {
+            reader.look(self.weights, survey, self.kernel);
         }
         reader.rank(self.weights, survey, self.kernel, ranked);
         (note.count, *is_sorted) = (ranked.len() as u32, false);

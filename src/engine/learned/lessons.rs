@@ -78,7 +78,7 @@ impl Inputs {
                 candidates
                     .all
                     .iter()
-                    .position(|candidate| candidate.after(&position, || &survey).1 == change)
+                    .position(|candidate| candidate.play(&mut { position }, || &survey) == change)
             });
             let moves = if label.is_some() { &candidates.all[..] } else { &[] };
             self.move_counts.push(moves.len() as i32);

@@ -52,20 +52,28 @@ impl Reader {
         }
     }
 
-    /// What a position is worth to its mover, short of a win.
-    pub fn score(&mut self, weights: &Weights, survey: &Survey, kernel: Kernel) -> Score {
+    /// Takes a position in, as far as the hidden layer.
+    pub fn look(&mut self, weights: &Weights, survey: &Survey, kernel: Kernel) {
         kernel.run(
             #[inline(always)]
             || {
                 self.sketch.draw(survey);
                 let on = features::of_position(survey, &self.sketch, &mut self.on);
                 kernel.embed(&weights.positions, on, &mut self.hidden);
-                weights.score(&kernel.apply(&weights.value, &self.hidden))
             },
+        );
+    }
+
+    /// Looks at a position, and says what it is worth to its mover, short of a win.
+    pub fn score(&mut self, weights: &Weights, survey: &Survey, kernel: Kernel) -> Score {
+        self.look(weights, survey, kernel);
+        kernel.run(
+            #[inline(always)]
+            || weights.score(&kernel.apply(&weights.value, &self.hidden)),
         )
     }
 
-    /// Fills `ranked` with the moves of the position that was last scored, in no order.
+    /// Fills `ranked` with the moves of the position that was last looked at, in no order.
     pub fn rank(
         &mut self,
         weights: &Weights,

@@ -152,10 +152,12 @@ impl Root {
 
     /// Puts these moves first, in this order, and has them searched as likely ones from now on.
     pub fn promote(&mut self, indices: &[usize]) {
-        let mut rest: Vec<Option<RootMove>> = self.moves.drain(..).map(Some).collect();
-        self.moves.extend(indices.iter().filter_map(|&index| rest[index].take()));
-        self.moves.iter_mut().for_each(|own| own.surprise = own.surprise.min(2 * PARTS_OF_A_BIT));
-        self.moves.extend(rest.into_iter().flatten());
+        for (place, &index) in indices.iter().enumerate() {
+            // Each move that has come forward from behind it has pushed it back.
+            let now = index + indices[..place].iter().filter(|&&other| other > index).count();
+            self.moves[place..=now].rotate_right(1);
+            self.moves[place].surprise = self.moves[place].surprise.min(2 * PARTS_OF_A_BIT);
+        }
     }
 
     /// Whether the exact solver bears out the win or the loss that a move's `score` announces.

@@ -4,6 +4,7 @@
 //! and a move that costs much more than is left is not tried (after Tsuruoka et al., 2002).
 //! Threads share the table, and put off a move that another is searching (after Weill, 1996).
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::candidates::Candidate;
@@ -127,9 +128,10 @@ impl Search<'_> {
         best: &mut Vec<Variation>,
     ) -> Result<()> {
         let (root, trail) = (shared.root, self.trail.len());
-        let mut queue: std::collections::VecDeque<_> =
-            (0..root.moves.len()).map(|index| (index, true)).collect();
-        while let Some((index, may_wait)) = queue.pop_front() {
+        let (mut fresh, mut put_off) = (0..root.moves.len(), VecDeque::new());
+        while let Some((index, may_wait)) =
+            fresh.next().map(|index| (index, true)).or_else(|| put_off.pop_front())
+        {
             let (own, worst) = (&root.moves[index], best.get(top - 1).map(|last| last.score));
             if worst.is_some_and(|worst| !is_loss(worst))
                 && cost(own.surprise) > depth + ROOT_OVERDRAFT
@@ -143,7 +145,7 @@ impl Search<'_> {
                 && shared.finished.is_some()
                 && shared.table.is_busy(node.key)
             {
-                queue.push_back((index, false));
+                put_off.push_back((index, false));
                 continue;
             }
             let window = Window { alpha: worst.unwrap_or(-Score::WON), beta: Score::WON };
@@ -343,7 +345,8 @@ impl Search<'_> {
         put_off: Option<&mut Vec<Ranked>>,
     ) -> Result<bool> {
         let (Node { position, key, ply }, candidate) = (node, ranked.candidate());
-        let (after, change) = candidate.after(position, || self.judge.survey(position, ply));
+        let mut after = *position;
+        let change = candidate.play(&mut after, || self.judge.survey(position, ply));
         let (next, is_first) =
             (Node { position: &after, key: key ^ change, ply: ply + 1 }, best.candidate.is_none());
         self.judge.expect(next.key);
