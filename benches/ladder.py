@@ -1,4 +1,4 @@
-"""The ladder's ratings on each published board. It rewrites the file that `rate` reads.
+"""The yardsticks' ratings on each board. It rewrites their rows in the file that `rate` reads.
 
 The games are kept in runs/ladder, so a run that was stopped goes on where it was.
 """
@@ -8,12 +8,13 @@ import json
 from pathlib import Path
 
 import phutball as pb
-from phutball import players
 from timing import target
 
 ROOT = Path(__file__).parents[1]
 BOARDS = ["19x15", "13x11", "9x7"]
-RUNGS = ["random", *(f"level:{level}" for level in players._LADDER)]
+FILE = ROOT / "python" / "phutball" / "_ratings" / "ladder.json"
+YARDSTICKS = 17
+RUNGS = ["random", *(f"level:{level + 1}" for level in range(YARDSTICKS))]
 
 
 def meet(board: str, higher: int, lower: int) -> pb.Match:
@@ -50,10 +51,18 @@ def rungs_on(board: str) -> list[dict[str, int]]:
     ]
 
 
-def main() -> None:
-    boards = (
-        f'"{board}": [\n' + ",\n".join(f"  {json.dumps(rung)}" for rung in rungs_on(board)) + "\n]"
-        for board in BOARDS
+def published() -> dict[str, list[dict[str, int]]]:
+    return json.loads(FILE.read_text("utf-8"))
+
+
+def publish(board: str, rungs: list[dict[str, int]]) -> None:
+    tables = (
+        f'"{name}": [\n' + ",\n".join(f"  {json.dumps(rung)}" for rung in table) + "\n]"
+        for name, table in (published() | {board: rungs}).items()
     )
-    text = "{\n" + ",\n".join(boards) + "\n}\n"
-    (ROOT / "python" / "phutball" / "_ratings" / "ladder.json").write_text(text, "utf-8")
+    FILE.write_text("{\n" + ",\n".join(tables) + "\n}\n", "utf-8")
+
+
+def main() -> None:
+    for board in BOARDS:
+        publish(board, rungs_on(board) + published()[board][YARDSTICKS:])
