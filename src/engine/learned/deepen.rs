@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::file::Network;
 use super::judge::{Judge, Memory};
+use super::notes::Notes;
 use super::root::{self, Root};
 use super::search::{MAX_PLY, Search, Shared, TURN, Variation};
 use super::table::Table;
@@ -64,6 +65,7 @@ pub struct Analysis {
 #[derive(Default)]
 struct Workspace {
     table: Table,
+    notes: Option<Notes>,
     /// Its own, and then its helpers'.
     memories: Vec<Memory>,
 }
@@ -85,14 +87,16 @@ impl Engine {
         let deadline = self.limits.time.map(|time| Instant::now() + time);
         // Taken out rather than borrowed, since a signal handler may search in the middle of a search.
         let mut space = WORKSPACE.take();
+        let notes = space.notes.take().map_or_else(Notes::new, Ok)?;
+        let notes = &*space.notes.insert(notes);
         while space.memories.len() < self.threads {
-            space.memories.push(Memory::new(MAX_PLY + 1)?);
+            space.memories.push(Memory::new(MAX_PLY + 1));
         }
         let trail =
             [&earlier[earlier.len().saturating_sub(REMEMBERED)..], &[position.key().short()]]
                 .concat();
         let searches = space.memories[..self.threads].iter_mut().map(|memory| Search {
-            judge: Judge::new(&self.network, position, self.kernel, memory),
+            judge: Judge::new(&self.network, position, self.kernel, notes, memory),
             budget: Budget::new(u64::MAX, deadline, workers),
             exact: Budget::new(u64::MAX, deadline, workers),
             trail: trail.clone(),

@@ -1,37 +1,17 @@
 //! What the network makes of the positions of one thread's search.
-//!
-//! A search comes to most positions again and again, so the answers are kept, from one search to
-//! the next too. They depend only on the position and the network, so that changes no result.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
 use super::candidates::Candidate;
 use super::file::Network;
 use super::network::Weights;
+use super::notes::{KEPT, Note, Notes};
 use super::reader::{self, Ranked, Reader};
 use super::survey::Survey;
 use crate::agent::Kernel;
 use crate::engine::Score;
 use crate::random::mix;
 use crate::rules::{Key, Move, Position};
-
-/// 4 MB.
-const NOTES: usize = 1 << 16;
-/// How many of a position's moves are kept.
-const KEPT: usize = 16;
-
-/// What is kept of a position, in one cache line.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Note {
-    key: u64,
-    score: i16,
-    is_threatened: u16,
-    /// How many moves it has, or 0 if they have not been ranked.
-    count: u32,
-    candidates: [u16; KEPT],
-    surprises: [u8; KEPT],
-}
 
 /// A position at a glance.
 pub struct Glance {
@@ -52,15 +32,12 @@ struct Frame {
 
 /// One thread's memory, kept between searches.
 pub struct Memory {
-    notes: Box<[Note; NOTES]>,
     frames: Vec<Frame>,
     reader: Reader,
 }
 
 impl Memory {
-    pub fn new(plies: usize) -> crate::Result<Self> {
-        let notes =
-            bytemuck::try_zeroed_box().map_err(|()| crate::memory::lacking("the engine"))?;
+    pub fn new(plies: usize) -> Self {
         let frame = |_| Frame {
             survey: Survey::new(),
             is_surveyed: false,
@@ -68,7 +45,7 @@ impl Memory {
             ranked: Vec::new(),
             is_sorted: false,
         };
-        Ok(Self { notes, frames: (0..plies).map(frame).collect(), reader: Reader::new() })
+        Self { frames: (0..plies).map(frame).collect(), reader: Reader::new() }
     }
 }
 
@@ -78,6 +55,7 @@ pub struct Judge<'a> {
     kernel: Kernel,
     /// Keys know nothing of the rules or the network.
     salt: u64,
+    notes: &'a Notes,
     memory: &'a mut Memory,
     /// The key of the position that the reader last looked at.
     seen: Option<u64>,
@@ -88,6 +66,7 @@ impl<'a> Judge<'a> {
         network: &'a Network,
         root: &Position,
         kernel: Kernel,
+        notes: &'a Notes,
         memory: &'a mut Memory,
     ) -> Self {
         let rules = root.rules();
@@ -97,6 +76,7 @@ impl<'a> Judge<'a> {
             weights: &network.weights,
             kernel,
             salt: mix(network.salt ^ board),
+            notes,
             memory,
             seen: None,
         }
@@ -111,11 +91,13 @@ impl<'a> Judge<'a> {
     /// Says that the position at `ply` is a new one.
     #[inline]
     pub fn glance(&mut self, position: &Position, key: Key, ply: usize) -> Glance {
-        let (key, Memory { notes, frames, reader }) = (key.short() ^ self.salt, &mut *self.memory);
-        let (frame, note) = (&mut frames[ply], &mut notes[key as usize % NOTES]);
+        let (key, Memory { frames, reader }) = (key.short() ^ self.salt, &mut *self.memory);
+        let frame = &mut frames[ply];
         frame.ranked.clear();
-        frame.is_surveyed = note.key != key;
-        if frame.is_surveyed {
+        if let Some(note) = self.notes.get(key) {
+            (frame.note, frame.is_surveyed) = (note, false);
+        } else {
+            frame.is_surveyed = true;
             frame.survey.look(position);
             let score = if frame.survey.win().is_some() {
                 Score::win_in(1)
@@ -124,17 +106,17 @@ impl<'a> Judge<'a> {
                 reader.score(self.weights, &frame.survey, self.kernel)
             };
             let is_threatened = frame.survey.threat().is_some().into();
-            *note = Note { key, score: score.to_bits(), is_threatened, ..Note::zeroed() };
+            frame.note = Note { key, score: score.to_bits(), is_threatened, ..Note::zeroed() };
+            self.notes.put(frame.note);
         }
-        frame.note = *note;
-        Glance { score: Score::from_bits(note.score), is_threatened: note.is_threatened != 0 }
+        let Note { score, is_threatened, .. } = frame.note;
+        Glance { score: Score::from_bits(score), is_threatened: is_threatened != 0 }
     }
 
     /// Has the cache fetch what a glance will need.
     #[inline]
     pub fn expect(&self, key: Key) {
-        let at = (key.short() ^ self.salt) as usize % NOTES;
-        crate::agent::prefetch(&self.memory.notes[at..=at]);
+        self.notes.expect(key.short() ^ self.salt);
     }
 
     /// The move in place `index`, if there are so many.
@@ -158,7 +140,7 @@ impl<'a> Judge<'a> {
 
     fn rank(&mut self, position: &Position, ply: usize) {
         self.survey(position, ply);
-        let Memory { notes, frames, reader } = &mut *self.memory;
+        let Memory { frames, reader } = &mut *self.memory;
         let Frame { survey, note, ranked, is_sorted, .. } = &mut frames[ply];
         if self.seen.replace(note.key) != Some(note.key) {
             reader.look(self.weights, survey, self.kernel);
@@ -171,7 +153,7 @@ impl<'a> Judge<'a> {
         );
         note.candidates = first.map(|ranked| ranked.candidate().0);
         note.surprises = first.map(|ranked| ranked.surprise() as u8);
-        notes[note.key as usize % NOTES] = *note;
+        self.notes.put(*note);
     }
 
     #[inline]

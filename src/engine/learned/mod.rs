@@ -8,6 +8,7 @@ mod instinct;
 mod judge;
 pub mod lessons;
 mod network;
+mod notes;
 mod reader;
 mod root;
 mod search;

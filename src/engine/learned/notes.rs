@@ -1,0 +1,91 @@
+//! What the network has said of positions, for all the threads of a search.
+//!
+//! A search comes to most positions again and again, so the answers are kept, from one search to
+//! the next too. They depend only on the position and the network, so that changes no result.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::error::Result;
+use crate::memory;
+
+/// 4 MB.
+const SLOTS: usize = 1 << 16;
+/// How many of a position's moves are kept.
+pub const KEPT: usize = 16;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Note {
+    pub key: u64,
+    pub score: i16,
+    pub is_threatened: u16,
+    /// How many moves it has, or 0 if they have not been ranked.
+    pub count: u32,
+    pub candidates: [u16; KEPT],
+    pub surprises: [u8; KEPT],
+}
+
+/// A note in one cache line, with the sum of its other words added to its key. As in the table,
+/// a slot that two threads used at once then matches no key.
+#[derive(Zeroable)]
+#[repr(align(64))]
+struct Slot([AtomicU64; 8]);
+
+fn checksum(words: &[u64; 8]) -> u64 {
+    words[1..].iter().fold(0, |sum, &word| sum.wrapping_add(word))
+}
+
+pub struct Notes(Box<[Slot; SLOTS]>);
+
+impl Notes {
+    pub fn new() -> Result<Self> {
+        bytemuck::try_zeroed_box().map(Self).map_err(|()| memory::lacking("the engine"))
+    }
+
+    #[inline]
+    fn slot(&self, key: u64) -> &Slot {
+        &self.0[key as usize % SLOTS]
+    }
+
+    #[inline]
+    pub fn get(&self, key: u64) -> Option<Note> {
+        let mut words = self.slot(key).0.each_ref().map(|word| word.load(Relaxed));
+        words[0] = words[0].wrapping_sub(checksum(&words));
+        (words[0] == key).then(|| bytemuck::cast(words))
+    }
+
+    #[inline]
+    pub fn put(&self, note: Note) {
+        let mut words: [u64; 8] = bytemuck::cast(note);
+        words[0] = words[0].wrapping_add(checksum(&words));
+        self.slot(note.key).0.iter().zip(words).for_each(|(slot, word)| slot.store(word, Relaxed));
+    }
+
+    /// Has the cache fetch a position's slot.
+    #[inline]
+    pub fn expect(&self, key: u64) {
+        crate::agent::prefetch(std::slice::from_ref(self.slot(key)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_note_that_is_half_written_is_not_found() {
+        let (notes, key) = (Notes::new().unwrap(), 0x1234_5678_9abc_def0);
+        let ranked =
+            Note { key, count: 16, candidates: [7; KEPT], surprises: [9; KEPT], ..Note::zeroed() };
+        for lagging in 0..8 {
+            notes.put(Note { key, ..Note::zeroed() });
+            let old = notes.slot(key).0[lagging].load(Relaxed);
+            notes.put(ranked);
+            assert_eq!(notes.get(key).map(|note| note.candidates), Some([7; KEPT]));
+            notes.slot(key).0[lagging].store(old, Relaxed);
+            assert!(notes.get(key).is_none());
+        }
+    }
+}
