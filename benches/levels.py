@@ -1,4 +1,4 @@
-"""`rate` of each rung, disguised as a user's function. A run that was stopped resumes."""
+"""`rate` of each yardstick rung, disguised as a user's function. A run that was stopped resumes."""
 
 import json
 import random
@@ -7,6 +7,7 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from pathlib import Path
 
 import phutball as pb
+from ladder import YARDSTICKS
 from phutball import players
 from timing import report, target
 
@@ -34,7 +35,7 @@ def main() -> None:
     UNFINISHED.mkdir(parents=True, exist_ok=True)
     everything = []
     with ProcessPoolExecutor() as pool:
-        for level in players._LADDER:
+        for level in range(1, YARDSTICKS + 1):
             runs = runs_of(level, pool)
             near = sum(error <= 1 for error, _, _ in runs) / RUNS
             target(f"level {level}: share of runs within one level", near, at_least=0.9)

@@ -16,6 +16,7 @@ GROUPS = [
     "learned",
     "duels",
     "ladder",
+    "rungs",
     "ratings",
     "levels",
     "search",
