@@ -89,6 +89,6 @@ def test_the_lower_rungs_of_the_ladder_are_evenly_spaced():
 )
 def test_bad_texts(text):
     with pytest.raises(
-        pb.NotationError, match=r"level:1 to level:17.*depth, nodes, seconds, noise"
+        pb.NotationError, match=r"level:1 to level:25.*depth, nodes, seconds, noise"
     ):
         players.parse(text)

@@ -28,12 +28,14 @@ def disguised(level, seed):
 @pytest.mark.parametrize("board", ["19x15", "13x11", "9x7"])
 def test_the_published_ladders_rise_and_are_in_the_manual(board):
     elos = PUBLISHED[board]
-    assert (len(elos), elos[9]) == (len(players._LADDER), 0)
+    assert elos[9] == 0
+    assert 17 <= len(elos) <= len(PUBLISHED["19x15"]) == len(players._LADDER)
     assert all(np.diff(elos) > 0)
     manual = (HERE.parent / "docs" / "players.md").read_text("utf-8")
-    rows = [line.split(" | ") for line in manual.splitlines() if line[2:4].strip().isdigit()]
-    column = 2 + list(PUBLISHED).index(board)
-    assert [int(row[column].split()[0]) for row in rows] == elos[::-1]
+    rows = [line.split("|") for line in manual.splitlines() if line[2:4].strip().isdigit()]
+    cells = [row[3 + list(PUBLISHED).index(board)].split() for row in rows]
+    assert [int(cell[0]) for cell in cells if cell] == elos[::-1]
+    assert [players.parse(row[2].strip(" `")) for row in rows[::-1]] == [*players._LADDER.values()]
 
 
 @pytest.mark.parametrize("level", range(1, 13))
@@ -54,6 +56,13 @@ def test_every_level_is_found_in_made_up_results(openings):
     assert np.abs(elo - truths).max() < 200
     assert 0.92 < np.mean((low < truths) & (truths < high)) < 0.98
     assert games.max() <= 400
+
+
+def test_the_engine_is_placed_above_the_yardsticks():
+    found = pb.rate(players.Engine(nodes=400), rules="13x11", games=96)
+    assert found.bound is None
+    assert found.level_high > found.level > 17
+    assert {"level:18", "level:19"} & set(found.data.table()["red"].to_pylist())
 
 
 def test_the_board_sets_the_scale():
@@ -104,7 +113,7 @@ def test_its_games_can_be_rated_with_others():
 def test_truncated_games_give_no_rating():
     with pytest.warns(UserWarning, match="Raise max_turns"):
         found = pb.rate("level:5", max_turns=1)
-    assert (found.elo, found.level_low, found.level_high, found.bound) == (None, 1, 17, None)
+    assert (found.elo, found.level_low, found.level_high, found.bound) == (None, 1, 25, None)
     assert "could be at any level" in str(found)
 
 

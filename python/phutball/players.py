@@ -381,7 +381,7 @@ _KINDS: dict[str, type[Player]] = {
     "mcts": Mcts,
 }
 
-# These never change. Each gives its own budget and noise, so that no default can move it.
+# Up to 17 these never change. Each gives its own budget and noise, so that no default can move it.
 _LADDER: dict[int, Player] = {
     1: Greedy(noise=0.99),
     2: Greedy(noise=0.96),
@@ -401,6 +401,15 @@ _LADDER: dict[int, Player] = {
     16: AlphaBeta(nodes=6500, noise=0.0),
     # Its budget is _LEVEL_17_NODES. Stored folders call it "alphabeta", so it takes no option.
     17: AlphaBeta(noise=0.0),
+    # These keep their ratings. When the engine changes, so must their nodes: see benches/rungs.py.
+    18: Engine(nodes=300),
+    19: Engine(nodes=600),
+    20: Engine(nodes=1200),
+    21: Engine(nodes=2500),
+    22: Engine(nodes=6000),
+    23: Engine(nodes=16_000),
+    24: Engine(nodes=50_000),
+    25: Engine(nodes=1_200_000),
 }
 
 

@@ -1,4 +1,4 @@
-"""The ladder's published ratings, which `make bench ONLY=ladder` writes to ladder.json."""
+"""The ladder's published ratings, which `make bench ONLY="ladder rungs"` writes to ladder.json."""
 
 import dataclasses
 import functools

@@ -141,8 +141,11 @@ def rate(
     for fault in faults:
         warnings.warn(printable(fault), stacklevel=2)
     elo, low, high = estimate(ladder, played)
+    is_decided = bool(meetings.weights.any())
+    if not is_decided:  # The interval is then the prior's, which is shorter than the ladder.
+        low, high = ladder.elos[0], ladder.elos[-1]
     above, below = low > ladder.elos[-1], high < ladder.elos[0]
-    is_scaled = ladder.is_published and bool(meetings.weights.any())
+    is_scaled = ladder.is_published and is_decided
     points = played.points_of(0)
     return Rating(
         name=next(iter(named([player]))),
