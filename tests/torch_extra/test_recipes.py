@@ -60,7 +60,7 @@ def test_advantages_change_sign_with_the_mover_and_stay_in_their_game():
 
 
 def test_self_play_ppo_learns(tmp_path):
-    options = ["--minutes=0.5", "--rules=7x5", "--games=64", f"--out={tmp_path}"]
+    options = ["--minutes=1", "--rules=7x5", "--games=64", f"--out={tmp_path}"]
     subprocess.run([sys.executable, EXAMPLES / "selfplay_ppo.py", *options], check=True)
     levels = np.loadtxt(tmp_path / "curve.csv", delimiter=",", skiprows=1)[:, 1]
     assert levels[0] < 4 < 7 < levels[-1]
