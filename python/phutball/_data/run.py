@@ -14,9 +14,9 @@ from phutball import _native
 from phutball._data import folder, local, remote
 from phutball._data.dataset import Dataset, local_path
 from phutball._data.job import Job
-from phutball._data.progress import bar
 from phutball._data.scan import scan
 from phutball._data.shard import Shard
+from phutball._progress import bar
 
 Keep = Callable[[int, bytes], None]
 """Takes a shard, after the number of its first game."""

@@ -12,10 +12,10 @@ import numpy as np
 
 from phutball._data.dataset import Dataset
 from phutball._data.job import MAX_GAMES, Job, named
-from phutball._data.progress import bar
 from phutball._data.run import Runner
 from phutball._native import Position, Rules, Setup
 from phutball._pickles import Versioned
+from phutball._progress import bar
 from phutball._ratings import notes
 from phutball._ratings.elo import Fit
 from phutball._ratings.games import Games, read_as

@@ -12,10 +12,10 @@ import pyarrow as pa
 from phutball._data.dataset import Dataset
 from phutball._data.job import named
 from phutball._data.ordered import Judge, run_until
-from phutball._data.progress import gauge
 from phutball._data.run import Runner, run
 from phutball._native import Rules, Setup
 from phutball._pickles import Versioned
+from phutball._progress import gauge
 from phutball._ratings import notes
 from phutball._ratings.elo import Fit
 from phutball._ratings.games import Games, read_as, scores
