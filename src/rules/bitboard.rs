@@ -52,6 +52,14 @@ impl Bitboard {
         self.0[point.row()] |= 1 << (point.index() % 32);
     }
 
+    /// Adds a point of the board and its eight neighbours.
+    #[inline]
+    pub fn insert_around(&mut self, point: Point) {
+        for row in [point.row() + 31, point.row(), point.row() + 1] {
+            self.0[row % 32] |= 7 << (point.col() % 32);
+        }
+    }
+
     #[inline]
     pub fn toggle(&mut self, point: Point) {
         self.0[point.row()] ^= 1 << (point.index() % 32);
@@ -112,6 +120,12 @@ impl Bitboard {
         Self(*reversed[31 - last % 32..].first_chunk().expect("half of it is padding"))
     }
 
+    /// The first `cols` columns in reverse order. It has no members beyond them.
+    #[inline(always)]
+    pub fn mirrored(&self, cols: usize) -> Self {
+        Self::from_rows(|row| self.row(row).reverse_bits() >> (32 - cols))
+    }
+
     /// Every member moved one step.
     #[inline(always)]
     pub fn shifted(&self, dir: Direction) -> Self {
@@ -122,6 +136,13 @@ impl Bitboard {
             *slot = if right < 0 { word >> 1 } else { word << right };
         }
         moved
+    }
+
+    /// The members and their neighbours.
+    #[inline(always)]
+    pub fn grown(&self) -> Self {
+        let wide = *self | self.shifted(Direction::E) | self.shifted(Direction::W);
+        wide | wide.shifted(Direction::N) | wide.shifted(Direction::S)
     }
 }
 

@@ -219,7 +219,7 @@ impl Position {
         // Bit `i` goes to bit `8 - i`, as in `Direction::mirrored`.
         let hops = Directions::from_bits(self.hops.bits().reverse_bits().rotate_left(1));
         Self {
-            men: Bitboard::from_rows(|row| self.men.row(row).reverse_bits() >> (32 - cols)),
+            men: self.men.mirrored(cols),
             ball: Point::new(self.ball.row(), cols - 1 - self.ball.col()),
             hops,
             ..*self

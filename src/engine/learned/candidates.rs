@@ -1,7 +1,7 @@
 //! The moves that deserve a look.
 
 use super::survey::{MOVER, OPPONENT, Survey};
-use crate::rules::{Bitboard, Direction, Hop, Key, Move, Point, Position};
+use crate::rules::{Bitboard, Hop, Key, Move, Point, Position};
 use crate::tactics::spoiling_points;
 
 /// Names a move among those of its position: a placement's point in the mover's frame, or
@@ -119,7 +119,7 @@ impl Candidates {
             }
             // Everything near the ball may do harm, so one move that changes no jump is listed.
             None => {
-                let near = grown(landings);
+                let near = landings.grown();
                 (near, free - near)
             }
         };
@@ -137,13 +137,6 @@ impl Candidates {
         }
         self.all.extend(idle(position, &others).map(Candidate::place));
     }
-}
-
-/// The points and their neighbours.
-#[inline(always)]
-fn grown(points: &Bitboard) -> Bitboard {
-    let wide = *points | points.shifted(Direction::E) | points.shifted(Direction::W);
-    wide | wide.shifted(Direction::N) | wide.shifted(Direction::S)
 }
 
 /// The one of `points` that is least likely ever to serve the opponent: on the row nearest to

@@ -24,6 +24,19 @@ fn hop(men: &Bitboard, from: &Bitboard, jumped: &mut Bitboard) -> Bitboard {
     landings
 }
 
+/// Where a jump from `ball` could land, and the men that it could take.
+#[inline]
+pub fn reach(board: &Bitboard, men: &Bitboard, ball: Point) -> (Bitboard, Bitboard) {
+    let mut frontier = Bitboard::from_iter([ball]);
+    let (mut reached, mut jumped) = (Bitboard::EMPTY, Bitboard::EMPTY);
+    while !frontier.is_empty() {
+        let landings = hop(men, &frontier, &mut jumped);
+        frontier = (landings & *board) - reached;
+        reached = reached | landings;
+    }
+    (reached, jumped)
+}
+
 /// The men that a jump from `ball` could touch, or None if it cannot come to `goal`.
 /// No other man has any bearing on the jump.
 pub fn men_in_play(
@@ -32,13 +45,7 @@ pub fn men_in_play(
     men: &Bitboard,
     ball: Point,
 ) -> Option<Bitboard> {
-    let mut frontier = Bitboard::from_iter([ball]);
-    let (mut reached, mut jumped) = (Bitboard::EMPTY, Bitboard::EMPTY);
-    while !frontier.is_empty() {
-        let landings = hop(men, &frontier, &mut jumped);
-        frontier = (landings & *board) - reached;
-        reached = reached | landings;
-    }
+    let (reached, jumped) = reach(board, men, ball);
     (!(reached & *goal).is_empty()).then_some(jumped)
 }
 

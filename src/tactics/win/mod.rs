@@ -9,7 +9,7 @@
 //! 3. [`restarts`] of a pruned search, each in another order, find the hard wins.
 //! 4. [`refine`]ment follows a few men exactly, and proves the hard non-wins.
 
-mod flood;
+pub mod flood;
 mod refine;
 mod restarts;
 
