@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use std::time::Duration;
 
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -151,6 +152,22 @@ pub fn choice<T: Copy>(name: &str, value: &Object, options: &[(&str, T)]) -> PyR
             Err(PyValueError::new_err(format!("{name} must be {}, not {}", names(), value.repr()?)))
         }
     }
+}
+
+pub fn number(name: &str, value: &Object, range: RangeInclusive<f64>) -> PyResult<f64> {
+    let number: f64 = value.extract().map_err(|_| wrong_type(name, "a number", value))?;
+    if !range.contains(&number) {
+        return Err(PyValueError::new_err(format!(
+            "{name} must be from {} to {}, not {number}",
+            range.start(),
+            range.end()
+        )));
+    }
+    Ok(number)
+}
+
+pub fn seconds(value: Option<&Object>) -> PyResult<Option<Duration>> {
+    value.map(|value| number("seconds", value, 1e-4..=1e6).map(Duration::from_secs_f64)).transpose()
 }
 
 pub fn features(value: Option<&Object>) -> PyResult<Features> {

@@ -1,14 +1,13 @@
 //! The handle behind each class of `phutball.players`.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::analysis::Analysis;
-use super::arguments::{self, Flag, Int, Object, Seed, wrong_type};
+use super::arguments::{self, Flag, Int, Object, Seed, number, wrong_type};
 use super::callbacks::Callback;
 use super::gil::{thread_count, without_gil};
 use super::network::PyNetwork;
@@ -36,29 +35,16 @@ impl From<Player> for PyPlayer {
     }
 }
 
-fn number(name: &str, value: &Object, range: std::ops::RangeInclusive<f64>) -> PyResult<f64> {
-    let number: f64 = value.extract().map_err(|_| wrong_type(name, "a number", value))?;
-    if !range.contains(&number) {
-        return Err(PyValueError::new_err(format!(
-            "{name} must be from {} to {}, not {number}",
-            range.start(),
-            range.end()
-        )));
-    }
-    Ok(number)
-}
-
 fn limits(
     depth: Option<Int>,
     nodes: Option<Int>,
     seconds: Option<&Object>,
     max_depth: u8,
 ) -> PyResult<Limits> {
-    let seconds = seconds.map(|seconds| number("seconds", seconds, 1e-4..=1e6));
     Ok(Limits {
         depth: depth.map(|depth| depth.within("depth", 1..=max_depth)).transpose()?,
         nodes: nodes.map(|nodes| nodes.within("nodes", 1..=u64::MAX)).transpose()?,
-        time: seconds.transpose()?.map(Duration::from_secs_f64),
+        time: arguments::seconds(seconds)?,
     })
 }
 
