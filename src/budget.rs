@@ -1,6 +1,6 @@
 //! The budget of a search.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result, refuse};
 use crate::workers::Workers;
@@ -24,6 +24,18 @@ impl<'a> Budget<'a> {
 
     pub fn used(&self) -> u64 {
         self.used
+    }
+
+    pub fn left(&self) -> u64 {
+        self.limit.saturating_sub(self.used)
+    }
+
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    pub fn workers(&self) -> &'a Workers<'a> {
+        self.workers
     }
 
     /// Sets the limit to `nodes` more than have been used.

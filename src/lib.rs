@@ -19,6 +19,8 @@ pub mod tactics;
 
 pub mod engine;
 
+pub mod proof;
+
 pub mod mcts;
 
 pub mod players;

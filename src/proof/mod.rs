@@ -1,0 +1,9 @@
+//! Forced wins, proofs and their checker.
+//!
+//! The searches here return a *zone* with each result: the points that it depends on. The result
+//! holds in every position with the same ball that has the same men in the zone (after Thomsen,
+//! 2000). So once a pass or an idle placement has failed, only the placements in its zone are left.
+
+mod patterns;
+mod zone;
+
