@@ -4,8 +4,13 @@
 //! holds in every position with the same ball that has the same men in the zone (after Thomsen,
 //! 2000). So once a pass or an idle placement has failed, only the placements in its zone are left.
 
+mod book;
 mod forced;
 mod patterns;
+mod step;
+mod strategy;
 mod zone;
 
 pub use forced::{Forced, MAX_TURNS};
+pub use step::{Answer, Step};
+pub use strategy::Proof;
