@@ -5,6 +5,8 @@
 //! 2000). So once a pass or an idle placement has failed, only the placements in its zone are left.
 
 mod book;
+mod check;
+mod file;
 mod forced;
 mod patterns;
 mod step;
