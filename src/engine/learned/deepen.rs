@@ -13,6 +13,7 @@ use super::notes::Notes;
 use super::root::{self, Root};
 use super::search::{MAX_PLY, Search, Shared, TURN, Variation};
 use super::table::Table;
+use super::verdicts::{Prover, Verdicts};
 use crate::agent::Kernel;
 use crate::budget::{Budget, unless_spent};
 use crate::engine::{Limits, Score};
@@ -59,6 +60,8 @@ pub struct Analysis {
     /// The whole turns of the last iteration that was finished.
     pub depth: u8,
     pub nodes: u64,
+    /// Those of the exact solver, which no limit on nodes counts.
+    pub exact_nodes: u64,
 }
 
 /// The calling thread's memory, kept between searches.
@@ -83,6 +86,19 @@ impl Engine {
         rng: &mut Rng,
         workers: &Workers,
     ) -> Result<Analysis> {
+        self.analyse_proving(position, earlier, top, rng, None, workers)
+    }
+
+    /// As [`Engine::analyse`], and `prover` has part of the budget for the results that it announces.
+    pub fn analyse_proving<'a>(
+        &self,
+        position: &Position,
+        earlier: &[u64],
+        top: usize,
+        rng: &mut Rng,
+        prover: Option<Prover<'a>>,
+        workers: &'a Workers,
+    ) -> Result<Analysis> {
         position.require_ongoing()?;
         let deadline = self.limits.time.map(|time| Instant::now() + time);
         // Taken out rather than borrowed, since a signal handler may search in the middle of a search.
@@ -102,11 +118,13 @@ impl Engine {
             trail: trail.clone(),
             line: Vec::new(),
         });
-        let analysis =
-            self.deepen(position, top, rng, &mut space.table, &mut searches.collect::<Vec<_>>());
+        let mut searches: Vec<Search> = searches.collect();
+        let verdicts = Verdicts::new(prover, Budget::new(0, deadline, workers));
+        let analysis = self.deepen(position, top, rng, &mut space.table, &mut searches, verdicts);
+        let exact_nodes = searches.iter().map(|search| search.exact.used()).sum();
         space.memories.truncate(KEPT_MEMORIES);
         WORKSPACE.set(space);
-        analysis
+        Ok(Analysis { exact_nodes, ..analysis? })
     }
 
     fn deepen(
@@ -116,6 +134,7 @@ impl Engine {
         rng: &mut Rng,
         table: &mut Table,
         searches: &mut [Search],
+        mut verdicts: Verdicts,
     ) -> Result<Analysis> {
         let Search { judge, exact, .. } = &mut searches[0];
         let win = unless_spent(root::winning_move(position, exact))?.flatten();
@@ -127,6 +146,7 @@ impl Engine {
                 favourites: vec![win],
                 depth: 1,
                 nodes: 1,
+                exact_nodes: 0,
             });
         }
         let mut root = Root::new(position, win, judge, exact, rng)?;
@@ -136,6 +156,7 @@ impl Engine {
             favourites: Vec::new(),
             depth: 0,
             nodes: 0,
+            exact_nodes: 0,
         };
         table.clear();
         let deepest = i32::from(self.limits.depth.unwrap_or(MAX_DEPTH)) * TURN;
@@ -148,7 +169,7 @@ impl Engine {
                 .map_or(u64::MAX, |nodes| (nodes - analysis.nodes) / threads as u64);
             searches.iter_mut().for_each(|search| search.budget.allow(share));
             let (best, is_finished) = iterate(&root, table, &mut searches[..threads], depth, top)?;
-            analysis.nodes = searches.iter().map(|search| search.budget.used()).sum();
+            let searched = searches.iter().map(|search| search.budget.used()).sum();
             if is_finished {
                 analysis.depth = (depth / TURN) as u8;
             }
@@ -166,7 +187,10 @@ impl Engine {
                 }
                 analysis.favourites.push(analysis.choices[0].line[0].clone());
                 root.promote(&indices);
+                let limit = self.limits.nodes.unwrap_or(u64::MAX);
+                verdicts.settle(position, &mut analysis.choices, searched, limit)?;
             }
+            analysis.nodes = searched + verdicts.nodes();
             if !is_finished || analysis.choices.iter().all(|choice| choice.is_proved) {
                 break;
             }

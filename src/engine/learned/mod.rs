@@ -15,6 +15,7 @@ mod search;
 mod sketch;
 mod survey;
 mod table;
+mod verdicts;
 
 pub use deepen::{Analysis, Choice, Engine, MAX_DEPTH, REMEMBERED};
 pub use features::{MOVE_FEATURES, PER_MOVE, POSITION_FEATURES};
