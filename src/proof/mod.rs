@@ -8,6 +8,7 @@ mod book;
 mod check;
 mod file;
 mod forced;
+mod guide;
 mod patterns;
 mod step;
 mod strategy;
