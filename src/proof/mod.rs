@@ -10,10 +10,13 @@ mod file;
 mod forced;
 mod guide;
 mod patterns;
+mod search;
+mod solve;
 mod step;
 mod strategy;
 mod zone;
 
 pub use forced::{Forced, MAX_TURNS};
+pub use solve::{Progress, Solver, analyse};
 pub use step::{Answer, Step};
 pub use strategy::Proof;

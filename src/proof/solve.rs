@@ -1,0 +1,154 @@
+//! Finding a proof: for which side, on which threads, and within what limits.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::guide::Guide;
+use super::search::{Open, Search, Shared, Terms};
+use super::step::Answer;
+use super::strategy::Proof;
+use crate::budget::{Budget, unless_spent};
+use crate::engine::learned::{Analysis, Engine, Network};
+use crate::error::{Error, Result, refuse};
+use crate::random::Rng;
+use crate::rules::{Position, Side};
+use crate::workers::Workers;
+
+/// One of several threads goes back to the root after this many nodes, to see what the others have done.
+const STINT: u64 = 500_000;
+const BUSY_SLOTS: usize = 1 << 12;
+/// Freeing this much takes long enough to keep a user waiting.
+const SLOW_TO_FREE: usize = 64 << 20;
+
+/// How far a search has come, for another thread to read.
+#[derive(Default)]
+pub struct Progress {
+    pub nodes: AtomicU64,
+    pub steps: AtomicU64,
+}
+
+pub struct Solver {
+    pub network: Arc<Network>,
+    pub max_nodes: u64,
+    pub time: Option<Duration>,
+    /// For the steps and the plans.
+    pub max_bytes: usize,
+}
+
+impl Solver {
+    /// A proof for whichever side wins. Not finding one is an error of the budget.
+    /// It leaves `workers` stopped if they are several.
+    pub fn solve(
+        &self,
+        position: &Position,
+        progress: &Progress,
+        workers: &Workers,
+    ) -> Result<Proof> {
+        position.require_ongoing()?;
+        let (threads, deadline) = (workers.threads(), self.time.map(|time| Instant::now() + time));
+        let (shared, found) = (self.shared(threads, progress), OnceLock::new());
+        let ended = workers.for_each(0..threads, |_| {
+            let budget = Budget::new(self.max_nodes.div_ceil(threads as u64), deadline, workers);
+            let stint = if threads == 1 { u64::MAX } else { STINT };
+            let result = in_rounds(&shared, &mut Search::new(&shared, budget), position, stint)?;
+            found.get_or_init(|| result);
+            Err(Error::Stopped) // The first to finish ends the others, as a failure would.
+        });
+        let is_full = shared.is_full();
+        let book = shared.book.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let proof = found.get().map(|&(winner, first)| {
+            let (steps, first) = book.needed_by(first);
+            Proof::new(*position, winner, steps, first)
+        });
+        if book.bytes() > SLOW_TO_FREE {
+            std::thread::Builder::new().spawn(move || drop(book)).ok();
+        }
+        let limit = match (proof, ended) {
+            (Some(proof), Err(Error::Stopped | Error::Budget(_))) => return Ok(proof),
+            (_, Err(error)) if !matches!(error, Error::Budget(_)) => return Err(error),
+            _ if is_full => format!("{} MB of memory", self.max_bytes >> 20),
+            _ => match self.time.filter(|_| deadline <= Some(Instant::now())) {
+                Some(time) => format!("{} seconds", time.as_secs_f64()),
+                None => format!("{} nodes", self.max_nodes),
+            },
+        };
+        refuse!(
+            Budget,
+            "no win was proved for either side within {limit}, in which it found {} patterns; \
+             allow it more, though the position may also be a draw",
+            progress.steps.load(Relaxed)
+        )
+    }
+
+    fn shared<'a>(&self, threads: usize, progress: &'a Progress) -> Shared<'a> {
+        let slots = if threads == 1 { 0 } else { BUSY_SLOTS };
+        Shared {
+            book: Default::default(),
+            guide: Guide::new(self.network.clone()),
+            busy: (0..slots).map(|_| AtomicU64::default()).collect(),
+            max_bytes: self.max_bytes,
+            progress,
+        }
+    }
+}
+
+/// Tries each side in turn, ever harder. The engine soon gives up for the side that is behind.
+fn in_rounds(
+    shared: &Shared,
+    search: &mut Search,
+    position: &Position,
+    stint: u64,
+) -> Result<(Side, Answer)> {
+    loop {
+        let round = shared.guide.round();
+        for winner in [position.turn(), !position.turn()] {
+            while shared.guide.round() == round {
+                let until = search.budget.used().saturating_add(stint);
+                match search.prove(
+                    position,
+                    winner,
+                    Terms { turns: None, until, only_imitates: false },
+                )? {
+                    Ok(claim) => return Ok((winner, claim.answer)),
+                    Err(Open::GivenUp) => break,
+                    Err(Open::OutOfNodes) => {}
+                }
+            }
+        }
+        shared.guide.end_round(round);
+    }
+}
+
+/// As [`Engine::analyse`], and spends part of the engine's budget on proving the wins and losses
+/// that it announces.
+pub fn analyse(
+    engine: &Engine,
+    position: &Position,
+    top: usize,
+    rng: &mut Rng,
+    workers: &Workers,
+) -> Result<Analysis> {
+    const MOST_BYTES: usize = 64 << 20;
+    let progress = Progress::default();
+    let solver = Solver {
+        network: engine.network.clone(),
+        max_nodes: u64::MAX,
+        time: None,
+        max_bytes: MOST_BYTES,
+    };
+    let mut shared = None;
+    let mut prover = |position: &Position, winner, turns, budget: &mut Budget| {
+        let shared = &*shared.get_or_insert_with(|| solver.shared(1, &progress));
+        let deadline = budget.time_left().map(|time| Instant::now() + time);
+        let mut search = Search::new(shared, Budget::new(budget.left(), deadline, workers));
+        let terms = Terms { turns: Some(turns), until: u64::MAX, only_imitates: false };
+        let attempt = unless_spent(search.prove(position, winner, terms))?;
+        if matches!(attempt, Some(Err(Open::GivenUp))) {
+            shared.guide.end_round(shared.guide.round());
+        }
+        unless_spent(budget.spend(search.budget.used()))?;
+        Ok(matches!(attempt, Some(Ok(_))))
+    };
+    engine.analyse_proving(position, &[], top, rng, Some(&mut prover), workers)
+}
