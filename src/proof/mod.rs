@@ -10,6 +10,7 @@ mod file;
 mod forced;
 mod guide;
 mod patterns;
+pub mod puzzles;
 mod search;
 mod solve;
 mod step;
