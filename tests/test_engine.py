@@ -55,8 +55,8 @@ def test_it_agrees_with_the_exact_solver_on_any_board(seed):
         elif tactics.defences(position):
             assert not after.winner
             assert not tactics.winning_jump(after)
-            assert found.proved == (found.score in (997, 998))
-            assert not (found.proved and tactics.defences(after))
+            assert found.proved or found.score not in (997, 998)
+            assert not (found.score in (997, 998) and tactics.defences(after))
         else:
             must_score = all(position.play(move).winner for move in position.moves())
             assert (found.score, found.proved) == (-999 if must_score else -998, True)
@@ -109,11 +109,26 @@ def test_it_sees_the_loss_that_the_classic_engine_does_not():
 
 
 def test_a_guess_is_searched_on_and_is_not_called_proved():
-    found = Engine(nodes=300_000).analyse("9x7 red ball d5 men f5 a6 c6 b7 b8")
-    assert not found.proved
-    assert found.nodes == 300_000 or found.depth == 60
+    found = Engine(nodes=300_000).analyse("11x11")
+    assert (found.score > 900, found.proved, found.nodes) == (True, False, 300_000)
     position = pb.Position.parse("red ball d6 men d4 j6 j13 n14")
     assert_borne_out(position, Engine(nodes=300_000).analyse(position))
+
+
+def test_what_it_calls_proved_is_won_or_lost_in_that_time():
+    games = pb.selfplay(games=12, player="engine:nodes=50,noise=0.2", rules="9x5", opening=3)
+    scores = set()
+    for position in (position for game in games for position in game.positions[:-1]):
+        best = Engine(nodes=3000).analyse(position, top=3)
+        assert best.nodes <= 3000
+        for found in (each for each in (best, *best.alternatives) if each.proved):
+            after, turns = position.play(found.move), len(found.line) // 2
+            if 0 < turns <= 4:
+                replies = [after] if found.score < 0 else map(after.play, after.moves())
+                assert all(p.winner or tactics.forced_win(p, turns=turns) for p in replies)
+                scores.add(found.score)
+    assert scores >= {997, 995, 993, 991, -998, -996, -994, -992}
+    assert Engine().analyse("9x9").proved
 
 
 @pytest.mark.parametrize("top", [1, 3])

@@ -19,7 +19,7 @@ use crate::engine::learned::{self, Engine};
 use crate::engine::{Limits, classic};
 use crate::mcts::{Mcts, Settings};
 use crate::players::{Noise, Player};
-use crate::random;
+use crate::{proof, random};
 
 #[pyclass(name = "Player", module = "phutball._native", frozen)]
 pub struct PyPlayer {
@@ -166,7 +166,7 @@ impl PyPlayer {
             Player::Engine { engine, .. } => {
                 let top = top.within("top", 1..=1000)?;
                 let found = without_gil(py, 1, |workers| {
-                    engine.analyse(&position, &[], top, &mut rng, workers)
+                    proof::analyse(engine, &position, top, &mut rng, workers)
                 })?;
                 Analysis::of_learned(py, found)
             }
