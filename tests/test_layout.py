@@ -13,6 +13,7 @@ RUST = [
     "agent",
     "tactics",
     "engine",
+    "proof",
     "mcts",
     "players",
     "batch",
@@ -88,7 +89,9 @@ def test_python_folders():
                         upward.add((name, parts[1]))
     entry_points = {pair for pair in upward if pair[0] in ("__init__.py", "__main__.py")}
     # Whatever shows itself calls the one drawing, and loads it only then.
-    assert upward - entry_points == {("_game.py", "display"), ("envs/_core.py", "display")}
+    assert upward - entry_points == {
+        (name, "display") for name in ("_game.py", "_proof.py", "envs/_core.py")
+    }
 
 
 @pytest.mark.parametrize("module", [pb, pb.players, pb.tactics, pb.envs, pb.display])

@@ -20,6 +20,7 @@ __all__ = [
     "Envs",
     "Examples",
     "Finished",
+    "ForcedWin",
     "IllegalMoveError",
     "Inputs",
     "Job",
@@ -32,6 +33,7 @@ __all__ = [
     "Player",
     "Position",
     "Positions",
+    "Proof",
     "Puzzle",
     "Record",
     "Records",
@@ -40,10 +42,12 @@ __all__ = [
     "Score",
     "SearchResult",
     "Setup",
+    "Solver",
     "as_position",
     "check_games",
     "chosen_rows",
     "defences",
+    "forced_win",
     "integer",
     "is_position",
     "list_turns",
@@ -383,8 +387,49 @@ def threat(position: Position | str, max_nodes: int) -> Move | None: ...
 def defences(position: Position | str, max_nodes: int) -> list[Move]: ...
 def winning_placements(position: Position | str, max_nodes: int) -> list[Move]: ...
 def puzzles(
-    kind: str, count: int, hops: int | None, rules: Rules | str | None, seed: int
+    kind: str,
+    count: int,
+    length: tuple[int | None, int | None],
+    rules: Rules | str | None,
+    seed: int,
+    network: Network,
 ) -> list[Puzzle]: ...
+def forced_win(
+    network: Network,
+    position: Position | str,
+    turns: int,
+    max_nodes: int | None,
+    seconds: float | None,
+) -> ForcedWin | None: ...
+
+@final
+class ForcedWin:
+    first: Final[Move]
+    turns: Final[int]
+
+@final
+class Solver:
+    def __new__(
+        cls,
+        network: Network,
+        max_nodes: int | None,
+        seconds: float | None,
+        max_megabytes: int,
+        threads: int | None,
+    ) -> Self: ...
+    def solve(self, position: Position, tick: Callable[[int, int], object]) -> Proof: ...
+
+@final
+class Proof:
+    position: Final[Position]
+    winner: Final[Side]
+    turns: Final[int]
+    size: Final[int]
+    def __new__(cls, file: bytes) -> Self: ...
+    def to_bytes(self) -> bytes: ...
+    def choose(self, position: Position | str) -> Move: ...
+    def line(self) -> tuple[Move, ...]: ...
+    def check(self) -> None: ...
 
 @final
 class Record:
@@ -404,6 +449,7 @@ class Puzzle:
     position: Final[Position]
     solutions: Final[tuple[Move, ...]]
     hops: Final[int]
+    turns: Final[int | None]
 
 @final
 class Analysis:

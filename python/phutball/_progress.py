@@ -29,11 +29,27 @@ def bar(games: int, done: int, shown: bool | None) -> Iterator[Callable[[int], o
         progress.total = progress.n  # It is done, even if fewer games were needed.
 
 
+_Setter = Callable[[float, str], None]
+"""Sets a bar, from 0 to 1, and its caption."""
+
+
+def gauge(left: str, right: str, shown: bool | None) -> contextlib.AbstractContextManager[_Setter]:
+    """A bar that starts in the middle and moves both ways."""
+    return _settable(f"{left} |{{bar}}| {right}  ", shown, share=0.5, delay=0)
+
+
+def meter(name: str, shown: bool | None) -> contextlib.AbstractContextManager[_Setter]:
+    """A bar of how much has been used up. Work that ends within half a second shows none."""
+    return _settable(f"{name} {{percentage:3.0f}}%|{{bar}}| ", shown, share=0, delay=0.5)
+
+
 @contextlib.contextmanager
-def gauge(left: str, right: str, shown: bool | None) -> Iterator[Callable[[float, str], None]]:
-    """A bar that moves both ways. Gives a function that sets it, from 0 to 1, and its caption."""
-    steps, layout = 1000, f"{left} |{{bar}}| {right}  {{desc}}[{{elapsed}}]"
-    with _open(shown, total=steps, initial=steps // 2, bar_format=layout, miniters=0) as progress:
+def _settable(layout: str, shown: bool | None, *, share: float, delay: float) -> Iterator[_Setter]:
+    steps, layout = 1000, layout + "{desc}[{elapsed}]"
+    initial = round(steps * share)
+    with _open(
+        shown, total=steps, initial=initial, bar_format=layout, miniters=0, delay=delay
+    ) as progress:
 
         def move(share: float, caption: str) -> None:
             progress.set_description_str(f"{caption} ", refresh=False)

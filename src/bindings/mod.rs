@@ -20,6 +20,7 @@ mod network;
 mod players;
 mod position;
 mod positions;
+mod proofs;
 mod records;
 mod replay;
 mod search;
@@ -61,6 +62,8 @@ mod _native {
     use super::position::{PyPosition, as_position};
     #[pymodule_export]
     use super::positions::{PyJumpList, PyPositions};
+    #[pymodule_export]
+    use super::proofs::{ForcedWin, PyProof, PySolver, forced_win};
     #[pymodule_export]
     use super::records::{
         PyRecords, Record, is_position, locate, point_name, read_record, write_record,

@@ -1,13 +1,16 @@
 //! The functions behind `phutball.tactics`.
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::arguments::{self, Int, Object, Seed, choice};
-use super::gil::without_gil;
+use super::gil::{thread_count, without_gil};
+use super::network::PyNetwork;
 use super::position::PyPosition;
 use super::values::{PyMove, move_tuple};
 use crate::budget::Budget;
+use crate::proof::puzzles as forced;
 use crate::rules::{Move, Position, Rules};
 use crate::tactics::puzzles::{self, Kind};
 use crate::tactics::{self, win};
@@ -50,32 +53,70 @@ pub struct Puzzle {
     position: Py<PyPosition>,
     solutions: Py<PyTuple>,
     hops: usize,
+    turns: Option<u8>,
 }
+
+impl Puzzle {
+    fn new(
+        py: Python,
+        position: Position,
+        solutions: Vec<Move>,
+        hops: usize,
+        turns: Option<u8>,
+    ) -> PyResult<Self> {
+        let position = Py::new(py, PyPosition(position))?;
+        Ok(Self { position, solutions: move_tuple(py, solutions)?, hops, turns })
+    }
+}
+
+/// The hops and the turns that were asked for.
+type Length = (Option<Int>, Option<Int>);
 
 #[pyfunction(name = "puzzles")]
 pub fn make_puzzles(
     py: Python,
     kind: &Object,
     count: Int,
-    hops: Option<Int>,
+    length: Length,
     rules: Option<&Object>,
     seed: Seed,
+    network: &PyNetwork,
 ) -> PyResult<Vec<Puzzle>> {
-    let kind = choice(
-        "kind",
-        kind,
-        &[("win", Kind::Win), ("defend", Kind::Defend), ("force", Kind::Force)],
-    )?;
+    let kinds = [
+        ("win", Some(Kind::Win)),
+        ("defend", Some(Kind::Defend)),
+        ("force", Some(Kind::Force)),
+        ("forced", None),
+    ];
+    let kind = choice("kind", kind, &kinds)?;
     let rules = arguments::rules(rules)?.unwrap_or(Rules::STANDARD);
-    let (count, hops) = (
-        count.within("count", 0..=1_000_000)?,
-        hops.map(|hops| hops.within("hops", 1..=16)).transpose()?,
-    );
-    let found =
-        without_gil(py, 1, |workers| puzzles::generate(kind, rules, hops, count, seed.0, workers))?;
-    let convert = |puzzles::Puzzle { position, solutions, hops }| {
-        let position = Py::new(py, PyPosition(position))?;
-        Ok(Puzzle { position, solutions: move_tuple(py, solutions)?, hops })
-    };
-    found.into_iter().map(convert).collect()
+    let count = count.within("count", 0..=1_000_000)?;
+    match (kind, length) {
+        (Some(kind), (hops, None)) => {
+            let hops = hops.map(|hops| hops.within("hops", 1..=16)).transpose()?;
+            let found = without_gil(py, 1, |workers| {
+                puzzles::generate(kind, rules, hops, count, seed.0, workers)
+            })?;
+            found
+                .into_iter()
+                .map(|it| Puzzle::new(py, it.position, it.solutions, it.hops, None))
+                .collect()
+        }
+        (None, (None, turns)) => {
+            let turns = turns.map(|turns| turns.within("turns", forced::TURNS)).transpose()?;
+            let found = without_gil(py, thread_count(None)?, |workers| {
+                forced::generate(&network.0, rules, turns, count, seed.0, workers)
+            })?;
+            found
+                .into_iter()
+                .map(|it| Puzzle::new(py, it.position, it.solutions, 0, Some(it.turns)))
+                .collect()
+        }
+        (Some(_), _) => Err(PyValueError::new_err(
+            "only puzzles of the kind 'forced' take turns; the others take hops",
+        )),
+        (None, _) => {
+            Err(PyValueError::new_err("puzzles of the kind 'forced' take turns, not hops"))
+        }
+    }
 }
