@@ -13,6 +13,7 @@ from phutball._cli.compare import match, rate
 from phutball._cli.play import play
 from phutball._cli.selfplay import selfplay
 from phutball._cli.show import show
+from phutball._cli.solve import solve
 from phutball._cli.tournament import tournament
 from phutball._text import printable
 
@@ -48,7 +49,7 @@ class _Commands(click.Group):
 @click.group(
     "phutball",
     cls=_Commands,
-    commands=[analyse, match, play, rate, selfplay, show, tournament],
+    commands=[analyse, match, play, rate, selfplay, show, solve, tournament],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(phutball.__version__, prog_name="phutball")

@@ -15,6 +15,8 @@ Command = Callable[..., None]
 rules = click.option(
     "--rules", help="Rows x columns, such as 9x7 or 19x15,must-continue.  [default: 19x15]"
 )
+threads = click.option("--threads", type=int, help="[default: one for each core]")
+progress = click.option("--progress/--no-progress", default=True, help="A bar on standard error.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
@@ -32,8 +34,8 @@ def job(*, opening: int | None) -> Callable[[Command], Command]:
         *([] if opening is None else beginning),
         click.option("--max-turns", default=1000, help="Turns after which a game is truncated."),
         click.option("--seed", default=0, help="The same seed gives the same games."),
-        click.option("--threads", type=int, help="[default: one for each core]"),
-        click.option("--progress/--no-progress", default=True, help="A bar on standard error."),
+        threads,
+        progress,
         click.option("--dask", metavar="ADDRESS", help="Play on this Dask scheduler's workers."),
         as_json,
     ]

@@ -1,0 +1,75 @@
+"""`phutball solve`."""
+
+import json
+from typing import Any
+
+import click
+
+from phutball import BudgetError, Position, _native, _networks, _proof
+from phutball._cli import options, sources
+
+
+@click.command()
+@click.argument("source", metavar="POSITION_OR_FILE")
+@options.rules
+@click.option("--turns", type=int, help="Decide whether the mover wins in so many of their own.")
+@click.option("--seconds", type=float, help=f"How long to try.  [default: {_proof.SECONDS}]")
+@click.option("--max-nodes", type=int, help="How many nodes to search at most.")
+@click.option("--max-megabytes", default=_proof.MEGABYTES, help="The memory for a proof.")
+@options.threads
+@options.progress
+@options.as_json
+def solve(source: str, rules: str | None, turns: int | None, as_json: bool, **limits: Any) -> None:
+    """Prove who wins a position, such as "11x11" or "red ball h16 men j17", and check the proof.
+
+    A file may hold a position, a diagram or a game record; "-" is standard input. If nothing is
+    proved in time, the command fails.
+    """
+    position = sources.read(source, rules).position
+    if position.winner:
+        over = {"position": position.text, "winner": position.winner}
+        click.echo(json.dumps(over) if as_json else position)
+        return
+    if turns is None:
+        found, rows = _prove(position, limits)
+    else:
+        found, rows = _decide(position, turns, limits["seconds"], limits["max_nodes"])
+    words = "\n".join(f"{label:<10} {text}" for label, text in rows)
+    result = {"position": position.text, **found}
+    click.echo(json.dumps(result) if as_json else f"{position}\n\n{words}")
+
+
+_Result = tuple[dict[str, Any], list[tuple[str, str]]]
+"""What to print for a script, and for a person."""
+
+
+def _prove(position: Position, limits: dict[str, Any]) -> _Result:
+    proof = _proof.solve(position, **limits)
+    proof.check()
+    line = [str(move) for move in proof.line]
+    move = line[0] if proof.winner == position.turn else None
+    found = {"winner": proof.winner, "turns": proof.turns, "move": move, "line": line}
+    return found | {"size": proof.size}, [
+        ("proved", str(proof)),
+        *([("move", move)] if move else []),
+        ("main line", " ".join(line)),
+        ("proof", f"{proof.size:,} pattern{'s' * (proof.size != 1)}, checked"),
+    ]
+
+
+def _decide(position: Position, turns: int, seconds: float | None, nodes: int | None) -> _Result:
+    seconds = _proof.SECONDS if seconds is None and nodes is None else seconds
+    side = position.turn
+    try:
+        win = _native.forced_win(_networks.shipped().core, position, turns, nodes, seconds)
+    except BudgetError:
+        raise BudgetError(
+            f"it is still undecided whether {side} can win {_proof.within(turns)}; "
+            "allow more --seconds or --max-nodes, or ask for fewer --turns"
+        ) from None
+    if win is None:
+        verdict = f"{side} cannot force a win {_proof.within(turns)}"
+        return {"winner": None, "turns": None, "move": None}, [("proved", verdict)]
+    verdict = f"{side} wins {_proof.within(win.turns)}{', and no sooner' * (win.turns > 1)}"
+    found = {"winner": side, "turns": win.turns, "move": str(win.first)}
+    return found, [("proved", verdict), ("move", str(win.first))]
