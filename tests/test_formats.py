@@ -73,6 +73,16 @@ def test_pickles_of_the_engine():
     assert (found.score, found.value, found.proved, len(found.alternatives)) == (999, 1, True, 1)
 
 
+def test_pickles_of_proofs():
+    saved = pickle.loads((SAMPLES / "proofs-0.7.0.pickle").read_bytes())
+    proof, puzzle = saved["proof"], saved["forced puzzle"]
+    proof.check()
+    saved["proof in mid-jump"].check()
+    assert repr(proof) == "<Proof of 7x5 red ball c4: red wins within 4 turns of their own>"
+    assert (proof.size, str(proof.choose("c4"))) == (30, "c5")
+    assert (puzzle.turns, pb.tactics.forced_win(puzzle.position) in puzzle.solutions) == (3, True)
+
+
 def test_pickles_2():
     saved = pickle.loads((SAMPLES / "pickles-2.pickle").read_bytes())
     assert saved["positions"] == pb.Positions(["9x7 blue jumping d7 men d8 a1 g9", "d10"])
@@ -117,6 +127,7 @@ def test_pickles_1():
     ]
     assert saved["tournament"].standings.groups == [saved["tournament"].standings]
     assert saved["puzzle"].position.play(saved["puzzle"].solutions[0]).winner
+    assert saved["puzzle"].turns is None
     assert saved["analysis"].move == pb.Move("h17-h19")
     assert saved["env"].position == saved["envs"].positions[1] == jumping
     assert saved["env"].step(67)[1:3] == (-1, True)
