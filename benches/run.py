@@ -11,6 +11,8 @@ GROUPS = [
     "selfplay",
     "datasets",
     "tactics",
+    "proofs",
+    "solved",
     "engine",
     "strength",
     "learned",
