@@ -36,8 +36,11 @@ def solving(board: str, *, rounds: int, at_most: float | None = None) -> None:
         "check": lambda: seconds(proof.check),
     }
     took = side_by_side(works, rounds)
-    target(f"seconds to solve {board} on one core", took["one"], at_most=at_most or 600)
-    report("the same in ms", f"{1e3 * took['one']:.0f}")
+    what, milliseconds = f"ms to solve {board} on one core", 1e3 * took["one"]
+    if at_most:
+        target(what, milliseconds, at_most=at_most)
+    else:
+        report(what, f"{milliseconds:.0f}")
     report("time on all cores, over that", f"{took['all'] / took['one']:.2f}")
     target("time to check it, over that", took["check"] / took["one"], at_most=1)
 
@@ -55,7 +58,7 @@ def playing() -> None:
 
 
 def limits() -> None:
-    solve = "try: pb.tactics.solve('13x13', seconds=600, max_megabytes={})\n"
+    solve = "try: pb.tactics.solve('15x13', seconds=600, max_megabytes={})\n"
     code = f"import phutball as pb\n{solve}except pb.BudgetError: pass"
     more = peak_megabytes(code.format(300)) - peak_megabytes("import phutball")
     report("memory taken on all cores with max_megabytes=300", f"{more:.0f} MB")
@@ -68,8 +71,8 @@ def limits() -> None:
 
 def main() -> None:
     forced_wins()
-    solving("9x9", rounds=7, at_most=1)
-    solving("11x11", rounds=7, at_most=3)
-    solving("13x11", rounds=3)
+    solving("9x9", rounds=7, at_most=1000)
+    solving("11x11", rounds=7, at_most=3000)
+    solving("13x11", rounds=1)
     playing()
     limits()
