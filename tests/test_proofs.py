@@ -9,7 +9,7 @@ import sys
 
 import phutball as pb
 import pytest
-from helpers import assert_ctrl_c_stops, cli
+from helpers import HERE, assert_ctrl_c_stops, cli
 from phutball import players, tactics
 from reference import random_position, random_walk
 
@@ -66,6 +66,26 @@ def test_it_can_be_played_an_action_at_a_time():
 def test_one_thread_always_finds_the_same_proof():
     first, second = (tactics.solve("11x9", threads=1) for _ in range(2))
     assert pickle.dumps(first) == pickle.dumps(second)
+
+
+def test_the_quick_rows_of_the_manuals_tables():
+    lines = (HERE.parent / "docs" / "proofs.md").read_text("utf-8").splitlines()
+    rows = [line.strip("| ").split(" | ") for line in lines]
+    quick = [row for row in rows if len(row) == 11 and row[5] in ("0.0", "0.1")]
+    assert len(quick) > 10
+    for name, *cells in quick:
+        board, ball = (name, "") if "x" in name else ("13x13", name)
+        for option, (winner, first, turns, size, _) in (
+            ("", cells[:5]),
+            (",must-continue", cells[5:]),
+        ):
+            proof = solved(f"{board}{option} {ball}")
+            assert (winner, turns, size) == (
+                proof.winner.title(),
+                str(proof.turns),
+                f"{proof.size:,}",
+            )
+            assert first == (str(proof.line[0]) if winner == "Red" else "any")
 
 
 def test_it_pickles():

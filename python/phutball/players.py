@@ -171,7 +171,7 @@ class EngineAnalysis(Analysis):
     value: float
     """From -1 to 1: an estimate of the mover's chance of winning, less that of losing."""
     proved: bool
-    """Whether the score is a win or a loss that has been proved. Otherwise it is a guess."""
+    """Whether the score is a win or a loss that is proved to come that soon, or sooner."""
     alternatives: tuple["EngineAnalysis", ...]
     """The next best moves, in order."""
 
