@@ -109,6 +109,16 @@ def assert_same(ours, theirs):
         np.testing.assert_array_equal(ours, theirs, strict=True)
 
 
+def megabytes_taken(call):
+    """How much `call` adds to the peak memory of a fresh process, which must be on Linux."""
+    code = (
+        "import contextlib, phutball as pb\n"
+        "peak = lambda: int(next(l for l in open('/proc/self/status') if 'HWM' in l).split()[1])\n"
+        f"before = peak()\n{call}\nprint(peak() - before)"
+    )
+    return int(subprocess.check_output([sys.executable, "-c", code], cwd=HERE)) / 1024
+
+
 def assert_ctrl_c_stops(setup, call):
     """`call` must be under way, and must end in KeyboardInterrupt when it gets the signal."""
     code = (

@@ -2,7 +2,6 @@
 
 import itertools
 import random
-import subprocess
 import sys
 import time
 
@@ -10,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 import phutball as pb
 import pytest
-from helpers import HERE, ID, assert_ctrl_c_stops, cases, crowded, position_of
+from helpers import ID, assert_ctrl_c_stops, cases, crowded, megabytes_taken, position_of
 from phutball import _native, _networks, players, tactics
 from phutball._cli.imported import read_players
 from phutball._play.session import Session
@@ -242,12 +241,7 @@ def test_ctrl_c_stops_it(threads):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_a_long_search_stays_in_its_memory():
-    code = (
-        "import phutball as pb\n"
-        "peak = lambda: int(next(l for l in open('/proc/self/status') if 'HWM' in l).split()[1])\n"
-        "before = peak(); pb.players.Engine(nodes=4_000_000).analyse('h10'); print(peak() - before)"
-    )
-    assert 30 < int(subprocess.check_output([sys.executable, "-c", code], cwd=HERE)) / 1024 < 60
+    assert 30 < megabytes_taken("pb.players.Engine(nodes=4_000_000).analyse('h10')") < 60
 
 
 def test_self_play_stores_values_and_policies():

@@ -4,12 +4,11 @@ import functools
 import json
 import pickle
 import random
-import subprocess
 import sys
 
 import phutball as pb
 import pytest
-from helpers import HERE, assert_ctrl_c_stops, cli
+from helpers import HERE, assert_ctrl_c_stops, cli, megabytes_taken
 from phutball import players, tactics
 from reference import random_position, random_walk
 
@@ -166,15 +165,8 @@ def test_a_crowded_board_ends_in_an_answer_or_an_error(rules):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_it_stays_in_its_memory():
-    code = (
-        "import contextlib, phutball as pb\n"
-        "peak = lambda: int(next(l for l in open('/proc/self/status') if 'HWM' in l).split()[1])\n"
-        "pb.tactics.solve('5x5'); before = peak()\n"
-        "with contextlib.suppress(pb.BudgetError):\n"
-        "    pb.tactics.solve('19x15', max_megabytes=10, threads=1)\n"
-        "print(peak() - before)"
-    )
-    assert 5 < int(subprocess.check_output([sys.executable, "-c", code])) / 1024 < 10 + 40
+    solve = "pb.tactics.solve('19x15', max_megabytes=10, threads=1)"
+    assert 5 < megabytes_taken(f"with contextlib.suppress(pb.BudgetError): {solve}") < 10 + 40
 
 
 @pytest.mark.parametrize("threads", [1, 2])
