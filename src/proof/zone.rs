@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::rules::{Bitboard, Hop, Key, Move, Point, Position, Rules, Walk};
+use crate::rules::{Bitboard, Hop, Key, Move, PathKeys, Point, Position, Rules, Walk};
 use crate::tactics::win::{self, flood};
 
 /// Adds the points that decide which hops a ball has: in each direction, as far as the first
@@ -81,8 +81,7 @@ pub struct ZonedJumps {
     rules: Rules,
     stop_comes_next: bool,
     boards: FxHashSet<Key>,
-    /// For each hop of the path, how the board then differs from the first.
-    along_path: Vec<Key>,
+    keys: PathKeys,
     /// Once there are no more, every position that agrees on these points has the same jumps.
     pub zone: Bitboard,
 }
@@ -99,7 +98,7 @@ impl ZonedJumps {
             rules: position.rules(),
             stop_comes_next: position.may_stop(),
             boards: FxHashSet::default(),
-            along_path: Vec::new(),
+            keys: PathKeys::default(),
             zone,
         }
     }
@@ -124,14 +123,10 @@ impl ZonedJumps {
     }
 
     fn is_new(&mut self) -> bool {
-        let depth = self.walk.path().len() - 1;
-        self.along_path.truncate(depth);
-        let before = self.along_path.last().copied().unwrap_or_default();
-        let key = before ^ Key::of_hop(self.walk.path()[depth]);
-        self.along_path.push(key);
+        let key = self.keys.follow(&self.walk);
         // Short paths seldom meet, and most positions then need no memory at all.
-        match depth {
-            0 | 1 => true,
+        match self.walk.path().len() {
+            1 | 2 => true,
             _ if self.boards.len() < Self::MOST_BOARDS => self.boards.insert(key),
             _ => !self.boards.contains(&key),
         }

@@ -17,7 +17,23 @@ pub struct Jumps {
 #[derive(Default)]
 struct VisitedBoards {
     boards: FxHashSet<Key>,
-    along_path: Vec<Key>,
+    keys: PathKeys,
+}
+
+/// For each hop of a walk's path, how the board then differs from the first.
+#[derive(Default)]
+pub struct PathKeys(Vec<Key>);
+
+impl PathKeys {
+    /// The key of the board that the walk has just come to. It must be shown every hop.
+    #[inline]
+    pub fn follow(&mut self, walk: &Walk) -> Key {
+        let depth = walk.path().len() - 1;
+        self.0.truncate(depth);
+        let key = self.0.last().copied().unwrap_or_default() ^ Key::of_hop(walk.path()[depth]);
+        self.0.push(key);
+        key
+    }
 }
 
 impl Jumps {
@@ -66,11 +82,7 @@ impl Jumps {
 
 impl VisitedBoards {
     fn is_new(&mut self, walk: &Walk) -> Result<bool> {
-        let depth = walk.path().len() - 1;
-        self.along_path.truncate(depth);
-        let key =
-            self.along_path.last().copied().unwrap_or_default() ^ Key::of_hop(walk.path()[depth]);
-        self.along_path.push(key);
+        let key = self.keys.follow(walk);
         self.boards.try_reserve(1).map_err(|_| memory::lacking("telling these jumps apart"))?;
         Ok(self.boards.insert(key))
     }

@@ -28,7 +28,7 @@ mod walk;
 pub use bitboard::Bitboard;
 pub use geometry::{COLUMN_LETTERS, Direction, Directions, Point, Side};
 pub use hop::Hop;
-pub use jumps::Jumps;
+pub use jumps::{Jumps, PathKeys};
 pub use key::Key;
 pub use moves::Move;
 pub use outcomes::Outcomes;
