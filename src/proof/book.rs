@@ -51,7 +51,7 @@ impl Book {
     /// The winner's move by an answer.
     pub fn move_of(&self, answer: Answer) -> Option<Move> {
         let Step { position, mv, .. } = &self.steps[answer.step()];
-        let mirrored = |at: &Point| Point::new(at.row(), position.rules().cols() - 1 - at.col());
+        let mirrored = |at: &Point| at.mirrored(position.rules().cols());
         Some(match mv.as_ref()? {
             Move::Place(point) if answer.is_mirrored() => Move::Place(mirrored(point)),
             Move::Jump(path) if answer.is_mirrored() => {

@@ -226,8 +226,7 @@ fn idle(position: &Position, points: &Bitboard) -> Option<Point> {
     let (rules, ball, rows) = (position.rules(), position.ball(), points.occupied_rows());
     let (first, last) = (rows.trailing_zeros(), rows.checked_ilog2()?);
     let row = if 2 * ball.row() > rules.rows() { first } else { last } as usize;
-    let (first, last) = (points.row(row).trailing_zeros(), points.row(row).ilog2());
-    Some(Point::new(row, if 2 * ball.col() < rules.cols() { last } else { first } as usize))
+    Some(position.far_end(points, row))
 }
 
 /// The zone of a position whose mover cannot win in `turns` because too many rows are empty.

@@ -69,6 +69,11 @@ impl Point {
         (self.index() % 32).wrapping_sub(1)
     }
 
+    /// With left and right exchanged, on a board of `cols` columns.
+    pub const fn mirrored(self, cols: usize) -> Self {
+        Self::new(self.row(), cols - 1 - self.col())
+    }
+
     #[inline]
     pub fn step(self, dir: Direction) -> Self {
         Self(self.0.wrapping_add_signed(STEPS[dir as usize]))

@@ -212,18 +212,21 @@ impl Position {
         Self::new(rules, ball, &self.men.iter().collect::<Vec<_>>(), self.turn)
     }
 
+    /// Of `points` on `row`, which must have some, that nearest to the sideline farther from the ball.
+    #[inline(always)]
+    pub fn far_end(&self, points: &Bitboard, row: usize) -> Point {
+        let (first, last) = (points.row(row).trailing_zeros(), points.row(row).ilog2());
+        let col = if 2 * self.ball.col() < self.rules.cols() { last } else { first };
+        Point::new(row, col as usize)
+    }
+
     /// The position with left and right exchanged.
     #[inline(always)]
     pub fn mirrored(&self) -> Self {
         let cols = self.rules.cols();
         // Bit `i` goes to bit `8 - i`, as in `Direction::mirrored`.
         let hops = Directions::from_bits(self.hops.bits().reverse_bits().rotate_left(1));
-        Self {
-            men: self.men.mirrored(cols),
-            ball: Point::new(self.ball.row(), cols - 1 - self.ball.col()),
-            hops,
-            ..*self
-        }
+        Self { men: self.men.mirrored(cols), ball: self.ball.mirrored(cols), hops, ..*self }
     }
 
     /// The position in the mover's frame, and so with Red to move.

@@ -143,9 +143,6 @@ impl Candidates {
 /// where the mover scores, at the end that is farther from the ball.
 #[inline(always)]
 fn idle(position: &Position, points: &Bitboard) -> Option<Point> {
-    let rules = position.rules();
     let row = points.occupied_rows().checked_ilog2()? as usize;
-    let (first, last) = (points.row(row).trailing_zeros(), points.row(row).ilog2());
-    let col = if 2 * position.ball().col() < rules.cols() { last } else { first };
-    Some(Point::new(row, col as usize))
+    Some(position.far_end(points, row))
 }
