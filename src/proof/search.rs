@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use super::book::Book;
 use super::guide::{Guide, Task};
@@ -13,6 +13,7 @@ use super::solve::Progress;
 use super::step::{Answer, Claim, Step};
 use super::zone::{self, ZonedJumps};
 use crate::budget::Budget;
+use crate::engine::learned::Network;
 use crate::error::{Result, refuse};
 use crate::rules::{Bitboard, Move, Point, Position, Side};
 use crate::tactics::win;
@@ -28,18 +29,36 @@ const IMITATION_NODES: u64 = 2000;
 const SHORTENING_NODES: u64 = 2000;
 /// With so few free points in the first round, a move may win just because there is no pass.
 const FEW_POINTS: usize = 16;
+const BUSY_SLOTS: usize = 1 << 12;
 
 /// What the threads have in common.
 pub struct Shared<'a> {
     pub book: RwLock<Book>,
     pub guide: Guide,
     /// The short keys of positions that some thread is working on. A thread that is alone has none.
-    pub busy: Vec<AtomicU64>,
-    pub max_bytes: usize,
-    pub progress: &'a Progress,
+    busy: Vec<AtomicU64>,
+    max_bytes: usize,
+    progress: &'a Progress,
 }
 
-impl Shared<'_> {
+impl<'a> Shared<'a> {
+    pub fn new(
+        network: &Arc<Network>,
+        max_bytes: usize,
+        threads: usize,
+        progress: &'a Progress,
+    ) -> Self {
+        let slots = if threads == 1 { 0 } else { BUSY_SLOTS };
+        let busy = (0..slots).map(|_| AtomicU64::default()).collect();
+        Self {
+            book: RwLock::default(),
+            guide: Guide::new(network.clone()),
+            busy,
+            max_bytes,
+            progress,
+        }
+    }
+
     fn book(&self) -> RwLockReadGuard<'_, Book> {
         self.book.read().unwrap_or_else(PoisonError::into_inner)
     }
@@ -138,7 +157,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn report(&mut self) {
+    fn report(&mut self) {
         let used = self.budget.used();
         self.shared.progress.nodes.fetch_add(used - self.reported, Relaxed);
         self.reported = used;
@@ -275,7 +294,7 @@ impl<'a> Search<'a> {
         let pass = position.may_place().then_some(Defence::Pass);
         let first = pass.into_iter().chain((0..jumps.len()).map(Defence::Jump));
         let mut queue: VecDeque<_> = first.map(|defence| (defence, true)).collect();
-        let (mut pass_answer, mut is_local) = (None, false);
+        let mut pass_answer = None;
         while let Some((defence, may_wait)) = queue.pop_front() {
             let mut after = *position;
             match defence {
@@ -302,7 +321,7 @@ impl<'a> Search<'a> {
                         Defence::Jump(_) => false,
                     };
                     if is_idle {
-                        (untried, is_local) = (untried & claim.zone, true);
+                        untried = untried & claim.zone;
                         pass_answer.get_or_insert(claim.answer);
                     }
                     cover.zone = cover.zone | claim.zone;
@@ -326,7 +345,7 @@ impl<'a> Search<'a> {
                 );
             }
         }
-        if !is_local {
+        if pass_answer.is_none() {
             cover.zone = position.rules().points();
         }
         Ok(Ok(cover))

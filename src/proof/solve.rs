@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::guide::Guide;
 use super::search::{Open, Search, Shared, Terms};
 use super::step::Answer;
 use super::strategy::Proof;
@@ -17,7 +16,6 @@ use crate::workers::Workers;
 
 /// One of several threads goes back to the root after this many nodes, to see what the others have done.
 const STINT: u64 = 500_000;
-const BUSY_SLOTS: usize = 1 << 12;
 /// Freeing this much takes long enough to keep a user waiting.
 const SLOW_TO_FREE: usize = 64 << 20;
 
@@ -47,7 +45,8 @@ impl Solver {
     ) -> Result<Proof> {
         position.require_ongoing()?;
         let (threads, deadline) = (workers.threads(), self.time.map(|time| Instant::now() + time));
-        let (shared, found) = (self.shared(threads, progress), OnceLock::new());
+        let shared = Shared::new(&self.network, self.max_bytes, threads, progress);
+        let found = OnceLock::new();
         let ended = workers.for_each(0..threads, |_| {
             let budget = Budget::new(self.max_nodes.div_ceil(threads as u64), deadline, workers);
             let stint = if threads == 1 { u64::MAX } else { STINT };
@@ -79,17 +78,6 @@ impl Solver {
              allow it more, though the position may also be a draw",
             progress.steps.load(Relaxed)
         )
-    }
-
-    fn shared<'a>(&self, threads: usize, progress: &'a Progress) -> Shared<'a> {
-        let slots = if threads == 1 { 0 } else { BUSY_SLOTS };
-        Shared {
-            book: Default::default(),
-            guide: Guide::new(self.network.clone()),
-            busy: (0..slots).map(|_| AtomicU64::default()).collect(),
-            max_bytes: self.max_bytes,
-            progress,
-        }
     }
 }
 
@@ -131,15 +119,10 @@ pub fn analyse(
 ) -> Result<Analysis> {
     const MOST_BYTES: usize = 64 << 20;
     let progress = Progress::default();
-    let solver = Solver {
-        network: engine.network.clone(),
-        max_nodes: u64::MAX,
-        time: None,
-        max_bytes: MOST_BYTES,
-    };
     let mut shared = None;
     let mut prover = |position: &Position, winner, turns, budget: &mut Budget| {
-        let shared = &*shared.get_or_insert_with(|| solver.shared(1, &progress));
+        let shared =
+            &*shared.get_or_insert_with(|| Shared::new(&engine.network, MOST_BYTES, 1, &progress));
         let deadline = budget.time_left().map(|time| Instant::now() + time);
         let mut search = Search::new(shared, Budget::new(budget.left(), deadline, workers));
         let terms = Terms { turns: Some(turns), until: u64::MAX, only_imitates: false };
