@@ -88,6 +88,10 @@ def within(turns: int) -> str:
     return "at once" if turns == 1 else f"within {turns} turns of their own"
 
 
+def time_limit(seconds: float | None, max_nodes: int | None) -> float | None:
+    return SECONDS if seconds is None and max_nodes is None else seconds
+
+
 def solve(
     position: Position | str,
     *,
@@ -116,7 +120,7 @@ def solve(
     from phutball._progress import meter
 
     start = _native.as_position(position)
-    seconds = SECONDS if seconds is None and max_nodes is None else seconds
+    seconds = time_limit(seconds, max_nodes)
     solver = _native.Solver(_networks.shipped().core, max_nodes, seconds, max_megabytes, threads)
     began = time.monotonic()
     with meter("budget", progress) as show:

@@ -1,7 +1,6 @@
 """`phutball analyse`."""
 
 import dataclasses
-import json
 from typing import Any
 
 import click
@@ -9,6 +8,7 @@ import click
 from phutball import BudgetError, Move, Position, _native, players
 from phutball._cli import options, sources
 from phutball._cli.imported import Imported, read_players
+from phutball._cli.report import Rows, print_report
 
 _THREAT_NODES = 5_000_000
 _LIMITS = ("seconds", "depth", "nodes")
@@ -35,12 +35,10 @@ def analyse(
         raise click.UsageError(f"only the learned engine can show --top moves, and not {player}")
     position = sources.read(source, rules).position
     if position.winner:
-        over = {"position": position.text, "winner": position.winner}
-        click.echo(json.dumps(over) if as_json else position)
+        print_report(position, {"winner": position.winner}, [], as_json=as_json)
         return
-    found = _ask(analyst, position, top)
-    result = {"position": position.text, **found, "threat": _threat(position)}
-    click.echo(json.dumps(result) if as_json else f"{position}\n\n{_words(result, position)}")
+    found = _ask(analyst, position, top) | {"threat": _threat(position)}
+    print_report(position, found, _rows(found, position), as_json=as_json)
 
 
 def _analyst(text: str, limits: dict[str, Any]) -> players.Player:
@@ -97,7 +95,7 @@ def _threat(position: Position) -> str | None:
     return None if threat is None else str(threat)
 
 
-def _words(result: dict[str, Any], position: Position) -> str:
+def _rows(result: dict[str, Any], position: Position) -> Rows:
     rows = [("best move", result["move"])]
     if result["score"] is not None:
         rows += [("score", _score_words(result, position)), ("line", " ".join(result["line"]))]
@@ -107,7 +105,7 @@ def _words(result: dict[str, Any], position: Position) -> str:
     rows.append(("threat", result["threat"] or "none"))
     if result["nodes"] is not None:
         rows.append(("searched", f"depth {result['depth']}, {result['nodes']:,} nodes"))
-    return "\n".join(f"{label:<10} {text}" for label, text in rows)
+    return rows
 
 
 def _score_words(found: dict[str, Any], position: Position) -> str:

@@ -1,12 +1,12 @@
 """`phutball solve`."""
 
-import json
 from typing import Any
 
 import click
 
 from phutball import BudgetError, Position, _native, _networks, _proof
 from phutball._cli import options, sources
+from phutball._cli.report import Rows, print_report
 
 
 @click.command()
@@ -27,19 +27,16 @@ def solve(source: str, rules: str | None, turns: int | None, as_json: bool, **li
     """
     position = sources.read(source, rules).position
     if position.winner:
-        over = {"position": position.text, "winner": position.winner}
-        click.echo(json.dumps(over) if as_json else position)
+        print_report(position, {"winner": position.winner}, [], as_json=as_json)
         return
     if turns is None:
         found, rows = _prove(position, limits)
     else:
         found, rows = _decide(position, turns, limits["seconds"], limits["max_nodes"])
-    words = "\n".join(f"{label:<10} {text}" for label, text in rows)
-    result = {"position": position.text, **found}
-    click.echo(json.dumps(result) if as_json else f"{position}\n\n{words}")
+    print_report(position, found, rows, as_json=as_json)
 
 
-_Result = tuple[dict[str, Any], list[tuple[str, str]]]
+_Result = tuple[dict[str, Any], Rows]
 """What to print for a script, and for a person."""
 
 
@@ -58,7 +55,7 @@ def _prove(position: Position, limits: dict[str, Any]) -> _Result:
 
 
 def _decide(position: Position, turns: int, seconds: float | None, nodes: int | None) -> _Result:
-    seconds = _proof.SECONDS if seconds is None and nodes is None else seconds
+    seconds = _proof.time_limit(seconds, nodes)
     side = position.turn
     try:
         win = _native.forced_win(_networks.shipped().core, position, turns, nodes, seconds)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from phutball._cli.report import aligned
 from phutball._text import printable
 
 
@@ -31,5 +32,4 @@ def print_summary(summary: dict[str, Any], *, as_json: bool) -> None:
         rows["rate"] = f"{played / seconds:,.0f} games a second ({played:,} in {seconds:.1f} s)"
     elif "played" in summary:
         rows["rate"] = "nothing to play: the folder held these games already"
-    for name, value in rows.items():
-        click.echo(f"{name:<10} {value}")
+    click.echo(aligned(rows.items()))
