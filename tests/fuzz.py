@@ -60,6 +60,7 @@ def check(text):
             value = read(text)
         if value is not None:
             assert read(write(value)) == value
+            assert write(read(write(value))) == write(value)  # Comments too.
             taken += 1
     return taken
 

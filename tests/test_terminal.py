@@ -77,12 +77,20 @@ def test_a_resumed_game_may_change_sides(play, tmp_path):
     assert pb.Game.load(tmp_path / "game.txt").tags == {"Red": "level:2"}
 
 
-@pytest.mark.parametrize("note", ["{my plan}", "# my plan", "(h12)", "!"])
-def test_saving_keeps_a_file_with_comments(play, tmp_path, note):
+@pytest.mark.parametrize("note", ["{my plan}", "# my plan", "(my plan)"])
+def test_saving_keeps_comments(play, tmp_path, note):
+    (file := tmp_path / "game.txt").write_text(f"h11 g9 {note}")
+    child = play("--resume", "game.txt")
+    say(child, "a1"), say(child, "save")
+    assert (len(pb.Game.load(file).moves), pb.Game.load(file).comments) == (3, {2: "my plan"})
+
+
+@pytest.mark.parametrize("note", ["$1", "!"])
+def test_saving_keeps_a_file_with_marks(play, tmp_path, note):
     (file := tmp_path / "game.txt").write_text(f"h11 g9 {note}")
     child = play("--resume", "game.txt")
     say(child, "a1")
-    assert "has comments" in say(child, "save")
+    assert "has a title or marks" in say(child, "save")
     say(child, "a2"), say(child, "save")
     assert file.read_text() == f"h11 g9 {note}"
     assert len(pb.Game.load(tmp_path / "phutball-game-1.txt").moves) == 4

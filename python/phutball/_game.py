@@ -25,7 +25,10 @@ _Item = TypeVar("_Item")
 
 
 class Game(Versioned):
-    """A start, the moves played from it, and tags such as the players' names.
+    """A start, the moves played from it, tags such as the players' names, and comments.
+
+    `comments` maps a turn, counted from 1, to the words that follow its move; 0 comes before the
+    first. Games that differ only in their comments are equal.
 
     >>> game = Game()
     >>> game.play("h11")
@@ -41,6 +44,7 @@ class Game(Versioned):
         self._moves: list[Move] = []
         self._copies: dict[str, Any] = {}  # So that a loop over `positions[i]` copies them once.
         self.tags: dict[str, str] = {}
+        self.comments: dict[int, str] = {}
         self._on_change: Callable[[], None] = lambda: None  # For a board that shows it.
 
     def play(self, move: Move | str) -> None:
@@ -52,9 +56,10 @@ class Game(Versioned):
         self._on_change()
 
     def undo(self) -> Move:
-        """Take back the last move, and return it."""
+        """Take back the last move, with its comment, and return it."""
         if not self._moves:
             raise IllegalMoveError("there is no move to undo")
+        self.comments.pop(len(self._moves), None)
         self._positions.pop()
         move = self._moves.pop()
         self._copies.clear()
@@ -83,8 +88,9 @@ class Game(Versioned):
 
     @property
     def text(self) -> str:
-        """Its record: the rules, the start, `tags` and the result, then numbered moves."""
-        return write_record(list(self.tags.items()), self._positions[0], self._moves)
+        """Its record: the rules, the start, `tags` and the result, then moves and `comments`."""
+        tags, comments = list(self.tags.items()), list(self.comments.items())
+        return write_record(tags, self._positions[0], self._moves, comments)
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -120,7 +126,7 @@ class Game(Versioned):
     def _of(cls, record: Record) -> Self:
         game = cls()
         game._positions, game._moves = list(record.positions), list(record.moves)
-        game.tags = record.tags
+        game.tags, game.comments = record.tags, record.comments
         return game
 
     def _copy(self, name: str, items: list[_Item]) -> tuple[_Item, ...]:
@@ -138,7 +144,10 @@ class Game(Versioned):
         return self.text
 
     def __eq__(self, other: object) -> bool:
-        return self._state() == other._state() if isinstance(other, Game) else NotImplemented
+        if not isinstance(other, Game):
+            return NotImplemented
+        ours, theirs = ((game._positions[0], game._moves, game.tags) for game in (self, other))
+        return ours == theirs
 
     def __repr__(self) -> str:
         state = f"{self.winner} has won" if self.winner else f"{self.position.turn} to move"
@@ -147,11 +156,12 @@ class Game(Versioned):
 
     def _state(self) -> dict[str, Any]:
         moves = [str(move) for move in self._moves]
-        return {"start": self._positions[0].text, "moves": moves, "tags": dict(self.tags)}
+        words = {"tags": dict(self.tags), "comments": dict(self.comments)}
+        return {"start": self._positions[0].text, "moves": moves, **words}
 
     def _restore(self, state: dict[str, Any]) -> None:
         Game.__init__(self, state["start"])
-        self.tags = state["tags"]
+        self.tags, self.comments = state["tags"], state.get("comments", {})
         for move in state["moves"]:
             self.play(move)
 

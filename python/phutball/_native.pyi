@@ -378,7 +378,10 @@ def locate(point: str) -> tuple[int, int]: ...
 def point_name(row: int, col: int) -> str: ...
 def read_record(text: str, rules: Rules | str | None = None) -> Record: ...
 def write_record(
-    tags: Sequence[tuple[str, str]], start: Position, moves: Sequence[Move]
+    tags: Sequence[tuple[str, str]],
+    start: Position,
+    moves: Sequence[Move],
+    comments: Sequence[tuple[int, str]],
 ) -> str: ...
 def thread_count(threads: int | None) -> int: ...
 def unpickle(version: int, kind: str, text: str) -> Rules | Position | Move: ...
@@ -436,7 +439,8 @@ class Record:
     tags: Final[dict[str, str]]
     positions: Final[tuple[Position, ...]]
     moves: Final[tuple[Move, ...]]
-    has_notes: Final[bool]
+    comments: Final[dict[int, str]]
+    has_title_or_marks: Final[bool]
 
 @final
 class Records:

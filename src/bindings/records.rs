@@ -15,7 +15,8 @@ pub struct Record {
     tags: Py<PyDict>,
     positions: Py<PyTuple>,
     moves: Py<PyTuple>,
-    has_notes: bool,
+    comments: Py<PyDict>,
+    has_title_or_marks: bool,
 }
 
 impl Record {
@@ -24,7 +25,8 @@ impl Record {
             tags: record.tags.into_py_dict(py)?.unbind(),
             positions: PyTuple::new(py, record.positions.into_iter().map(PyPosition))?.unbind(),
             moves: move_tuple(py, record.moves)?,
-            has_notes: record.has_notes,
+            comments: record.comments.into_py_dict(py)?.unbind(),
+            has_title_or_marks: record.has_title_or_marks,
         })
     }
 }
@@ -62,6 +64,7 @@ pub fn write_record(
     tags: Vec<(Object, Object)>,
     start: &PyPosition,
     moves: Vec<PyRef<PyMove>>,
+    comments: Vec<(arguments::Int, Object)>,
 ) -> PyResult<String> {
     let read = |(name, value): &(Object, Object)| {
         let name = arguments::text("a tag's name", "a str", name)?.into_owned();
@@ -69,7 +72,14 @@ pub fn write_record(
         Ok((name, value))
     };
     let tags = tags.iter().map(read).collect::<PyResult<Vec<_>>>()?;
-    Ok(record::write(&tags, &start.0, &moves.iter().map(|mv| mv.0.clone()).collect::<Vec<_>>())?)
+    let comments = comments.into_iter().map(|(turn, words)| {
+        let turn = turn.within("a comment's turn", 0..=moves.len())?;
+        let name = format!("the comment on turn {turn}");
+        Ok((turn, arguments::text(&name, "a str", &words)?.into_owned()))
+    });
+    let comments = comments.collect::<PyResult<_>>()?;
+    let moves: Vec<_> = moves.iter().map(|mv| mv.0.clone()).collect();
+    Ok(record::write(&tags, &start.0, &moves, &comments)?)
 }
 
 #[pyfunction]

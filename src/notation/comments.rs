@@ -3,6 +3,7 @@
 //! A bracket inside a comment may be text, as in `{poor :(}`, or one of a pair, as in `{a {b} c}`,
 //! and only the whole record shows which. So there are several [`Reading`]s to try.
 
+use super::text::{is_invisible, plain};
 use crate::error::{Result, refuse};
 
 /// What begins a comment that runs to the end of its line.
@@ -41,8 +42,10 @@ impl Reading {
 
 /// A line without its comments.
 pub struct Stripped<'a> {
-    /// A space stands where each comment was.
+    /// It is plain, and a space stands where each comment was.
     pub text: String,
+    /// The words of each comment as they were typed, with where in `text` it stood.
+    pub comments: Vec<(usize, &'a str)>,
     /// The comment that ends the line, with its mark, or nothing.
     pub line_comment: &'a str,
 }
@@ -61,7 +64,6 @@ pub struct Stripper {
     names_point: bool,
     /// How many brackets that are no longer open had no partner.
     strays: usize,
-    pub has_met_comment: bool,
 }
 
 impl Stripper {
@@ -98,20 +100,24 @@ impl Stripper {
         Ok(())
     }
 
-    /// Strips one plain line.
-    pub fn strip<'a>(&mut self, number: usize, line: &'a str) -> Stripped<'a> {
+    /// Strips one line.
+    pub fn strip<'a>(&mut self, number: usize, typed: &'a str) -> Stripped<'a> {
+        let (line, mut comments, mut words_from) = (plain(typed), Vec::new(), 0);
         let mut text = String::with_capacity(line.len());
-        for (at, c) in line.char_indices() {
+        let visible = typed.char_indices().filter(|&(_, c)| !is_invisible(c));
+        for ((at, c), (typed_at, typed_c)) in line.char_indices().zip(visible) {
+            let was_in_comment = self.in_comment();
             let (before, rest) = line.split_at(at);
             let begins_line_comment =
                 c.is_ascii_punctuation() && LINE_COMMENTS.iter().any(|mark| rest.starts_with(mark));
             match (self.open.last().copied(), c) {
                 (None, _) if begins_line_comment => {
-                    self.has_met_comment = true;
-                    return Stripped { text, line_comment: rest };
+                    let line_comment = &typed[typed_at..];
+                    comments.push((text.len(), without_mark(line_comment)));
+                    return Stripped { text, comments, line_comment };
                 }
                 (None, '{' | '(') => {
-                    (self.opened_on, self.has_met_comment) = (number, true);
+                    (self.opened_on, words_from) = (number, typed_at + typed_c.len_utf8());
                     self.open.push(c as u8);
                     text.push(' ');
                 }
@@ -137,14 +143,23 @@ impl Stripper {
                 _ if begins_line_comment && self.answer(Doubt::LineCommentInParentheses) => break,
                 _ => {}
             }
+            if was_in_comment && !self.in_comment() {
+                comments.push((text.len(), &typed[words_from..typed_at]));
+            }
         }
-        Stripped { text, line_comment: "" }
+        comments.extend(self.in_comment().then(|| (text.len(), &typed[words_from..])));
+        Stripped { text, comments, line_comment: "" }
     }
 
     fn answer(&mut self, doubt: Doubt) -> bool {
         self.doubts.0 |= doubt as u8;
         self.reading.has(doubt)
     }
+}
+
+/// The words of a comment that runs to the end of its line. Its mark may be doubled, as in `##`.
+pub fn without_mark(line_comment: &str) -> &str {
+    line_comment.trim_start_matches(line_comment.chars().next().as_slice())
 }
 
 /// As before the bracket of `12)`.

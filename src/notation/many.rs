@@ -70,13 +70,28 @@ impl Records {
                 continue;
             }
             let (record, has_ended) = replayed(scanner.finish_among_others()?)?;
-            if has_ended || !matches!(opening, Opening::AfterEnd) {
-                return Ok(Some((record, at)));
+            match opening {
+                Opening::Rule => return Ok(Some((record, at))),
+                Opening::AfterEnd if !has_ended => {}
+                _ => return Ok(self.before_heading(&rest[..at], &record).or(Some((record, at)))),
             }
         }
         record::check_size(rest).map_err(|too_long| unclosed.unwrap_or(too_long))?;
         let last = Scanner::best(rest, self.line).finish_among_others()?;
         (!last.is_empty()).then(|| Ok((record::replay(last, None)?, rest.len()))).transpose()
+    }
+
+    /// The `whole` record in `text`, less comments that a blank line parts from its moves. Those
+    /// are the heading of the next game.
+    fn before_heading(&self, text: &str, whole: &Record) -> Option<(Record, usize)> {
+        whole.comments.get(&whole.moves.len()).filter(|_| !whole.moves.is_empty())?;
+        let is_blank = |line: &&str| plain(line).trim().is_empty();
+        let last = text.split_inclusive('\n').rev().skip_while(is_blank).find(is_blank)?;
+        let (above, heading) = text.split_at(last.as_ptr().addr() - text.as_ptr().addr());
+        Scanner::best(heading, 1).finish().ok().filter(Sections::is_empty)?;
+        let sections = Scanner::best(above, self.line).finish_among_others().ok()?;
+        let record = record::replay(sections, None).ok()?;
+        (record.moves == whole.moves).then_some((record, above.len()))
     }
 
     /// The record in `text` above `line`, if what cannot be read there is the next game's title.

@@ -11,6 +11,7 @@ mod movetext;
 mod openings;
 mod position;
 pub mod record;
+mod remarks;
 mod sections;
 mod tags;
 mod text;

@@ -2,7 +2,7 @@
 
 use super::comments::Stripper;
 use super::moves::scan_move;
-use super::text::digits;
+use super::text::{digits, plain};
 use crate::error::{Result, refuse};
 use crate::rules::{Move, Side};
 
@@ -26,14 +26,15 @@ pub fn result(text: &str) -> Option<Option<Side>> {
     }
 }
 
-/// Adds the tokens of one plain line that has no comments. On an error, those before it have been
-/// added.
-pub fn scan(line: usize, text: &str, tokens: &mut Vec<(usize, Token)>) -> Result<()> {
-    let mut rest = text.trim_end();
+/// Adds the tokens of one plain line that has no comments, and returns where each move begins. On
+/// an error, those before it have been added.
+pub fn scan(line: usize, text: &str, tokens: &mut Vec<(usize, Token)>) -> Result<Vec<usize>> {
+    let text = text.trim_end();
+    let (mut rest, mut starts) = (text, Vec::new());
     loop {
         rest = rest.trim_start_matches(SEPARATORS);
         if rest.is_empty() {
-            return Ok(());
+            return Ok(starts);
         } else if let Some(after) = skip_mark(rest) {
             rest = after;
             continue;
@@ -43,7 +44,7 @@ pub fn scan(line: usize, text: &str, tokens: &mut Vec<(usize, Token)>) -> Result
             Some(rest).filter(|rest| rest.len() < 16 && !matches!(*rest, "red" | "blue"));
         if let Some(winner) = last_words.and_then(result) {
             tokens.push((line, Token::Result(winner)));
-            return Ok(());
+            return Ok(starts);
         }
         let (number, after) = digits(rest);
         let (token, after) = match number.parse() {
@@ -52,6 +53,7 @@ pub fn scan(line: usize, text: &str, tokens: &mut Vec<(usize, Token)>) -> Result
             }
             _ => scan_move(rest).map(|(mv, after)| (Token::Move(mv), after))?,
         };
+        starts.extend(matches!(token, Token::Move(_)).then_some(text.len() - rest.len()));
         tokens.push((line, token));
         rest = after;
     }
@@ -127,6 +129,7 @@ impl Likeness {
 /// A semicolon begins a comment, but some people put one between moves. Where what follows it, up
 /// to any next one, reads as moves, either could be meant.
 pub fn check_semicolon(comment: &str) -> Result<()> {
+    let comment = plain(comment);
     let after = comment.trim_start_matches([';', ' ']);
     let (next, mut tokens) = (Stripper::default().strip(0, after).text, Vec::new());
     if comment.starts_with(';') && scan(0, &next, &mut tokens).is_ok() && has_move(&tokens) {

@@ -46,7 +46,7 @@ impl Opening {
                 return (has_moves || repeats).then_some((at, Self::Tags(own)));
             }
             tokens.clear();
-            let moves = Stripper::default().strip(0, &plain(line)).text;
+            let moves = Stripper::default().strip(0, line).text;
             let is_read = movetext::scan(0, &moves, &mut tokens).is_ok();
             let opening = match &tokens[..] {
                 [(_, Token::Number(1)), (_, Token::Move(_)), ..] if has_moves => {

@@ -7,13 +7,12 @@
 //! [Result "unfinished"]
 //!
 //! 1. h11 g9
-//! 2. h10-h12
+//! 2. h10-h12 {too early?}
 //! ```
-
-use std::fmt::Write;
 
 use super::movetext::{self, Token};
 use super::position::parse_position;
+use super::remarks::{self, Remarks};
 use super::sections::{Scanner, Sections, VERSION, on_line};
 use super::tags;
 use super::text::{plain, quoted};
@@ -31,12 +30,18 @@ pub struct Record {
     /// The start, and the position after each move.
     pub positions: Vec<Position>,
     pub moves: Vec<Move>,
-    /// Whether the text has comments, marks or a title, which a game does not keep.
-    pub has_notes: bool,
+    pub comments: Remarks,
+    /// Whether the text has a title, or marks such as `!`, which a game does not keep.
+    pub has_title_or_marks: bool,
 }
 
 /// The text of a game.
-pub fn write(tags: &[(String, String)], start: &Position, moves: &[Move]) -> Result<String> {
+pub fn write(
+    tags: &[(String, String)],
+    start: &Position,
+    moves: &[Move],
+    comments: &Remarks,
+) -> Result<String> {
     let end = moves.iter().try_fold(*start, |position, mv| position.play(mv))?;
     let mut text = String::new();
     let mut names = tags::Names::default();
@@ -58,14 +63,33 @@ pub fn write(tags: &[(String, String)], start: &Position, moves: &[Move]) -> Res
     }
     tags::write(&mut text, "Result", end.winner().map_or("unfinished", Side::name))?;
     text.push('\n');
-    for (number, pair) in (1..).zip(moves.chunks(2)) {
-        write!(text, "{number}.")
-            .and_then(|()| pair.iter().try_for_each(|mv| write!(text, " {mv}")))
-            .expect("a String takes any write");
-        text.push('\n');
-    }
+    write_moves(&mut text, moves, comments);
     check_size(&text)?;
     Ok(text)
+}
+
+/// Two moves to a line, which a comment ends.
+fn write_moves(text: &mut String, moves: &[Move], comments: &Remarks) {
+    let comment = |turn| comments.get(&turn).filter(|comment| !comment.is_empty());
+    if let Some(comment) = comment(0) {
+        remarks::write(text, comment);
+    }
+    for (turn, mv) in (1_usize..).zip(moves) {
+        let is_reply = turn % 2 == 0;
+        if text.ends_with('\n') {
+            text.extend([
+                turn.div_ceil(2).to_string().as_str(),
+                if is_reply { "..." } else { "." },
+            ]);
+        }
+        text.extend([" ", &mv.to_string()]);
+        if let Some(comment) = comment(turn) {
+            text.push(' ');
+            remarks::write(text, comment);
+        } else if is_reply || turn == moves.len() {
+            text.push('\n');
+        }
+    }
 }
 
 pub(super) fn check_size(text: &str) -> Result<()> {
@@ -82,7 +106,7 @@ pub fn parse(text: &str, rules: Option<Rules>) -> Result<Record> {
 }
 
 pub(super) fn replay(sections: Sections, rules: Option<Rules>) -> Result<Record> {
-    let Sections { tags, tokens, has_notes } = sections;
+    let Sections { tags, tokens, comments, has_title_or_marks } = sections;
     let find = |name: &str| tags.iter().find(|tag| tag.name.eq_ignore_ascii_case(name));
     let stated = find("rules")
         .map(|tag| tag.value.parse::<Rules>().map_err(on_line(tag.line)))
@@ -133,11 +157,12 @@ pub(super) fn replay(sections: Sections, rules: Option<Rules>) -> Result<Record>
             ),
             None => refuse!(
                 Notation,
-                "line {line}: the result says that {} won, but the moves end with no goal. Is the record cut off? Note a resignation in a tag of its own",
+                "line {line}: the result says that {} won, but the moves end with no goal. Is the record cut off? Note a resignation in a comment",
                 winner.name()
             ),
         }
     }
     let own = tags.into_iter().filter(|tag| !RESERVED.contains(&tag.name.to_lowercase().as_str()));
-    Ok(Record { tags: own.map(|tag| (tag.name, tag.value)).collect(), positions, moves, has_notes })
+    let tags = own.map(|tag| (tag.name, tag.value)).collect();
+    Ok(Record { tags, positions, moves, comments: remarks::gather(&comments), has_title_or_marks })
 }

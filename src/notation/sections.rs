@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::comments::{Reading, Stripper};
+use super::comments::{Reading, Stripper, without_mark};
 use super::movetext::{self, Likeness, Token};
 use super::tags::{self, Tag};
 use super::text::{lines, plain, quoted};
@@ -17,7 +17,9 @@ pub struct Sections {
     pub tags: Vec<Tag>,
     /// Each with its line.
     pub tokens: Vec<(usize, Token)>,
-    pub has_notes: bool,
+    /// Each line of each comment, with the number of moves before it.
+    pub comments: Vec<(usize, String)>,
+    pub has_title_or_marks: bool,
 }
 
 impl Sections {
@@ -48,6 +50,8 @@ struct Title {
 pub struct Scanner {
     stripper: Stripper,
     found: Sections,
+    /// How many of its tokens are moves.
+    moves: usize,
     names: tags::Names,
     title: Option<Title>,
     /// The first mistake, with its line. After it, only brackets are followed.
@@ -111,7 +115,7 @@ impl Scanner {
         self.finish()
     }
 
-    pub fn finish(mut self) -> Result<Sections> {
+    pub fn finish(self) -> Result<Sections> {
         self.error.map_or_else(|| self.stripper.finish(), |(_, error)| Err(error))?;
         // With no move anywhere else, what seemed a title may be the whole game, mistyped.
         let is_empty = !movetext::has_move(&self.found.tokens);
@@ -119,10 +123,7 @@ impl Scanner {
             Some(title) if !title.is_confirmed || is_empty && title.likeness > Likeness::None => {
                 Err(title.error)
             }
-            _ => {
-                self.found.has_notes |= self.stripper.has_met_comment;
-                Ok(self.found)
-            }
+            _ => Ok(self.found),
         }
     }
 
@@ -130,28 +131,32 @@ impl Scanner {
         if !self.stripper.in_comment()
             && let Some((tags, comment)) = tags::scan(number, line).map_err(on_line(number))?
         {
-            self.found.has_notes |= !comment.is_empty();
+            let words = (!comment.is_empty()).then(|| (self.moves, without_mark(comment).into()));
+            self.found.comments.extend(words);
             tags.into_iter().try_for_each(|tag| self.add_tag(tag)).map_err(on_line(number))?;
-            return movetext::check_semicolon(&plain(comment)).map_err(on_line(number));
+            return movetext::check_semicolon(comment).map_err(on_line(number));
         }
-        let line = plain(line);
-        let stripped = self.stripper.strip(number, &line);
+        let stripped = self.stripper.strip(number, line);
         let (text, before) = (&stripped.text, self.found.tokens.len());
         self.exposed += text.bytes().filter(|&byte| byte != b' ').count();
         let scanned = match self.error {
             None => movetext::scan(number, text, &mut self.found.tokens).map_err(on_line(number)),
-            Some(_) => Ok(()),
+            Some(_) => Ok(Vec::new()),
         };
-        let scanned = match scanned {
+        let starts = match scanned {
             Err(error) if before == 0 && !self.has_numbered_move() => {
                 self.stripper.close_all();
                 self.add_title(number, error, text);
                 return tags::check_title(text).map_err(on_line(number));
             }
-            scanned => scanned,
+            scanned => scanned?,
         };
-        self.found.has_notes |= text.contains(['!', '?', '$']);
-        scanned?;
+        self.found.has_title_or_marks |= text.contains(['!', '?', '$']);
+        for &(at, words) in &stripped.comments {
+            let turn = self.moves + starts.partition_point(|&start| start < at);
+            self.found.comments.push((turn, words.into()));
+        }
+        self.moves += starts.len();
         if self.found.tokens.len() > before {
             movetext::check_semicolon(stripped.line_comment).map_err(on_line(number))?;
             if before == 0 {
@@ -205,7 +210,7 @@ impl Scanner {
         }
         self.title = Some(title);
         self.found.tokens.clear();
-        self.found.has_notes = true;
+        self.found.has_title_or_marks = true;
     }
 
     /// The first tokens have been read, which shows whether the lines above were a title.

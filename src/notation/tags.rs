@@ -37,11 +37,16 @@ fn is_name(name: &str) -> bool {
         && name.chars().all(|c| c.is_alphanumeric() || " _-.".contains(c))
 }
 
-fn trimmed(text: &str) -> &str {
+pub fn trimmed(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c))
 }
 
-/// Adds a tag's line. Whatever could end the line or steer a terminal is escaped.
+/// Whether it could end a line or steer a terminal.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Adds a tag's line.
 pub fn write(text: &mut String, name: &str, value: &str) -> Result<()> {
     if !is_name(name) {
         refuse!(Invalid, "a tag's name is letters, digits, spaces and '_-.', not {}", quoted(name));
@@ -50,9 +55,7 @@ pub fn write(text: &mut String, name: &str, value: &str) -> Result<()> {
     for c in value.chars() {
         match c {
             '"' | '\\' | '\n' => text.extend(c.escape_default()),
-            _ if c.is_control() || is_invisible(c) || matches!(c, '\u{2028}'..='\u{202e}') => {
-                text.extend(c.escape_unicode())
-            }
+            _ if is_unsafe(c) || is_invisible(c) => text.extend(c.escape_unicode()),
             _ => text.push(c),
         }
     }
@@ -137,13 +140,13 @@ fn scan_escape(text: &str) -> Option<(char, &str)> {
     match text.as_bytes() {
         [b'n', ..] => Some(('\n', &text[1..])),
         [c @ (b'"' | b'\\'), ..] => Some((char::from(*c), &text[1..])),
-        [b'u', b'{', digits @ ..] => {
-            let len = digits.iter().take(7).position(|&byte| byte == b'}')?;
-            Some((
-                char::from_u32(u32::from_str_radix(&text[2..2 + len], 16).ok()?)?,
-                &text[3 + len..],
-            ))
-        }
-        _ => None,
+        _ => scan_code_point(text),
     }
+}
+
+/// Reads the `u{1b}` of an escape.
+pub fn scan_code_point(text: &str) -> Option<(char, &str)> {
+    let digits = text.strip_prefix("u{")?;
+    let len = digits.bytes().take(7).position(|byte| byte == b'}')?;
+    Some((char::from_u32(u32::from_str_radix(&digits[..len], 16).ok()?)?, &digits[len + 1..]))
 }

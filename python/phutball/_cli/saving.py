@@ -21,7 +21,8 @@ class Saver:
     def __init__(self, game: Game, resumed: Path | None, options: list[str]) -> None:
         """`options` are those that `--resume` needs beside the file."""
         self._options = options
-        self._game, self._path, self._saved_moves = game, resumed, game.moves
+        self._game, self._path = game, resumed
+        self._saved_play = self._play()
         self._saved_text = _text_of(resumed)
 
     def save(self, path: Path | None) -> None:
@@ -39,27 +40,32 @@ class Saver:
 
     def rescue(self) -> None:
         """Keep unsaved moves in a new file, since nobody asked to change an old one."""
-        if not self._game.moves or self._game.moves == self._saved_moves:
+        if not self._game.moves or self._play() == self._saved_play:
             return
         for folder in (Path(), Path(tempfile.gettempdir())):
             with contextlib.suppress(OSError):
                 self._save_new(_numbered(folder))
-            if self._game.moves == self._saved_moves:
+            if self._play() == self._saved_play:
                 return
         click.echo(f"The game could not be saved. Here is its record:\n{self._game.text}")
+
+    def _play(self) -> object:
+        return self._game.moves, dict(self._game.comments)
 
     def _reason_to_keep(self, path: Path) -> str | None:
         if not path.is_file():
             return None
         if (text := _text_of(path)) is None or text != self._saved_text:
             return "has changed since it was read"
-        return "has comments that saving would drop" if read_record(text).has_notes else None
+        if read_record(text).has_title_or_marks:
+            return "has a title or marks that saving would drop"
+        return None
 
     def _save_new(self, choices: Iterable[Path]) -> None:
         self._note_saved(write_new(choices, self._game.text.encode()))
 
     def _note_saved(self, path: Path) -> None:
-        self._path, self._saved_moves, self._saved_text = path, self._game.moves, self._game.text
+        self._path, self._saved_play, self._saved_text = path, self._play(), self._game.text
         arguments = printable(" ".join([str(path), *self._options]))
         click.echo(f"Saved. To go on: phutball play --resume {arguments}")
 

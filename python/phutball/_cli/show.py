@@ -42,6 +42,8 @@ def show(source: str, svg: Path | None, index: int | None, as_json: bool) -> Non
     if as_json:
         ends = {"start": game.positions[0].text, "position": game.position.text}
         moves = [str(move) for move in game.moves]
-        click.echo(json.dumps({"tags": game.tags, **ends, "moves": moves, "winner": game.winner}))
+        play = {"moves": moves, "comments": game.comments, "winner": game.winner}
+        click.echo(json.dumps({"tags": game.tags, **ends, **play}))
     else:
-        click.echo(f"{game.text}\n{game.position}" if game.moves or game.tags else game.position)
+        is_record = game.moves or game.tags or game.comments
+        click.echo(f"{game.text}\n{game.position}" if is_record else game.position)
