@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from phutball import _tables as tables
 from phutball._pickles import Versioned
-from phutball._ratings import tables
 from phutball._text import printable
 
 
