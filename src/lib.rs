@@ -21,6 +21,8 @@ pub mod engine;
 
 pub mod proof;
 
+pub mod review;
+
 pub mod mcts;
 
 pub mod players;

@@ -14,6 +14,7 @@ RUST = [
     "tactics",
     "engine",
     "proof",
+    "review",
     "mcts",
     "players",
     "batch",

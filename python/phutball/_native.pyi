@@ -24,6 +24,7 @@ __all__ = [
     "IllegalMoveError",
     "Inputs",
     "Job",
+    "JudgedTurn",
     "JumpList",
     "Lessons",
     "Move",
@@ -57,6 +58,7 @@ __all__ = [
     "puzzles",
     "random_mask",
     "read_record",
+    "review_game",
     "thread_count",
     "threat",
     "unpickle",
@@ -404,6 +406,24 @@ def forced_win(
     max_nodes: int | None,
     seconds: float | None,
 ) -> ForcedWin | None: ...
+
+def review_game(
+    player: Player,
+    start: Position,
+    moves: Sequence[Move],
+    threads: int | None,
+    tick: Callable[[float], object],
+) -> list[JudgedTurn]: ...
+
+@final
+class JudgedTurn:
+    best: Final[Move]
+    value: Final[float]
+    value_after: Final[float]
+    loss: Final[float]
+    blunder: Final[bool]
+    proved_before: Final[Side | None]
+    proved_after: Final[Side | None]
 
 @final
 class ForcedWin:

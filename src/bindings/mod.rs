@@ -23,6 +23,7 @@ mod positions;
 mod proofs;
 mod records;
 mod replay;
+mod review;
 mod search;
 mod tactics;
 mod transitions;
@@ -70,6 +71,8 @@ mod _native {
     };
     #[pymodule_export]
     use super::replay::{Examples, PyRows, random_mask};
+    #[pymodule_export]
+    use super::review::{JudgedTurn, review_game};
     #[pymodule_export]
     use super::search::SearchResult;
     #[pymodule_export]

@@ -43,8 +43,23 @@ impl Solver {
         progress: &Progress,
         workers: &Workers,
     ) -> Result<Proof> {
+        self.solve_on(workers.threads(), position, progress, workers)
+    }
+
+    /// As [`Solver::solve`], on this thread alone, so that the other `workers` go on with their own work.
+    pub fn solve_alone(&self, position: &Position, workers: &Workers) -> Result<Proof> {
+        self.solve_on(1, position, &Progress::default(), workers)
+    }
+
+    fn solve_on(
+        &self,
+        threads: usize,
+        position: &Position,
+        progress: &Progress,
+        workers: &Workers,
+    ) -> Result<Proof> {
         position.require_ongoing()?;
-        let (threads, deadline) = (workers.threads(), self.time.map(|time| Instant::now() + time));
+        let deadline = self.time.map(|time| Instant::now() + time);
         let shared = Shared::new(&self.network, self.max_bytes, threads, progress);
         let found = OnceLock::new();
         let ended = workers.for_each(0..threads, |_| {
