@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import re
 import secrets
 import sys
 import time
@@ -40,6 +41,16 @@ def expanded(path: str | os.PathLike[str]) -> Path:
         raise ValueError(
             f"there is no home folder {name}; for a file or folder of that name, write ./{name}"
         ) from None
+
+
+def is_like_path(text: str) -> bool:
+    """Whether text that names no file was meant to, rather than to be a position or a game."""
+    return re.search(r"[/\\]|\w\.[a-z]{2,8}$", text) is not None
+
+
+def require_svg_name(path: Path) -> None:
+    if path.suffix.lower() not in (".svg", ""):
+        raise ValueError(f"a picture is saved as SVG, so name it .svg, not {path.name!r}")
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from phutball._decoding import read_text
-from phutball._files import write_atomically
+from phutball._files import is_like_path, write_atomically
 from phutball._native import (
     IllegalMoveError,
     Move,
+    NotationError,
     Position,
     Record,
     Records,
@@ -129,6 +130,17 @@ class Game(Versioned):
         game.tags, game.comments = record.tags, record.comments
         return game
 
+    def _add_comment(self, turn: int, line: str) -> None:
+        self.comments[turn] = f"{old}\n{line}" if (old := self.comments.get(turn)) else line
+
+    @property
+    def _loser(self) -> Side | None:
+        """The side that has lost, or that a comment on the last move says has resigned."""
+        if self.winner:
+            return Side.BLUE if self.winner == Side.RED else Side.RED
+        lines = self.comments.get(len(self._moves), "").split("\n")
+        return next((side for side in Side if resignation(side) in lines), None)
+
     def _copy(self, name: str, items: list[_Item]) -> tuple[_Item, ...]:
         if name not in self._copies:
             self._copies[name] = tuple(items)
@@ -164,6 +176,28 @@ class Game(Versioned):
         self.tags, self.comments = state["tags"], state.get("comments", {})
         for move in state["moves"]:
             self.play(move)
+
+
+def resignation(side: Side) -> str:
+    """The line of a comment that records one. A record's result can only be a goal."""
+    return f"{side.title()} resigns."
+
+
+def as_game(game: Game | str | os.PathLike[str]) -> Game:
+    """A game, or the one in a file or in the text of a record."""
+    if isinstance(game, Game):
+        return game
+    if not isinstance(game, str | os.PathLike):
+        raise TypeError(f"game must be a Game, its text or its path, not {type(game).__name__}")
+    # Unlike Path.is_file, this is false for text too long to be a file's name.
+    if not isinstance(game, str) or os.path.isfile(game):  # noqa: PTH113
+        return Game.load(game)
+    try:
+        return Game.parse(game)
+    except NotationError:
+        if " " not in game and "\n" not in game and is_like_path(game):
+            raise NotationError(f"there is no file {game}, nor is that a record") from None
+        raise
 
 
 @contextlib.contextmanager

@@ -1,6 +1,5 @@
 """`phutball show`."""
 
-import contextlib
 import json
 import os.path
 from pathlib import Path
@@ -20,24 +19,14 @@ from phutball.display._picture import of_game
 @options.as_json
 def show(source: str, svg: Path | None, index: int | None, as_json: bool) -> None:
     """Show a game record or a position, or summarise a dataset."""
-    if os.path.isdir(source):  # noqa: PTH112
-        from phutball._data.summary import numbered_game, summary  # It loads pyarrow.
+    if index is None and svg is None and os.path.isdir(source):  # noqa: PTH112
+        from phutball._data.summary import summary  # It loads pyarrow.
 
-        data = phutball.Dataset(source)
-        if index is None and svg is None:
-            print_summary(summary(data), as_json=as_json)
-            return
-        if index is None:
-            raise ValueError("choose the game to draw with --game, as in --game 0")
-        game = data[index] if -len(data) <= index < 0 else numbered_game(data, index)
-    elif index is not None or source.endswith(".parquet"):
-        raise ValueError(f"{source} is not a dataset, which is a whole folder")
-    else:
-        game = sources.read(source)
+        print_summary(summary(phutball.Dataset(source)), as_json=as_json)
+        return
+    game = sources.read_game(source, index)
     if svg is not None:
-        with contextlib.suppress(OSError):
-            if svg.is_file() and svg.samefile(source):
-                raise ValueError(f"the picture would replace {source}; give --svg another name")
+        sources.protect(source, svg)
         of_game(game).save(svg)
     if as_json:
         ends = {"start": game.positions[0].text, "position": game.position.text}

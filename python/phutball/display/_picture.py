@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phutball._files import write_atomically
+from phutball._files import require_svg_name, write_atomically
 from phutball._game import Game
 from phutball._native import Move, Position, as_position
 from phutball._pickles import Versioned
@@ -39,8 +39,7 @@ class Picture(Versioned):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the picture to an `.svg` file."""
-        if Path(path).suffix.lower() not in (".svg", ""):
-            raise ValueError(f"a picture is saved as SVG, so name it .svg, not {Path(path).name!r}")
+        require_svg_name(Path(path))
         write_atomically(Path(path), self.svg.encode())
 
     def _repr_svg_(self) -> str:

@@ -10,6 +10,7 @@ from phutball.display._scene import WOOD, Scene
 from phutball.display._shapes import Box, Disc, Label, Line, Polygon, Spot
 
 _ZOOM = 3  # Pillow does not smooth edges, so it draws large and the picture is then reduced.
+_ANCHORS = {"start": "lm", "middle": "mm", "end": "rm"}
 _font = functools.cache(ImageFont.load_default)
 
 
@@ -30,8 +31,8 @@ def to_array(scene: Scene) -> NDArray[np.uint8]:
                 draw.ellipse(corners, inside, outline, round(width * _ZOOM))
             case Polygon(spots, fill):
                 draw.polygon(_zoomed(*spots), fill)
-            case Label(centre, text, colour, size):
-                draw.text(_zoomed(centre)[0], text, colour, _font(size * _ZOOM), anchor="mm")
+            case Label(centre, text, colour, size, anchor):
+                draw.text(_zoomed(centre)[0], text, colour, _font(size * _ZOOM), _ANCHORS[anchor])
     return np.array(image.reduce(_ZOOM))
 
 

@@ -36,6 +36,8 @@ class Label(NamedTuple):
     text: str
     colour: str
     size: float
+    anchor: str = "middle"
+    """Which part of the text is at `centre`: its "start", "middle" or "end"."""
 
 
 class Target(NamedTuple):

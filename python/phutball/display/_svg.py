@@ -1,5 +1,6 @@
 """A scene as SVG."""
 
+from collections.abc import Iterable
 from html import escape
 
 from phutball.display._scene import Scene, status
@@ -7,14 +8,17 @@ from phutball.display._shapes import Box, Disc, Label, Line, Polygon, Shape, Spo
 
 
 def to_svg(scene: Scene) -> str:
+    title = f"Phutball, ball on {scene.position.ball}. {status(scene.position)}."
+    return document(scene.width, scene.height, title, scene.shapes)
+
+
+def document(width: int, height: int, title: str, shapes: Iterable[Shape]) -> str:
     """A whole document with no styles or ids, so that any number can share a page."""
-    position = scene.position
-    title = f"Phutball, ball on {position.ball}. {status(position)}."
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{scene.width}" height="{scene.height}" '
-        f'viewBox="0 0 {scene.width} {scene.height}" role="img" aria-label="{title}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" role="img" aria-label="{escape(title)}" '
         'font-family="system-ui, sans-serif" text-anchor="middle" stroke-linecap="round">'
-        f"{''.join(map(_element, scene.shapes))}</svg>"
+        f"{''.join(map(_element, shapes))}</svg>"
     )
 
 
@@ -35,8 +39,9 @@ def _element(shape: Shape) -> str:
             return f'<circle cx="{x:g}" cy="{y:g}" r="{radius}" fill="{inside or "none"}"{stroke}/>'
         case Polygon(spots, fill):
             return f'<polygon points="{_points(spots)}" fill="{fill}"/>'
-        case Label((x, y), text, colour, size):
+        case Label((x, y), text, colour, size, anchor):
             place = f'x="{x:.5g}" y="{y + 0.35 * size:.5g}"'
+            place += f' text-anchor="{anchor}"' * (anchor != "middle")
             return f'<text {place} font-size="{size}" fill="{colour}">{escape(text)}</text>'
         case Target((x, y), side, point):
             square = f'x="{x - side / 2:g}" y="{y - side / 2:g}" width="{side}" height="{side}"'
