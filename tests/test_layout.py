@@ -91,7 +91,7 @@ def test_python_folders():
     entry_points = {pair for pair in upward if pair[0] in ("__init__.py", "__main__.py")}
     # Whatever shows itself calls the one drawing, and loads it only then.
     assert upward - entry_points == {
-        (name, "display") for name in ("_game.py", "_proof.py", "envs/_core.py")
+        (name, "display") for name in ("_game.py", "_proof.py", "_review.py", "envs/_core.py")
     }
 
 

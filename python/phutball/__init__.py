@@ -23,6 +23,7 @@ from phutball._native import (
     Rules,
     perft,
 )
+from phutball._review import Review, ReviewedTurn, review
 from phutball._side import Side
 
 __version__: str = _native.VERSION
@@ -39,6 +40,8 @@ __all__ = [
     "Position",
     "Positions",
     "Rating",
+    "Review",
+    "ReviewedTurn",
     "Rules",
     "Side",
     "Standing",
@@ -52,6 +55,7 @@ __all__ = [
     "players",
     "rate",
     "ratings",
+    "review",
     "selfplay",
     "tactics",
     "tournament",
