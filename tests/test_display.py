@@ -47,7 +47,61 @@ def test_heat_is_turned_back_from_the_movers_frame(turn, point, ahead):
     assert colour_at(picture, point, (7, 7)) == colour_at(picture, ahead) == (0x5B, 0x0F, 0x8A)
 
 
-@pytest.mark.parametrize("heat", [[1.0], np.full(294, np.nan), -np.ones(294), ["a"] * 294])
+@pytest.mark.parametrize("turn", ["red", "blue"])
+def test_heat_for_points_is_that_of_their_placements(turn):
+    heat, position = np.random.default_rng(0).normal(size=(19, 15)), pb.Position(turn=turn)
+    as_actions = np.r_[heat.ravel(), [np.nan] * 8, -np.inf]
+    assert display.board(position, heat=heat).svg == display.board(position, heat=as_actions).svg
+
+
+@pytest.mark.parametrize(
+    ("numbers", "scale", "diamonds"),
+    [
+        ([0.8, 0.1], ["0.08", "0.2", "0.4", "0.8"], 0),
+        ([1.0, -2.0], ["-2", "-0.5", "0.5", "2"], 3),
+        ([1200, 3], ["120", "300", "600", "1200"], 0),
+        ([True, False], ["1"], 0),
+        ([0.0, 0.0], ["0"], 0),
+    ],
+)
+def test_heat_has_a_scale(numbers, scale, diamonds):
+    heat = np.zeros(294, type(numbers[0]))
+    heat[:2] = numbers
+    svg, plain = display.board("h10", heat=heat).svg, display.board("h10").svg
+    assert (words(svg), svg.count("<polygon")) == (words(plain) + scale, diamonds)
+
+
+def test_an_engines_best_moves():
+    position, engine = "ball h17 men h18", pb.players.Engine(nodes=500)
+    found, picture = engine.analyse(position, top=3), display.analysis(position, engine, top=3)
+    assert words(picture.svg)[-6:-3] == [
+        "1. h17-h19",
+        "proved win",
+        f"2. {found.alternatives[0].move}",
+    ]
+    assert "Red's chances" in words(picture.svg)
+    assert colour_at(picture, "h19", (6, 0)) == (0xC4, 0x30, 0x1C)
+
+
+def test_a_tree_searchs_visits_and_values():
+    position, search = "9x7 blue ball d3 men d2", pb.players.Mcts(simulations=20)
+    picture = display.analysis(position, search)
+    assert words(picture.svg)[-2:] == ["1. hop to d1", "20 visits, 99%"]
+    assert {"Visits", "Blue's chances"} <= set(words(picture.svg))
+    assert colour_at(picture, "d2") == (0x15, 0x60, 0xB0)
+    with pytest.raises(TypeError, match="only an Engine and an Mcts"):
+        display.analysis(position, "greedy")
+
+
+@pytest.mark.parametrize("player", ["engine:nodes=200", "mcts:simulations=8"])
+@pytest.mark.parametrize("position", ["3x1", "25x1 jumping a5 men a6", crowded()])
+def test_any_position_can_be_analysed(position, player):
+    assert [side % 2 for side in display.analysis(position, player).to_array().shape] == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    "heat", [[1.0], np.full(294, np.nan), np.r_[np.inf, 1:294], np.ones((15, 19)), ["a"] * 294]
+)
 def test_bad_heat(heat):
     with pytest.raises((ValueError, TypeError), match="heat must"):
         display.board("h10", heat=heat)

@@ -406,7 +406,6 @@ def forced_win(
     max_nodes: int | None,
     seconds: float | None,
 ) -> ForcedWin | None: ...
-
 def review_game(
     player: Player,
     start: Position,

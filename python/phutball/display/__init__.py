@@ -9,9 +9,10 @@
 
 import typing as _typing
 
+from phutball.display._analysis import analysis
 from phutball.display._picture import Picture, board
 
-__all__ = ["Picture", "board", "play", "replay"]
+__all__ = ["Picture", "analysis", "board", "play", "replay"]
 
 if _typing.TYPE_CHECKING:
     from phutball._game import Game

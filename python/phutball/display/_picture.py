@@ -13,6 +13,7 @@ from phutball._game import Game
 from phutball._native import Move, Position, as_position
 from phutball._pickles import Versioned
 from phutball._text import printable
+from phutball.display._heat import add_heat
 from phutball.display._scene import Scene
 from phutball.display._shapes import KINDS
 from phutball.display._svg import to_svg
@@ -75,15 +76,19 @@ def board(
     Args:
         move: A move from `position`. The picture then shows the board after it, with its path
             and the men it removed.
-        heat: A weight for each action of `position`, in the mover's frame, such as a policy.
-            Placements show as squares and hops as arrows, the largest weight at full size.
+        heat: A number for each action of `position`, such as a policy, or a `(rows, cols)` array
+            with one for each point. Both are in the mover's frame. Placements show as squares,
+            or diamonds if negative, and hops as arrows. NaN and -inf are left blank.
     """
     before = after = as_position(position)
     points: Sequence[str] = ()
     if move is not None:
         move, after = before._resolve(move)
         points = move.points
-    return Picture(draw(before, after, points, heat=heat))
+    scene = draw(before, after, points)
+    if heat is not None:
+        add_heat(scene, before, heat)
+    return Picture(scene)
 
 
 def of_game(game: Game, turn: int | None = None) -> Picture:
@@ -91,7 +96,7 @@ def of_game(game: Game, turn: int | None = None) -> Picture:
     turn = len(game._moves) if turn is None else turn
     points = game._moves[turn - 1].points if turn else ()
     before, after = game._positions[max(turn - 1, 0)], game._positions[turn]
-    return Picture(draw(before, after, points, caption=caption(game)))
+    return Picture(draw(before, after, points, caption(game)))
 
 
 def caption(game: Game) -> str:
@@ -100,46 +105,9 @@ def caption(game: Game) -> str:
     return printable(", ".join(names))
 
 
-def draw(
-    before: Position,
-    after: Position,
-    points: Sequence[str],
-    *,
-    heat: ArrayLike | None = None,
-    caption: str = "",
-) -> Scene:
+def draw(before: Position, after: Position, points: Sequence[str], caption: str = "") -> Scene:
     """`after`, with the placement or the path, `points`, that led there from `before`."""
-    scene = Scene(after, caption)
-    placements, hops, stop = _split(before, heat) if heat is not None else ({}, {}, 0.0)
-    scene.heat(placements)
-    left = set(after.men)
+    scene, left = Scene(after, caption), set(after.men)
     scene.trail(points if len(points) > 1 else (), (man for man in before.men if man not in left))
     scene.pieces(points[0] if len(points) == 1 else None)
-    scene.hop_heat(before.ball, hops, stop)
     return scene
-
-
-def _split(
-    position: Position, heat: ArrayLike
-) -> tuple[dict[str, float], dict[tuple[int, int], float], float]:
-    """The weights of placements, hops and stop, on the board as it lies and scaled up to 1."""
-    weights, count = np.asarray(heat), position.rules.num_actions
-    if weights.dtype.kind not in "fiub":
-        raise TypeError(f"heat must be numbers, not {weights.dtype}")
-    if weights.shape != (count,):
-        raise ValueError(
-            f"heat must have shape ({count},), one for each action, not {weights.shape}"
-        )
-    if not (np.isfinite(weights) & (weights >= 0)).all():
-        raise ValueError(
-            "heat must be finite and not negative; pass logits through a softmax first"
-        )
-    scaled = (weights.astype(float) / (weights.max() or 1)).tolist()
-    shown = [
-        (position._decode(action), weight) for action, weight in enumerate(scaled) if weight > 0.003
-    ]
-    return (
-        {target: weight for target, weight in shown if isinstance(target, str)},
-        {target: weight for target, weight in shown if isinstance(target, tuple)},
-        sum(weight for target, weight in shown if target is None),
-    )

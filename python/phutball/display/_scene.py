@@ -6,16 +6,16 @@ meaning alone: the goals are named, the path has arrows, and heat is a size as w
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from phutball._native import Position, locate, point_name
+from phutball._native import Move, Position, locate, point_name
 from phutball.display._shapes import Box, Disc, Label, Line, Polygon, Shape, Spot, Target
 
 STEP = 28
 WOOD, GRID, INK, PALE = "#ecd9ab", "#a08a5c", "#3a3020", "#f6ebcf"
 MAN, GONE, BALL, MARK = "#1c1c1c", "#b5a683", "#ffffff", "#00694a"
 COLOURS = {"red": "#c4301c", "blue": "#1560b0"}
-COOL, HOT = (0xD9, 0x9A, 0xD0), (0x5B, 0x0F, 0x8A)
+ADVICE = "#8a1fb0"
 _LEAST_WIDTH = 8 * STEP
 
 
@@ -67,11 +67,11 @@ class Scene:
             caption = caption if len(caption) <= room else caption[: room - 3] + "..."
             self.shapes.append(Label((self.width / 2, y + 20), caption, INK, 12))
 
-    def heat(self, placements: Mapping[str, float]) -> None:
-        """Weights from 0 to 1, as squares that grow and darken."""
-        for point, weight in placements.items():
-            (x, y), side = self.spot(point), (STEP - 3) * math.sqrt(weight)
-            self.shapes.append(Box((x - side / 2, y - side / 2), (side, side), _shade(weight), 3))
+    def grow(self, more: int) -> int:
+        """Make room below all that is drawn, and return where it begins."""
+        self.height += more
+        self.shapes[0] = Box((0, 0), (self.width, self.height), WOOD, 8)
+        return self.height - more
 
     def trail(self, points: Sequence[str], removed: Iterable[str]) -> None:
         """A jump's path, and the men it removed."""
@@ -79,8 +79,21 @@ class Scene:
             self.shapes.append(Disc(self.spot(point), 11.5, GONE))
         if points:
             self.shapes.append(Disc(self.spot(points[0]), 5, BALL, MARK, 2))
+        self.path(points, MARK)
+
+    def path(self, points: Sequence[str], colour: str) -> None:
+        """An arrow for each hop."""
         for start, end in itertools.pairwise(points):
-            self._arrow(self.spot(start), self.spot(end), MARK, 3, 12 if end == points[-1] else 3)
+            self.arrow(self.spot(start), self.spot(end), colour, 3, 12 if end == points[-1] else 3)
+
+    def badge(self, point: str, text: str, colour: str) -> None:
+        spot = self.spot(point)
+        self.shapes += [Disc(spot, 9.5, colour, BALL), Label(spot, text, BALL, 12)]
+
+    def advice(self, ball: str, move: Move) -> None:
+        """A move that is not played, from where the ball is or was. A "!" marks its end."""
+        self.path(move.points, ADVICE)
+        self.badge((ball, *move.points)[-1], "!", ADVICE)
 
     def pieces(self, placed: str | None) -> None:
         """The men and the ball, with a ring on a man who was just placed."""
@@ -88,16 +101,6 @@ class Scene:
         if placed:
             self.shapes.append(Disc(self.spot(placed), 4.5, None, BALL, 2))
         self.shapes.append(Disc(self.spot(self.position.ball), 11.5, BALL, MAN, 2))
-
-    def hop_heat(self, ball: str, hops: Mapping[tuple[int, int], float], stop: float) -> None:
-        """Weights from 0 to 1: hops, by their steps up and right, as arrows; stop as a square."""
-        row, col = locate(ball)
-        for (up, right), weight in hops.items():
-            start, end = (self.at(row + far * up, col + far * right) for far in (0.4, 1.8))
-            self._arrow(start, end, _shade(weight), 1 + 5 * weight, 0)
-        if stop:
-            (x, y), side = self.at(row, col), 14 * math.sqrt(stop)
-            self.shapes.append(Box((x - side / 2, y - side / 2), (side, side), _shade(stop)))
 
     def marks(self, points: Iterable[str]) -> None:
         """Rings on the points that a player is invited to click."""
@@ -108,7 +111,8 @@ class Scene:
         for row, col in itertools.product(range(self.rules.rows + 2), range(self.rules.cols)):
             self.shapes.append(Target(self.at(row, col), STEP, point_name(row, col)))
 
-    def _arrow(self, start: Spot, end: Spot, colour: str, width: float, short: float) -> None:
+    def arrow(self, start: Spot, end: Spot, colour: str, width: float, short: float = 0) -> None:
+        """It stops `short` of its end."""
         length, head = math.dist(start, end), 6 + 1.4 * width
         dx, dy = (end[0] - start[0]) / length, (end[1] - start[1]) / length
 
@@ -127,7 +131,7 @@ def status(position: Position) -> str:
     return f"{position.turn.title()} {'is jumping' if position.is_jumping else 'to move'}"
 
 
-def _shade(weight: float) -> str:
-    return "#" + "".join(
-        f"{round(a + (b - a) * weight):02x}" for a, b in zip(COOL, HOT, strict=True)
-    )
+def blend(first: str, second: str, share: float) -> str:
+    """The colour that is `share` of the way from the first to the second."""
+    ends = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in ends).hex()

@@ -67,7 +67,7 @@ class PlayWidget(_Board):
     def _show(self, view: View) -> None:
         if jump := view.jump:
             path = [position.ball for position in jump] if jump[1:] else []
-            scene = draw(jump[0], jump[-1], path, caption=caption(self.game))
+            scene = draw(jump[0], jump[-1], path, caption(self.game))
         else:
             scene = of_game(self.game)._scene
         scene.marks(view.rings)

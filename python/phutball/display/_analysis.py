@@ -1,0 +1,103 @@
+"""What an engine or a tree search makes of a position, drawn on the board."""
+
+from collections.abc import Iterable
+
+from phutball import players
+from phutball._native import Position, as_position, integer
+from phutball._review import percent
+from phutball._side import Side
+from phutball.display._heat import Mark, add_marks, add_scale
+from phutball.display._picture import Picture, draw
+from phutball.display._scene import COLOURS, INK, Scene, blend
+from phutball.display._shapes import Label
+
+_EVEN = "#6f6a62"
+_MOST_MOVES = 20
+
+
+def analysis(
+    position: Position | str,
+    player: players.Player | str = "engine",
+    *,
+    top: int = 5,
+    seed: int = 0,
+) -> Picture:
+    """A picture of what an `Engine` or an `Mcts` makes of a position.
+
+    An engine's `top` moves are numbered on the board. A tree search's actions are as large as
+    their visits. Both have the colour of the side that they favour, and the best are listed.
+    """
+    start, thinker = as_position(position), players.parse(player)
+    top = integer(top, "top", 1, _MOST_MOVES)
+    scene = draw(start, start, ())
+    if isinstance(thinker, players.Engine):
+        _add_moves(scene, thinker.analyse(start, top=top, seed=seed))
+    elif isinstance(thinker, players.Mcts):
+        _add_tree(scene, thinker.search([start], seed=seed), top)
+    else:
+        raise TypeError(
+            f"only an Engine and an Mcts weigh several moves, and not {thinker}; draw its move "
+            "with display.board(position, move=player.choose(position))"
+        )
+    return Picture(scene)
+
+
+def _add_moves(scene: Scene, best: players.EngineAnalysis) -> None:
+    position, found = scene.position, [best, *best.alternatives]
+    worst_first = [(n, own, _colour(own.value, position)) for n, own in enumerate(found, 1)][::-1]
+    for _, own, colour in worst_first:
+        scene.path(own.move.points, colour)
+    for number, own, colour in worst_first:
+        scene.badge((position.ball, *own.move.points)[-1], str(number), colour)
+    _add_colours(scene)
+    _add_list(scene, ((str(own.move), _worth(own)) for own in found))
+
+
+def _worth(found: players.EngineAnalysis) -> str:
+    if found.proved:
+        return "proved win" if found.value > 0 else "proved loss"
+    return percent((1 + found.value) / 2, False)
+
+
+def _add_tree(scene: Scene, found: players.SearchResult, top: int) -> None:
+    visits, values = found.visits[0].tolist(), found.action_values[0].tolist()
+    position, most = scene.position, max(visits)
+    tried = (action for action, count in enumerate(visits) if count)
+    order = sorted(tried, key=lambda action: (-visits[action], -values[action]))
+    marks = {a: Mark(visits[a] / most, _colour(values[a], position)) for a in order}
+    add_marks(scene, position, marks)
+    counts = sorted({round(most * share) for share in (0.1, 0.25, 0.5, 1)} - {0})
+    add_scale(scene, [(Mark(count / most, _EVEN), str(count)) for count in counts], "Visits")
+    _add_colours(scene)
+    hops = {action: f"hop to {point}" for point, action in position._landings().items()}
+
+    def line(action: int) -> tuple[str, str]:
+        count, chances = visits[action], percent((1 + values[action]) / 2, False)
+        name = hops.get(action) or position._decode(action) or "stop"
+        return str(name), f"{count} visit{'s' * (count != 1)}, {chances}"
+
+    _add_list(scene, map(line, order[:top]))
+
+
+def _colour(value: float, position: Position) -> str:
+    favours_red = (value > 0) == (position.turn == Side.RED)
+    return blend(_EVEN, COLOURS["red" if favours_red else "blue"], abs(value))
+
+
+def _add_colours(scene: Scene) -> None:
+    samples = [
+        (Mark(0.5, _colour(2 * chances - 1, scene.position)), f"{chances:.0%}")
+        for chances in (0, 0.25, 0.5, 0.75, 1)
+    ]
+    add_scale(scene, samples, f"{scene.position.turn.title()}'s chances")
+
+
+def _add_list(scene: Scene, lines: Iterable[tuple[str, str]]) -> None:
+    width = min(scene.width - 20, 270)
+    left = (scene.width - width) / 2
+    for number, (move, worth) in enumerate(lines, 1):
+        y, room = scene.grow(18) + 6, width // 7 - len(worth) - 4
+        move = move if len(move) <= room else f"{move[: room - 7]}...{move[-4:]}"
+        scene.shapes.append(Label((left, y), f"{number}. {move}", INK, 12, "start"))
+        scene.shapes.append(Label((left + width, y), worth, INK, 12, "end"))
+    scene.grow(6)
