@@ -71,6 +71,20 @@ def test_leaving_saves_the_game_and_it_resumes(play, tmp_path, leave):
     assert "red plays" in say(play("--resume", "phutball-game-2.txt"), "p7")
 
 
+def test_resigning_saves_the_game_and_can_be_undone(play, tmp_path):
+    child = play("--level", "3", "--seed", "1")
+    say(child, "a5"), say(child, "undo"), say(child, "redo")
+    assert "no move to redo" in say(child, "redo")
+    assert "phutball review phutball-game-1.txt" in say(child, "resign")
+    assert "red has resigned" in say(child, "a6")
+    assert pb.Game.load(tmp_path / "phutball-game-1.txt").comments == {2: "Red resigns."}
+    child = play("--resume", "phutball-game-1.txt")
+    assert "red has resigned" in child.before
+    say(child, "undo"), say(child, "a6"), say(child, "save")
+    game = pb.Game.load(tmp_path / "phutball-game-1.txt")
+    assert (len(game.moves), game.comments) == (4, {})
+
+
 def test_a_resumed_game_may_change_sides(play, tmp_path):
     (tmp_path / "game.txt").write_text('[Blue "level:2"]\nh11 g9')
     say(play("--resume", "game.txt", "--side", "blue"), "save")

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import weakref
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -46,7 +47,7 @@ class Game(Versioned):
         self._copies: dict[str, Any] = {}  # So that a loop over `positions[i]` copies them once.
         self.tags: dict[str, str] = {}
         self.comments: dict[int, str] = {}
-        self._on_change: Callable[[], None] = lambda: None  # For a board that shows it.
+        self._watchers: list[weakref.WeakMethod[Callable[[], None]]] = []
 
     def play(self, move: Move | str) -> None:
         """Play a whole turn. A refused move changes nothing."""
@@ -129,6 +130,15 @@ class Game(Versioned):
         game._positions, game._moves = list(record.positions), list(record.moves)
         game.tags, game.comments = record.tags, record.comments
         return game
+
+    def _watch(self, method: Callable[[], None]) -> None:
+        """Call a board's method after each move and undo, for as long as the board is there."""
+        self._watchers = [*filter(lambda old: old(), self._watchers), weakref.WeakMethod(method)]
+
+    def _on_change(self) -> None:
+        for watcher in self._watchers:
+            if method := watcher():
+                method()
 
     def _add_comment(self, turn: int, line: str) -> None:
         self.comments[turn] = f"{old}\n{line}" if (old := self.comments.get(turn)) else line

@@ -24,6 +24,8 @@ h10-h12-k14    jump; *h12 or "jump h12" is a single hop
 jumps          list the legal jumps
 hint           ask the engine
 undo           take back your last move
+redo           play it again
+resign         give up, and save the game
 board          show the board again
 save [FILE]    save the game; --resume FILE goes on with it
 quit           leave; an unsaved game is saved first"""
@@ -142,7 +144,7 @@ class _Terminal:
         try:
             self.advance()
             while self.obey(
-                input(f"{'game over' if self.game.winner else self.game.position.turn}> ")
+                input(f"{'game over' if self.session.is_over else self.game.position.turn}> ")
             ):
                 pass
         except EOFError:
@@ -161,7 +163,12 @@ class _Terminal:
                 raise click.ClickException(printable(str(error))) from None
             click.echo(f"{mover} plays {self.game.moves[-1]}")
         click.echo(f"\n{_coloured(self.game.position)}")
-        if self.game.winner:
+        self.announce_end()
+
+    def announce_end(self) -> None:
+        if self.session.has_resigned:
+            click.echo(f"{self.game._loser} has resigned")
+        if self.session.is_over:
             click.echo("Type undo, save or quit.")
 
     def obey(self, line: str) -> bool:
@@ -184,10 +191,17 @@ class _Terminal:
                 case "undo", []:
                     self.session.undo()
                     self.advance()
+                case "redo", []:
+                    self.session.redo()
+                    self.advance()
+                case "resign", []:
+                    self.session.resign()
+                    self.announce_end()
+                    self.saver.save(None)
                 case "save", _:
                     self.saver.save(expanded(rest[0].strip().strip("\"'")) if rest else None)
                 case _:
-                    self.game.play(line)
+                    self.session.play(line)
                     self.advance()
         except (ValueError, OSError) as error:
             click.echo(f"{printable(str(error))}. Type help for help.")

@@ -66,8 +66,11 @@ class Saver:
 
     def _note_saved(self, path: Path) -> None:
         self._path, self._saved_play, self._saved_text = path, self._play(), self._game.text
-        arguments = printable(" ".join([str(path), *self._options]))
-        click.echo(f"Saved. To go on: phutball play --resume {arguments}")
+        if self._game._loser and self._game.moves:
+            click.echo(f"Saved. To see where it was lost: phutball review {printable(str(path))}")
+        else:
+            arguments = printable(" ".join([str(path), *self._options]))
+            click.echo(f"Saved. To go on: phutball play --resume {arguments}")
 
 
 def _text_of(path: Path | None) -> str | None:

@@ -1,10 +1,11 @@
 """A person's game against a player or another person, in a notebook or a terminal."""
 
+import copy
 import secrets
 from typing import Self
 
 from phutball import players
-from phutball._game import Game
+from phutball._game import Game, resignation
 from phutball._native import Move, Position, Rules, as_position, integer
 from phutball._side import Side
 from phutball.players import Player
@@ -21,6 +22,10 @@ class Session:
         self.game, self.side = game, Position(turn=side).turn
         self.opponent = None if opponent is None else players.parse(opponent)
         self._seed = secrets.randbits(32) if seed is None else integer(seed, "seed", 0, 2**63 - 1)
+        self._furthest = Game(game._positions[0])
+        """The game as it was before the undos that can be redone."""
+        self._previous: tuple[Game, int] | None = None
+        """The game before this one, and its seed."""
         if opponent is not None:
             game.tags[self.opponent_tag] = str(opponent)
 
@@ -46,14 +51,41 @@ class Session:
         return "Blue" if self.side == "red" else "Red"
 
     @property
+    def is_over(self) -> bool:
+        return self.game._loser is not None
+
+    @property
+    def has_resigned(self) -> bool:
+        return self.is_over and not self.game.winner
+
+    @property
     def opponent_to_move(self) -> bool:
-        position = self.game.position
-        return self.opponent is not None and not position.winner and position.turn != self.side
+        is_theirs = self.opponent is not None and self.game.position.turn != self.side
+        return is_theirs and not self.is_over
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether the game has a move of the person's."""
+        earlier = self.game._positions[-3:-1]
+        return any(self.opponent is None or position.turn == self.side for position in earlier)
 
     @property
     def can_undo(self) -> bool:
-        earlier = self.game._positions[-3:-1]
-        return any(self.opponent is None or position.turn == self.side for position in earlier)
+        return self.has_resigned or self.has_moved or self._previous is not None
+
+    @property
+    def can_redo(self) -> bool:
+        is_short = len(self.game._moves) < len(self._furthest._moves)
+        return is_short and self._is_on_the_way and not self.is_over
+
+    @property
+    def _is_on_the_way(self) -> bool:
+        return self._furthest._moves[: len(self.game._moves)] == self.game._moves
+
+    def play(self, move: Move | str) -> None:
+        """Play the person's move."""
+        self._require_not_resigned()
+        self.game.play(move)
 
     def reply(self) -> None:
         """Let the opponent move, if it is their turn."""
@@ -63,14 +95,61 @@ class Session:
             self.game.play(self.opponent._choose_after(earlier, position, seed))
 
     def undo(self) -> None:
-        """Take back the person's last move, and the reply to it."""
-        if not self.can_undo:
-            raise ValueError("you have no move to undo")
-        self.game.undo()
-        if self.opponent_to_move:
+        """Take back a resignation, or the person's last move and its reply, or a new game."""
+        if self.has_resigned:
+            self._withdraw_resignation()
+        elif self.has_moved:
+            if not self._is_on_the_way:
+                self._furthest = copy.copy(self.game)
+            self._furthest.comments |= self.game.comments
             self.game.undo()
+            if self.opponent is not None and self.game.position.turn != self.side:
+                self.game.undo()
+        elif self._previous is not None:
+            (self.game, self._seed), self._previous = self._previous, None
+        else:
+            raise ValueError("you have no move to undo")
+
+    def redo(self) -> None:
+        """Play again what `undo` took back."""
+        if not self.can_redo:
+            raise ValueError("you have no move to redo")
+        self._redo_one()
+        if self.opponent_to_move and self.can_redo:
+            self._redo_one()
+
+    def _redo_one(self) -> None:
+        turn = len(self.game._moves) + 1
+        if turn in self._furthest.comments:
+            self.game.comments[turn] = self._furthest.comments[turn]
+        self.game.play(self._furthest._moves[turn - 1])
+
+    def resign(self) -> None:
+        """Give up, with a comment that says so. Of two people, the one to move does."""
+        if self.is_over:
+            raise ValueError("the game is over")
+        side = self.game.position.turn if self.opponent is None else self.side
+        self.game._add_comment(len(self.game._moves), resignation(side))
+
+    def _withdraw_resignation(self) -> None:
+        turn, said = len(self.game._moves), set(map(resignation, Side))
+        for game in (self.game, self._furthest):
+            lines = game.comments.pop(turn, "").split("\n")
+            if rest := "\n".join(line for line in lines if line not in said):
+                game.comments[turn] = rest
+
+    def restart(self) -> None:
+        """Begin a new `Game`, so that whoever holds the old one keeps it."""
+        self._previous, old = (self.game, self._seed), self.game
+        self.game, self._furthest = Game(old._positions[0]), Game(old._positions[0])
+        self.game.tags, self._seed = dict(old.tags), (self._seed + 1) % 2**63
 
     def hint(self, position: Position) -> Move:
         """What the engine would play."""
+        self._require_not_resigned()
         engine = players.Engine(nodes=_HINT_NODES)
         return engine._choose_after(self.game._positions[:-1], position, 0)
+
+    def _require_not_resigned(self) -> None:
+        if self.has_resigned:
+            raise ValueError(f"{self.game._loser} has resigned; undo takes that back")
