@@ -1,0 +1,46 @@
+"""Stepping through a game, or through its review."""
+
+import copy
+from collections.abc import Callable
+
+from phutball._game import Game
+from phutball._review import Review, ReviewedTurn
+
+
+class Replay:
+    """A place in a game. It calls `show` when either changes."""
+
+    def __init__(self, source: Game | Review, show: Callable[[], None]) -> None:
+        self.report = source if isinstance(source, Review) else None
+        self.game = source if isinstance(source, Game) else copy.copy(source._game)
+        self.turn, self._turns, self._show = 0, len(self.game._moves), show
+        self.game._watch(self._follow_game)
+
+    @property
+    def row(self) -> ReviewedTurn | None:
+        """What the review says of the move that was just played."""
+        return self.report[self.turn - 1] if self.report and self.turn else None
+
+    @property
+    def buttons(self) -> dict[str, bool]:
+        """Whether each of its buttons can be pressed."""
+        steps = {"earlier": self.turn > 0, "later": self.turn < self._turns}
+        return steps | {"blunder": bool(self.report.blunders)} if self.report else steps
+
+    def go(self, turn: int) -> None:
+        self.turn = min(max(turn, 0), self._turns)
+        self._show()
+
+    def press(self, button: str) -> None:
+        """After the last blunder, the next is the first."""
+        if button in ("earlier", "later"):
+            self.go(self.turn + (1 if button == "later" else -1))
+        elif button == "blunder" and self.report and self.report.blunders:
+            turns = [row.turn for row in self.report.blunders]
+            self.go(next((turn for turn in turns if turn > self.turn), turns[0]))
+
+    def _follow_game(self) -> None:
+        """Whoever was at the end stays at the end. A review is of the game as it was, and goes."""
+        was_at_end, self._turns = self.turn == self._turns, len(self.game._moves)
+        self.report = None
+        self.go(self._turns if was_at_end else self.turn)
