@@ -15,8 +15,11 @@ from phutball.display._picture import Picture, board
 __all__ = ["Picture", "analysis", "board", "play", "replay"]
 
 if _typing.TYPE_CHECKING:
+    from os import PathLike
+
     from phutball._game import Game
     from phutball._native import Position, Rules
+    from phutball._review import Review
     from phutball._side import Side
     from phutball.display._widgets import PlayWidget, ReplayWidget
     from phutball.players import Player
@@ -45,8 +48,11 @@ def play(
     return PlayWidget(opponent, side=side, rules=rules, start=start, handicap=handicap, seed=seed)
 
 
-def replay(game: "Game | str") -> "ReplayWidget":
-    """Step through a game, or the text of its record, with a slider and the arrow keys."""
+def replay(game: "Game | Review | str | PathLike[str]") -> "ReplayWidget":
+    """Step through a game, which may also be the text or the path of a record, or a review.
+
+    A game that goes on is followed. A review adds its curve, its notes and the better moves.
+    """
     from phutball.display._widgets import ReplayWidget
 
     return ReplayWidget(game)

@@ -91,12 +91,15 @@ def board(
     return Picture(scene)
 
 
-def of_game(game: Game, turn: int | None = None) -> Picture:
-    """A game after so many turns, by default all, with the last move and the players' names."""
-    turn = len(game._moves) if turn is None else turn
+def of_game(game: Game) -> Picture:
+    """A game as it stands, with the last move and the players' names."""
+    return Picture(draw_turn(game, len(game._moves), caption(game)))
+
+
+def draw_turn(game: Game, turn: int, caption: str | None) -> Scene:
+    """A game after so many turns, with the last of them."""
     points = game._moves[turn - 1].points if turn else ()
-    before, after = game._positions[max(turn - 1, 0)], game._positions[turn]
-    return Picture(draw(before, after, points, caption(game)))
+    return draw(game._positions[max(turn - 1, 0)], game._positions[turn], points, caption)
 
 
 def caption(game: Game) -> str:
@@ -105,7 +108,9 @@ def caption(game: Game) -> str:
     return printable(", ".join(names))
 
 
-def draw(before: Position, after: Position, points: Sequence[str], caption: str = "") -> Scene:
+def draw(
+    before: Position, after: Position, points: Sequence[str], caption: str | None = ""
+) -> Scene:
     """`after`, with the placement or the path, `points`, that led there from `before`."""
     scene, left = Scene(after, caption), set(after.men)
     scene.trail(points if len(points) > 1 else (), (man for man in before.men if man not in left))

@@ -6,7 +6,7 @@ meaning alone: the goals are named, the path has arrows, and heat is a size as w
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from phutball._native import Move, Position, locate, point_name
 from phutball.display._shapes import Box, Disc, Label, Line, Polygon, Shape, Spot, Target
@@ -22,13 +22,15 @@ _LEAST_WIDTH = 8 * STEP
 class Scene:
     """The shapes of one position. Call the methods from the lowest layer to the highest."""
 
-    def __init__(self, position: Position, caption: str = "") -> None:
+    def __init__(self, position: Position, caption: str | None = "") -> None:
+        """With no `caption` at all, it does not say whose turn it is either."""
         self.position, self.rules = position, position.rules
         self.width = max((self.rules.cols + 2) * STEP, _LEAST_WIDTH)
-        self.height = (self.rules.rows + 5) * STEP + (20 if caption else 0)
+        self.height = (self.rules.rows + 4) * STEP
         self.shapes: list[Shape] = [Box((0, 0), (self.width, self.height), WOOD, 8)]
         self._grid()
-        self._words(caption)
+        if caption is not None:
+            self._words(caption)
 
     def at(self, row: float, col: float) -> Spot:
         """Where a point lies. Rows count as in the notation, and columns from 0."""
@@ -60,6 +62,7 @@ class Scene:
             add(Label((x, y), f"{side.title()} scores", COLOURS[side], 11))
 
     def _words(self, caption: str) -> None:
+        self.grow(STEP + (20 if caption else 0))
         side, y = self.position.winner or self.position.turn, self.at(-1.85, 0)[1]
         self.shapes.append(Label((self.width / 2, y), status(self.position), COLOURS[side], 15))
         if caption:
@@ -106,10 +109,11 @@ class Scene:
         """Rings on the points that a player is invited to click."""
         self.shapes += [Disc(self.spot(point), 12, None, MARK, 3) for point in points]
 
-    def targets(self) -> None:
+    def targets(self, offered: Container[str]) -> None:
         """A click target on every point, those behind the goal lines too."""
         for row, col in itertools.product(range(self.rules.rows + 2), range(self.rules.cols)):
-            self.shapes.append(Target(self.at(row, col), STEP, point_name(row, col)))
+            point = point_name(row, col)
+            self.shapes.append(Target(self.at(row, col), STEP, point, point in offered))
 
     def arrow(self, start: Spot, end: Spot, colour: str, width: float, short: float = 0) -> None:
         """It stops `short` of its end."""

@@ -46,6 +46,8 @@ class Target(NamedTuple):
     centre: Spot
     side: float
     point: str
+    is_offered: bool
+    """Whether a click on it would do something."""
 
 
 Shape = Box | Line | Disc | Polygon | Label | Target

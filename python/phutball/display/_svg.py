@@ -43,6 +43,9 @@ def _element(shape: Shape) -> str:
             place = f'x="{x:.5g}" y="{y + 0.35 * size:.5g}"'
             place += f' text-anchor="{anchor}"' * (anchor != "middle")
             return f'<text {place} font-size="{size}" fill="{colour}">{escape(text)}</text>'
-        case Target((x, y), side, point):
+        case Target((x, y), side, point, is_offered):
+            offer = ' data-offered=""' * is_offered
             square = f'x="{x - side / 2:g}" y="{y - side / 2:g}" width="{side}" height="{side}"'
-            return f'<rect data-point="{point}" {square} rx="{side / 2}" fill="transparent"/>'
+            return (
+                f'<rect data-point="{point}" {square}{offer} rx="{side / 2}" fill="transparent"/>'
+            )

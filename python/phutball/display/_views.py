@@ -1,0 +1,99 @@
+"""What the page of a notebook's board is sent. Only "svg" and "curve" are markup."""
+
+from typing import Any
+
+from phutball._game import Game
+from phutball._play import prompts
+from phutball._play.clicks import View
+from phutball._play.replay import Replay
+from phutball._play.session import Session
+from phutball._review import Review, percent
+from phutball._text import printable
+from phutball.display._curve import Curve
+from phutball.display._picture import caption, draw, draw_turn
+from phutball.display._scene import WOOD
+from phutball.display._shapes import Box
+from phutball.display._svg import document, to_svg
+
+_CURVE_SIZE = 680, 100
+_WORTH_DRAWING = 0.1
+"""The loss from which the better move is drawn."""
+
+
+def of_play(session: Session, view: View) -> dict[str, Any]:
+    game, jump = session.game, view.jump
+    if view.replay:
+        return of_replay(view.replay) | {"number": view.number, "buttons": view.buttons}
+    if jump:
+        scene = draw(jump[0], jump[-1], [own.ball for own in jump] if jump[1:] else [], None)
+    else:
+        scene = draw_turn(game, len(game._moves), None)
+    scene.marks(view.rings)
+    if view.hint:
+        scene.advice(scene.position.ball, view.hint)
+    scene.targets(view.offered)
+    return {
+        "mode": "play",
+        "number": view.number,
+        "busy": view.is_busy,
+        "svg": to_svg(scene),
+        "ball": scene.position.ball,
+        "heading": prompts.identity(session),
+        "status": prompts.status(session),
+        "side": "" if session.has_resigned else str(game.winner or game.position.turn),
+        "message": view.message,
+        "buttons": view.buttons,
+        "turn": len(game._moves),
+    }
+
+
+def of_replay(replay: Replay) -> dict[str, Any]:
+    game, turn, row = replay.game, replay.turn, replay.row
+    scene, mover = draw_turn(game, turn, None), game._positions[max(turn - 1, 0)]
+    lines = [f"Turn {turn} of {len(game._moves)}: {game._moves[turn - 1]}" if turn else "The start"]
+    if replay.report and row:
+        is_better = row.best != row.move and bool(row.note or row.loss >= _WORTH_DRAWING)
+        if is_better:
+            scene.advice(mover.ball, row.best)
+        chances = f"Red's chances are {percent(row.red_chances, row.proved_after)}."
+        better = f"Better was {row.best}. " * (is_better and not row.note)
+        lines.append(replay.report._advice(turn) if row.note else better + chances)
+    elif replay.report:
+        lines = [replay.report._summary()]
+    comments = replay.report._comments() if replay.report else game.comments
+    lines += map(printable, str(comments.get(turn, "")).splitlines())
+    winner = game._positions[turn].winner
+    status = f"{winner.title()} has won" if winner else f"After {mover.turn.title()}'s move"
+    return {
+        "mode": "replay",
+        "svg": to_svg(scene),
+        "heading": caption(game),
+        "status": status if turn else f"{mover.turn.title()} moves first",
+        "side": str(winner or mover.turn),
+        "message": "\n".join(lines),
+        "buttons": replay.buttons,
+        "turn": turn,
+        "turns": len(game._moves),
+    }
+
+
+def sheet(game: Game, report: Review | None) -> dict[str, Any]:
+    """What stays the same from turn to turn, and so is not sent again."""
+    blunders = {row.turn for row in report.blunders} if report else set()
+    return {
+        "moves": [f"{mv}{' ??' * (turn in blunders)}" for turn, mv in enumerate(game._moves, 1)],
+        "first": str(game._positions[0].turn),
+        "cols": game.position.rules.cols,
+        "rules": prompts.rules(game.position.rules),
+        **(_curve(report) if report else {"curve": ""}),
+    }
+
+
+def _curve(report: Review) -> dict[str, Any]:
+    """With the shares of its width at which the game begins and ends."""
+    curve, width = Curve(report, *_CURVE_SIZE), _CURVE_SIZE[0]
+    shapes = [Box((0, 0), _CURVE_SIZE, WOOD, 8), *curve.shapes()]
+    return {
+        "curve": document(*_CURVE_SIZE, "Red's chances, turn by turn", shapes),
+        "span": [curve.left / width, (curve.left + curve.width) / width],
+    }
