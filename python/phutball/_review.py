@@ -71,7 +71,7 @@ class Review(Versioned, Sequence[ReviewedTurn]):
 
     @property
     def blunders(self) -> tuple[ReviewedTurn, ...]:
-        """The turns that gave away a quarter of their side's chances, or more."""
+        """The turns that lowered their side's chances by 20 percentage points or more."""
         return tuple(row for row in self._rows if row.blunder)
 
     def table(self) -> "pa.Table":
@@ -143,9 +143,16 @@ class Review(Versioned, Sequence[ReviewedTurn]):
         if (loser := self._game._loser) is None:
             return counts
         ending = f"{loser.title()} {'lost' if self._game.winner else 'resigned'}"
-        for last in (red if loser == Side.RED else blue)[-1:]:
-            ending += f", and last blundered on turn {last.turn}, with {last.move}"
-        return f"{counts} {ending}."
+        return f"{counts} {ending}, {self._turning_point(loser)}."
+
+    def _turning_point(self, loser: Side) -> str:
+        leads = [(chances - 0.5) * (1 if loser == Side.RED else -1) for chances in self._chances()]
+        last = max((turn for turn, lead in enumerate(leads) if lead >= 0), default=None)
+        if last is None:
+            return "having been behind throughout"
+        if last == len(self):
+            return "though not behind"
+        return f"having been behind since turn {last + 1}, {self._rows[last].move}"
 
 
 def review(

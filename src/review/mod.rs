@@ -14,8 +14,9 @@ use crate::rules::{Move, Position, Side};
 use crate::workers::Workers;
 use judgement::Judgement;
 
-/// A move that gives away this much value is a blunder. It is a quarter of the chances.
-const BLUNDER: f32 = 0.5;
+/// A move that gives away this much value is a blunder. It is 20 percentage points of
+/// the chances, and about what a wasted turn costs in an even game on 19x15.
+const BLUNDER: f32 = 0.4;
 /// A move that seems to give away less is not worth a second look.
 const DOUBT: f32 = 0.1;
 
