@@ -13,6 +13,7 @@ GROUPS = [
     "tactics",
     "proofs",
     "solved",
+    "review",
     "engine",
     "strength",
     "learned",
