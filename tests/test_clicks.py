@@ -152,6 +152,12 @@ def test_resigning_reviewing_and_a_new_game():
     assert (len(old.moves), old.comments, board.session.is_over) == (2, {}, False)
 
 
+def test_undo_stops_at_the_start_of_a_new_game_that_was_played_in():
+    board = Board()
+    board.do("a1", "new", "b1", "undo", "undo", "redo")
+    assert board.moves == ["b1"]
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_random_clicks_never_raise_or_play_what_was_not_shown(seed):
     rng = random.Random(seed)

@@ -102,6 +102,7 @@ class Session:
             if not self._is_on_the_way:
                 self._furthest = copy.copy(self.game)
             self._furthest.comments |= self.game.comments
+            self._previous = None  # One undo too many must not put this game out of reach.
             self.game.undo()
             if self.opponent is not None and self.game.position.turn != self.side:
                 self.game.undo()

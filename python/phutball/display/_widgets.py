@@ -63,7 +63,7 @@ class _Board(anywidget.AnyWidget):
 class ReplayWidget(_Board):
     """A game to step through. `turn` is the number of moves shown."""
 
-    turn = traitlets.Int(0)
+    turn = traitlets.Int(0).tag(sync=True)
 
     def __init__(self, game: Game | Review | str | os.PathLike[str]) -> None:
         self._replay = Replay(game if isinstance(game, Review) else as_game(game), self._show)
