@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import phutball as pb
 import pytest
 from helpers import assert_ctrl_c_stops, cli, crowded
-from phutball import display, players, tactics
+from phutball import display, tactics
 
 QUICK = "engine:nodes=2000"
 # Red wins by jumping, but builds Blue's win instead. Blue overlooks it once.
@@ -145,6 +145,10 @@ def test_the_command_refuses(arguments, why, tmp_path, monkeypatch):
     result = cli("review", *arguments.split())
     assert (result.exit_code, any(own in result.stderr for own in why.split("|"))) == (1, True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["h11!"]
+
+
+def test_analyse_points_to_it_when_the_game_is_over():
+    assert "phutball review" in cli("analyse", "-", input=SPOILED).stdout
 
 
 def test_ctrl_c():

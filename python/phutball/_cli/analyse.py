@@ -33,9 +33,11 @@ def analyse(
     analyst = _analyst(player, limits)
     if top != 1 and not isinstance(analyst, players.Engine):
         raise click.UsageError(f"only the learned engine can show --top moves, and not {player}")
-    position = sources.read(source, rules).position
+    game = sources.read(source, rules)
+    position = game.position
     if position.winner:
-        print_report(position, {"winner": position.winner}, [], as_json=as_json)
+        advice = [("why", "phutball review shows where the game was lost")] * bool(game.moves)
+        print_report(position, {"winner": position.winner}, advice, as_json=as_json)
         return
     found = _ask(analyst, position, top) | {"threat": _threat(position)}
     print_report(position, found, _rows(found, position), as_json=as_json)

@@ -18,7 +18,7 @@ _PATH = click.Path(path_type=Path, dir_okay=False)
 @click.argument("source", metavar="RECORD")
 @click.option("--game", "index", type=int, help="Review the game of a dataset with this number.")
 @options.rules
-@click.option("--engine", default=_review.ENGINE, help="Who judges each position.")
+@click.option("--engine", help=f"Who judges each position.  [default: {_review.ENGINE}]")
 @click.option("--svg", metavar="OUT", type=_PATH, help="Save the curve and the blunders.")
 @click.option("--out", metavar="FILE", type=_PATH, help="Save the record, with notes as comments.")
 @options.threads
@@ -28,7 +28,7 @@ def review(
     source: str,
     index: int | None,
     rules: str | None,
-    engine: str,
+    engine: str | None,
     svg: Path | None,
     out: Path | None,
     threads: int | None,
