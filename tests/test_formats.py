@@ -83,6 +83,18 @@ def test_pickles_of_proofs():
     assert (puzzle.turns, pb.tactics.forced_win(puzzle.position) in puzzle.solutions) == (3, True)
 
 
+def test_record_1_with_comments_and_the_pickles_of_a_review():
+    saved = pickle.loads((SAMPLES / "review-0.8.0.pickle").read_bytes())
+    game, report = pb.Game.load(SAMPLES / "record-1-comments.txt"), saved["review"]
+    comments = {0: "Club final", 1: "a {bold} start\n  \x1b", 2: "Red resigns."}
+    assert game.comments == saved["commented game"].comments == comments
+    assert [(str(row.best), row.blunder) for row in report] == [
+        ("d5-d7-d9", True),
+        ("d5-d3-d1", True),
+    ]
+    assert report.annotated().comments[0].endswith("Red resigned, though not behind.")
+
+
 def test_pickles_2():
     saved = pickle.loads((SAMPLES / "pickles-2.pickle").read_bytes())
     assert saved["positions"] == pb.Positions(["9x7 blue jumping d7 men d8 a1 g9", "d10"])
