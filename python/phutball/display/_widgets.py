@@ -23,7 +23,7 @@ _HERE = Path(__file__).parent
 
 
 class _Board(anywidget.AnyWidget):
-    _esm = (_HERE / "widget.js").read_text(encoding="utf-8")
+    _esm = "".join((_HERE / name).read_text("utf-8") for name in ("connection.js", "widget.js"))
     _css = (_HERE / "widget.css").read_text(encoding="utf-8")
     view = traitlets.Dict().tag(sync=True)
     _sheet = traitlets.Dict().tag(sync=True)

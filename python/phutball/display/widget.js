@@ -29,62 +29,11 @@ const KEYS = {
 };
 const SILENT = "The kernel has not answered. It is busy with a cell, or disconnected.";
 const GONE = "Disconnected from its kernel. Run the cell again for a live board.";
-const ENDINGS = ["restarting", "autorestarting", "terminating", "dead"];
-const PATIENCE_MS = 1500;
 
 function add(parent, tag, name, properties = {}) {
   const className = name && `phutball-${name}`;
-  return parent.appendChild(Object.assign(document.createElement(tag), { className, ...properties }));
-}
-
-/** Sends messages to Python, and knows whether they are being answered. */
-class Line {
-  #timer;
-  unanswered = 0;
-  isSilent = false;
-
-  constructor(model, el, onChange) {
-    Object.assign(this, { model, onChange });
-    // Jupyter sets this class on a widget that is shown from a saved state.
-    this.isGone = el.classList.contains("jupyter-widgets-disconnected");
-    // Only JupyterLab has this signal, and only it tells of a kernel that has crashed.
-    this.statuses = model.widget_manager?.kernel?.statusChanged;
-    this.statuses?.connect(this.#onStatus);
-    model.on("comm_live_update", this.#lose);
-    model.on("msg:custom", this.#hear);
-  }
-
-  send(message) {
-    if (this.isGone) return;
-    this.unanswered += 1;
-    this.#timer ??= setTimeout(() => this.#set(true), PATIENCE_MS);
-    this.model.send({ seen: this.model.get("view").number, ...message });
-  }
-
-  close() {
-    clearTimeout(this.#timer);
-    this.statuses?.disconnect(this.#onStatus);
-    this.model.off("comm_live_update", this.#lose);
-    this.model.off("msg:custom", this.#hear);
-  }
-
-  #onStatus = (_kernel, status) => ENDINGS.includes(status) && this.#lose();
-
-  #lose = () => {
-    this.isGone = true;
-    this.onChange();
-  };
-
-  #hear = () => {
-    this.#timer = clearTimeout(this.#timer);
-    this.unanswered = Math.max(this.unanswered - 1, 0);
-    this.#set(false);
-  };
-
-  #set(isSilent) {
-    this.isSilent = isSilent;
-    this.onChange();
-  }
+  const element = Object.assign(document.createElement(tag), { className, ...properties });
+  return parent.appendChild(element);
 }
 
 class Board {
@@ -93,7 +42,7 @@ class Board {
 
   constructor(model, el) {
     this.model = model;
-    this.line = new Line(model, el, this.show);
+    this.connection = new Connection(model, el, this.show);
     this.root = add(el, "div", "widget");
     this.root.onkeydown = (event) => this.onKey(event);
     this.root.onkeyup = this.root.onclick = () => this.claimKeys(true);
@@ -108,7 +57,7 @@ class Board {
     model.on("change:view", this.show);
     model.on("change:_sheet", this.show);
     this.show();
-    this.line.send({ ready: true });
+    this.connection.send({ ready: true });
   }
 
   get view() {
@@ -140,7 +89,7 @@ class Board {
   }
 
   close() {
-    this.line.close();
+    this.connection.close();
     this.model.off("change:view", this.show);
     this.model.off("change:_sheet", this.show);
   }
@@ -148,15 +97,15 @@ class Board {
   press(button) {
     // A step through a game may follow one that has not been answered yet.
     const isStep = this.view.mode === "replay" && button in this.view.buttons;
-    if (isStep || this.view.buttons[button]) this.line.send({ button });
+    if (isStep || this.view.buttons[button]) this.connection.send({ button });
   }
 
   click(point) {
-    if (point && this.view.mode === "play" && !this.view.busy) this.line.send({ point });
+    if (point && this.view.mode === "play" && !this.view.busy) this.connection.send({ point });
   }
 
   go(turn) {
-    if (this.view.mode === "replay") this.line.send({ turn });
+    if (this.view.mode === "replay") this.connection.send({ turn });
   }
 
   onBoard({ target, detail }) {
@@ -179,7 +128,8 @@ class Board {
 
   onKey(event) {
     const { key, ctrlKey, metaKey, altKey, shiftKey } = event;
-    const isShortcut = ctrlKey || metaKey || altKey || (shiftKey && ["Shift", "Enter"].includes(key));
+    const runsCell = shiftKey && ["Shift", "Enter"].includes(key);
+    const isShortcut = ctrlKey || metaKey || altKey || runsCell;
     this.claimKeys(!isShortcut);
     if (isShortcut) return;
     event.stopPropagation(); // To the notebook, a stray "x" means to cut the cell.
@@ -221,8 +171,8 @@ class Board {
   }
 
   show = () => {
-    const { view, sheet, line } = this;
-    const warning = line.isGone ? GONE : line.isSilent && !view.busy ? SILENT : "";
+    const { view, sheet, connection } = this;
+    const warning = connection.isGone ? GONE : connection.isSilent && !view.busy ? SILENT : "";
     if (sheet !== this.drawn.sheet) this.showSheet();
     if (view !== this.drawn.view || sheet !== this.drawn.sheet) this.showView();
     this.drawn = { view, sheet };
@@ -234,9 +184,9 @@ class Board {
     for (const [name, button] of this.buttons) {
       if (document.activeElement === button && !(name in view.buttons)) this.board.focus();
       button.hidden = !(name in view.buttons);
-      button.ariaDisabled = String(line.isGone || !view.buttons[name]);
+      button.ariaDisabled = String(connection.isGone || !view.buttons[name]);
     }
-    if (!line.unanswered) this.slider.value = view.turn;
+    if (!connection.unanswered) this.slider.value = view.turn;
   };
 
   showSheet() {
@@ -257,7 +207,9 @@ class Board {
       this.root.dataset.mode = view.mode;
       this.board.ariaLabel = `The board. ${KEYS[view.mode]}`;
       this.help.replaceChildren();
-      for (const textContent of [...sheet.rules, KEYS[view.mode]]) add(this.help, "p", "", { textContent });
+      for (const textContent of [...sheet.rules, KEYS[view.mode]]) {
+        add(this.help, "p", "", { textContent });
+      }
     }
     this.board.innerHTML = view.svg;
     this.moveCursor(view.mode === "play" ? this.cursor : null);
