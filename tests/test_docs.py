@@ -59,14 +59,19 @@ def test_the_readmes_picture_is_todays_drawing():
     assert (ROOT / "docs" / "board.svg").read_text("utf-8") == picture.svg
 
 
+def test_the_picture_of_a_review_is_that_of_its_pages_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(blocks(ROOT / "docs" / "reviews.md", "python")[0], names := {})
+    assert (ROOT / "docs" / "review.svg").read_text("utf-8") == names["report"].svg
+
+
 def test_the_tour():
     notebook = nbformat.read(ROOT / "examples" / "tour.ipynb", as_version=4)
     nbclient.NotebookClient(notebook, timeout=120).execute()
-    shown = [
-        kind
-        for cell in notebook.cells
-        for out in cell.get("outputs", [])
-        for kind in out.get("data", {})
-    ]
-    assert (shown.count("image/svg+xml"), shown.count("text/html")) == (4, 2)
+    outputs = [out for cell in notebook.cells for out in cell.get("outputs", [])]
+    shown = [kind for out in outputs for kind in out.get("data", {})]
+    assert (shown.count("image/svg+xml"), shown.count("text/html")) == (5, 2)
     assert shown.count("application/vnd.jupyter.widget-view+json") == 2
+    # The last cell's game is seeded, so it goes the same way outside the notebook.
+    exec(notebook.cells[-1].source, names := {})
+    assert outputs[-1]["data"]["text/plain"] == repr(names["env"].unwrapped.position)
