@@ -8,7 +8,8 @@ use crate::random;
 use crate::rules::{Move, Position, Side};
 use crate::workers::Workers;
 
-/// The solver has as many nodes as the engine had, and this many in any case.
+/// The solver has so many times the nodes that the engine had, and so many in any case.
+const EFFORT: u64 = 4;
 const LEAST_NODES: u64 = 2000;
 const SOLVER_BYTES: usize = 64 << 20;
 
@@ -82,8 +83,8 @@ impl Judgement {
         }
         let solver = Solver {
             network: engine.network.clone(),
-            max_nodes: self.nodes.max(LEAST_NODES),
-            time: engine.limits.time,
+            max_nodes: self.nodes.saturating_mul(EFFORT).max(LEAST_NODES),
+            time: engine.limits.time.map(|time| time * EFFORT as u32),
             max_bytes: SOLVER_BYTES,
         };
         if let Some(proof) = unless_spent(solver.solve_alone(&self.position, workers))? {

@@ -2,7 +2,8 @@
 //!
 //! The engine judges each position of the game. Where a move seems to give something away, the
 //! position after the engine's choice is judged too, so that both moves are seen equally deep.
-//! Where it still seems a blunder, the solver tries to prove who wins before it and after it.
+//! Where it still seems to weaken a win, or to blunder into a loss, the solver tries to prove who
+//! wins before it and after it.
 
 mod judgement;
 
@@ -19,6 +20,8 @@ use judgement::Judgement;
 const BLUNDER: f32 = 0.4;
 /// A move that seems to give away less is not worth a second look.
 const DOUBT: f32 = 0.1;
+/// With a smaller value than this, a position can seldom be proved.
+const DECIDED: f32 = 0.9;
 
 /// One turn. Values are from -1 to 1, for its mover.
 #[derive(Clone, Debug, PartialEq)]
@@ -103,8 +106,11 @@ fn look_again(
             before.prefer(mv, after);
         }
     }
-    for judgement in if loss(before, after) >= BLUNDER { vec![before, after] } else { vec![] } {
-        judgement.ask_solver(engine, workers)?;
+    // The engine may see only that a win has weakened where in truth it is lost.
+    let weakens_win = before.value >= DECIDED && loss(before, after) >= DOUBT;
+    if weakens_win || after.value >= DECIDED && loss(before, after) >= BLUNDER {
+        before.ask_solver(engine, workers)?;
+        after.ask_solver(engine, workers)?;
     }
     Ok(())
 }
