@@ -3,7 +3,7 @@
 use crate::budget::unless_spent;
 use crate::engine::learned::{self, Engine};
 use crate::error::Result;
-use crate::proof::{self, Solver};
+use crate::proof::{self, Proof, Solver};
 use crate::random;
 use crate::rules::{Move, Position, Side};
 use crate::workers::Workers;
@@ -41,7 +41,9 @@ impl Judgement {
             nodes: 0,
             is_deepened: false,
         };
-        position.winner().inspect(|&winner| judgement.settle(winner));
+        if let Some(winner) = position.winner() {
+            judgement.settle(winner);
+        }
         judgement
     }
 
@@ -77,21 +79,20 @@ impl Judgement {
         }
     }
 
-    pub fn ask_solver(&mut self, engine: &Engine, workers: &Workers) -> Result<()> {
-        if self.winner.is_some() {
-            return Ok(());
-        }
+    pub fn ask_solver(&self, engine: &Engine, workers: &Workers) -> Result<Option<Proof>> {
         let solver = Solver {
             network: engine.network.clone(),
             max_nodes: self.nodes.saturating_mul(EFFORT).max(LEAST_NODES),
             time: engine.limits.time.map(|time| time * EFFORT as u32),
             max_bytes: SOLVER_BYTES,
         };
-        if let Some(proof) = unless_spent(solver.solve_alone(&self.position, workers))? {
-            self.settle(proof.winner());
-            if proof.winner() == self.position.turn() {
-                (self.best, self.is_best_proved) = (Some(proof.choose(&self.position)?), true);
-            }
+        unless_spent(solver.solve_alone(&self.position, workers))
+    }
+
+    pub fn accept(&mut self, proof: &Proof) -> Result<()> {
+        self.settle(proof.winner());
+        if proof.winner() == self.position.turn() {
+            (self.best, self.is_best_proved) = (Some(proof.choose(&self.position)?), true);
         }
         Ok(())
     }

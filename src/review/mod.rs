@@ -41,14 +41,15 @@ pub struct Turn {
 #[derive(Default)]
 pub struct Progress {
     judged: AtomicUsize,
+    /// The positions before and after each move that need no more work.
     compared: AtomicUsize,
 }
 
 impl Progress {
     /// From 0 to 1, for a game of so many turns. Most moves need no second look.
     pub fn share(&self, turns: usize) -> f64 {
-        (3 * self.judged.load(Relaxed) + self.compared.load(Relaxed)) as f64
-            / (4 * turns + 3) as f64
+        (6 * self.judged.load(Relaxed) + self.compared.load(Relaxed)) as f64
+            / (8 * turns + 6) as f64
     }
 }
 
@@ -60,9 +61,6 @@ pub fn review(
     progress: &Progress,
     workers: &Workers,
 ) -> Result<Vec<Turn>> {
-    if moves.is_empty() {
-        return Ok(Vec::new());
-    }
     let mut all = vec![Judgement::of_rules(start)];
     for mv in moves {
         all.push(Judgement::of_rules(&all[all.len() - 1].position.play(mv)?));
@@ -77,9 +75,10 @@ pub fn review(
     let mut pairs: Vec<_> = all.windows(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect();
     workers.for_each(pairs.iter_mut().zip(moves), |((before, after), mv)| {
         look_again(engine, before, mv, after, workers)?;
-        progress.compared.fetch_add(1, Relaxed);
+        progress.compared.fetch_add(if needs_proof(before, after) { 0 } else { 2 }, Relaxed);
         Ok(())
     })?;
+    prove(engine, &mut pairs, progress, workers)?;
     for (turn, (before, after)) in pairs.into_iter().enumerate() {
         all[turn].update(before);
         all[turn + 1].update(after);
@@ -97,7 +96,7 @@ fn look_again(
     engine: &Engine,
     before: &mut Judgement,
     mv: &Move,
-    after: &mut Judgement,
+    after: &Judgement,
     workers: &Workers,
 ) -> Result<()> {
     if before.winner.is_none() && loss(before, after) >= DOUBT {
@@ -106,13 +105,36 @@ fn look_again(
             before.prefer(mv, after);
         }
     }
-    // The engine may see only that a win has weakened where in truth it is lost.
-    let weakens_win = before.value >= DECIDED && loss(before, after) >= DOUBT;
-    if weakens_win || after.value >= DECIDED && loss(before, after) >= BLUNDER {
-        before.ask_solver(engine, workers)?;
-        after.ask_solver(engine, workers)?;
-    }
     Ok(())
+}
+
+fn needs_proof(before: &Judgement, after: &Judgement) -> bool {
+    // The engine may see only that a win has weakened where in truth it is lost.
+    let loss = loss(before, after);
+    before.value >= DECIDED && loss >= DOUBT || after.value >= DECIDED && loss >= BLUNDER
+}
+
+/// Asks the solver about both sides of each move that needs it. A position that lies between two
+/// such moves is solved once.
+fn prove(
+    engine: &Engine,
+    pairs: &mut [(Judgement, Judgement)],
+    progress: &Progress,
+    workers: &Workers,
+) -> Result<()> {
+    let doubted = pairs.iter_mut().filter(|(before, after)| needs_proof(before, after));
+    let mut sides: Vec<_> = doubted.flat_map(|(before, after)| [before, after]).collect();
+    let positions: Vec<_> = sides.chunk_by_mut(|a, b| a.position == b.position).collect();
+    workers.for_each(positions.into_iter(), |copies| {
+        let mut open: Vec<_> = copies.iter_mut().filter(|copy| copy.winner.is_none()).collect();
+        if let Some(first) = open.first()
+            && let Some(proof) = first.ask_solver(engine, workers)?
+        {
+            open.iter_mut().try_for_each(|copy| copy.accept(&proof))?;
+        }
+        progress.compared.fetch_add(copies.len(), Relaxed);
+        Ok(())
+    })
 }
 
 /// Adds what the proofs of their neighbours imply.
