@@ -242,6 +242,6 @@ def _red_chances(value: float, side: Side) -> float:
     return (1 + (value if side == Side.RED else -value)) / 2
 
 
-def percent(chances: float, is_proved: object) -> str:
+def percent(chances: float, is_proved: object = False) -> str:
     """Only what is proved shows as 0% or 100%."""
     return f"{chances if is_proved else min(max(chances, 0.01), 0.99):.0%}"

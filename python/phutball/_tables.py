@@ -13,7 +13,7 @@ from phutball._text import printable
 Cells = list[list[str]]
 
 # These classes keep Jupyter from reading a name with dollar signs as mathematics.
-PLAIN = 'class="tex2jax_ignore mathjax_ignore"'
+_PLAIN = 'class="tex2jax_ignore mathjax_ignore"'
 
 
 def as_text(cells: Cells, *, words: Container[int] = (0,)) -> str:
@@ -35,7 +35,7 @@ def as_html(cells: Cells, *, words: Container[int] = (0,), bold: Container[int] 
     def cell(tag: str, index: int, text: str) -> str:
         if index not in words:
             return f"<{tag}>{html.escape(text)}</{tag}>"
-        return f'<{tag} {PLAIN} style="text-align:left">{html.escape(printable(text))}</{tag}>'
+        return f'<{tag} {_PLAIN} style="text-align:left">{html.escape(printable(text))}</{tag}>'
 
     def line(tag: str, row: list[str], *, is_bold: bool = False) -> str:
         opening = '<tr style="font-weight:bold">' if is_bold else "<tr>"
@@ -47,4 +47,4 @@ def as_html(cells: Cells, *, words: Container[int] = (0,), bold: Container[int] 
 
 
 def paragraph(text: str) -> str:
-    return f"<p {PLAIN}>{html.escape(printable(text))}</p>"
+    return f"<p {_PLAIN}>{html.escape(printable(text))}</p>"

@@ -9,6 +9,7 @@ from phutball import BudgetError, Move, Position, _native, players
 from phutball._cli import options, sources
 from phutball._cli.imported import Imported, read_players
 from phutball._cli.report import Rows, print_report
+from phutball._review import percent
 
 _THREAT_NODES = 5_000_000
 _LIMITS = ("seconds", "depth", "nodes")
@@ -115,8 +116,7 @@ def _score_words(found: dict[str, Any], position: Position) -> str:
     if (turns := _native.Score(score).turns_to_end) is None:
         if value is None:
             return f"{score:+.1f} rows for {side}"
-        percent = min(max(round(50 + 50 * value), 1), 99)
-        return f"{score:+.1f} for {side}, who scores about {percent}% in such games"
+        return f"{score:+.1f} for {side}, who scores about {percent((1 + value) / 2)} in such games"
     when = "at once" if turns == 1 else f"in {turns} turns, both sides' counted"
     if found["proved"]:
         return f"{side} {'wins' if score > 0 else 'loses'} {when}"

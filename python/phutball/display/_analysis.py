@@ -6,7 +6,7 @@ from phutball import players
 from phutball._native import Position, as_position, integer
 from phutball._review import percent
 from phutball._side import Side
-from phutball.display._heat import Mark, add_marks, add_scale
+from phutball.display._heat import Mark, add_marks, add_scale, scale_numbers
 from phutball.display._picture import Picture, draw
 from phutball.display._scene import COLOURS, INK, Scene, blend
 from phutball.display._shapes import Label
@@ -56,7 +56,7 @@ def _add_moves(scene: Scene, best: players.EngineAnalysis) -> None:
 def _worth(found: players.EngineAnalysis) -> str:
     if found.proved:
         return "proved win" if found.value > 0 else "proved loss"
-    return percent((1 + found.value) / 2, False)
+    return percent((1 + found.value) / 2)
 
 
 def _add_tree(scene: Scene, found: players.SearchResult, top: int) -> None:
@@ -66,13 +66,13 @@ def _add_tree(scene: Scene, found: players.SearchResult, top: int) -> None:
     order = sorted(tried, key=lambda action: (-visits[action], -values[action]))
     marks = {a: Mark(visits[a] / most, _colour(values[a], position)) for a in order}
     add_marks(scene, position, marks)
-    counts = sorted({round(most * share) for share in (0.1, 0.25, 0.5, 1)} - {0})
+    counts = scale_numbers(most, is_whole=True)
     add_scale(scene, [(Mark(count / most, _EVEN), str(count)) for count in counts], "Visits")
     _add_colours(scene)
     hops = {action: f"hop to {point}" for point, action in position._landings().items()}
 
     def line(action: int) -> tuple[str, str]:
-        count, chances = visits[action], percent((1 + values[action]) / 2, False)
+        count, chances = visits[action], percent((1 + values[action]) / 2)
         name = hops.get(action) or position._decode(action) or "stop"
         return str(name), f"{count} visit{'s' * (count != 1)}, {chances}"
 

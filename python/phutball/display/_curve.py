@@ -8,6 +8,7 @@ from phutball._review import Review
 from phutball.display._scene import COLOURS, GRID, INK, PALE
 from phutball.display._shapes import Box, Disc, Label, Line, Polygon, Shape, Spot
 
+TITLE = "Red's chances, turn by turn"
 _TINTS = {"red": "#eba994", "blue": "#a3bfdc"}
 _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 16, 10, 20
 _TEXT_WIDTH, _TEXT_ROWS = 72, 4

@@ -39,12 +39,15 @@ def add_heat(scene: Scene, position: Position, heat: ArrayLike) -> None:
     largest = float(np.abs(numbers).max())
     weights = enumerate((numbers / (largest or 1)).tolist())
     add_marks(scene, position, {a: Mark.of(w) for a, w in weights if abs(w) > _FAINTEST})
-    shares = [-1, -0.25, 0.25, 1] if numbers.min() < 0 else [0.1, 0.25, 0.5, 1]
-    samples = [share * largest for share in shares]
-    if given.dtype.kind != "f":
-        samples = [round(sample) for sample in samples]
-    shown = sorted(set(samples) - {0}) or [0]
+    shown = scale_numbers(largest, is_whole=given.dtype.kind != "f", is_signed=numbers.min() < 0)
     add_scale(scene, [(Mark.of(number / (largest or 1)), _text(number)) for number in shown])
+
+
+def scale_numbers(largest: float, *, is_whole: bool, is_signed: bool = False) -> list[float]:
+    """The few that a scale shows, in order."""
+    shares = [-1, -0.25, 0.25, 1] if is_signed else [0.1, 0.25, 0.5, 1]
+    samples = {round(share * largest) if is_whole else share * largest for share in shares}
+    return sorted(samples - {0}) or [0]
 
 
 def _text(number: float) -> str:

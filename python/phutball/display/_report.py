@@ -14,18 +14,17 @@ from phutball.display._svg import document
 _HEAD = ["turn", "side", "move", "best", "value", "loss", "Red's chances", "note"]
 _WORDS = (1, 2, 3, 7)
 _WIDTH, _CURVE_HEIGHT, _LINE, _LETTERS = 720, 170, 18, 96
-_TITLE = "Red's chances, turn by turn"
 
 
 def to_text(report: Review) -> str:
     table = tables.as_text(_cells(report), words=_WORDS)
     # The curve and the summary come last, where a terminal leaves them in view.
     ending = "\n".join(_heading(report))
-    return f"{table}\n\n{_TITLE}\n{_curve.to_text(report)}\n\n{ending}"
+    return f"{table}\n\n{_curve.TITLE}\n{_curve.to_text(report)}\n\n{ending}"
 
 
 def to_html(report: Review) -> str:
-    curve = document(_WIDTH, _CURVE_HEIGHT + 24, _TITLE, _chart(report, _CURVE_HEIGHT + 24))
+    curve = document(_WIDTH, _CURVE_HEIGHT + 24, _curve.TITLE, _chart(report, _CURVE_HEIGHT + 24))
     curve = curve.replace("<svg ", '<svg style="max-width:100%;height:auto" ', 1)
     blunders = {row.turn - 1 for row in report.blunders}
     table = tables.as_html(_cells(report), words=_WORDS, bold=blunders)
@@ -51,11 +50,11 @@ def to_svg(report: Review) -> str:
         words.append(Label((54, y), row.side, COLOURS[row.side], 12, "start"))
         add(92, f"{row.move}: {report._advice(row.turn)}")
         add(92, comments.get(row.turn, "").replace("\n", " "))
-    return document(_WIDTH, y, _TITLE, [*_chart(report, y), *words])
+    return document(_WIDTH, y, _curve.TITLE, [*_chart(report, y), *words])
 
 
 def _chart(report: Review, height: int) -> list[Shape]:
-    title = Label((_WIDTH / 2, 16), f"{_TITLE}. Each dot is a blunder by its side.", INK, 12)
+    title = Label((_WIDTH / 2, 16), f"{_curve.TITLE}. Each dot is a blunder by its side.", INK, 12)
     curve = _curve.Curve(report, _WIDTH, _CURVE_HEIGHT, 20)
     return [Box((0, 0), (_WIDTH, height), WOOD, 8), title, *curve.shapes()]
 

@@ -9,7 +9,7 @@ from phutball._play.replay import Replay
 from phutball._play.session import Session
 from phutball._review import Review, percent
 from phutball._text import printable
-from phutball.display._curve import Curve
+from phutball.display._curve import TITLE, Curve
 from phutball.display._picture import caption, draw, draw_turn
 from phutball.display._scene import WOOD
 from phutball.display._shapes import Box
@@ -94,6 +94,6 @@ def _curve(report: Review) -> dict[str, Any]:
     curve, width = Curve(report, *_CURVE_SIZE), _CURVE_SIZE[0]
     shapes = [Box((0, 0), _CURVE_SIZE, WOOD, 8), *curve.shapes()]
     return {
-        "curve": document(*_CURVE_SIZE, "Red's chances, turn by turn", shapes),
+        "curve": document(*_CURVE_SIZE, TITLE, shapes),
         "span": [curve.left / width, (curve.left + curve.width) / width],
     }
