@@ -1,6 +1,6 @@
 //! The vector kernel, its portable twin and the plain definition must agree on every board.
 
-use phutball::agent::{Action, Buffers, Features, Kernel, Mark, odds};
+use phutball::agent::{Action, Buffers, Features, Kernel, odds};
 use phutball::random;
 use phutball::rules::{Position, Rules};
 
@@ -77,15 +77,6 @@ fn both_kernels_write_every_byte_rightly_on_every_board() {
             fill(&mut apart.0, &mut []);
             fill(&mut [], &mut apart.1);
             assert!(dirty == expected && apart == expected, "{kernel:?} differs on {rules}");
-
-            let (mut kept, mut marks) = (expected.clone(), vec![Mark::default(); positions.len()]);
-            kept.0.fill(0);
-            let earlier: Vec<_> = positions.iter().rev().copied().collect();
-            for positions in [&earlier, &positions] {
-                let buffers = Buffers::new(rules, Features::None, &mut kept.0, &mut kept.1);
-                Buffers { marks: &mut marks, ..buffers }.fill_with(kernel, positions.iter());
-            }
-            assert!(kept == expected, "{kernel:?} leaves something behind on {rules}");
         }
     }
 }

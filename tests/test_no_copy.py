@@ -57,12 +57,9 @@ def test_threads_change_nothing():
         assert_same(kept.step(actions), fresh.step(actions))
 
 
-def test_only_those_two_are_shared_and_they_are_read_only():
+def test_only_those_two_are_shared():
     envs = gym.make_vec(ID, 3, copy=False)
-    observations, infos = envs.reset(seed=0)
-    for array in (observations, infos["action_mask"]):
-        with pytest.raises(ValueError, match="read-only"):
-            array[0] = 1
+    envs.reset(seed=0)
     masks, rows = envs.action_masks(), envs.step([0] * 3)[4]["ball_row"]
     before = masks.copy(), rows.copy()
     for action in range(1, 5):
@@ -83,12 +80,30 @@ def test_a_step_that_raises_leaves_the_arrays_as_they_were():
     assert_same(envs.step([0] * 3)[0], np.array([p.observation() for p in envs.positions]))
 
 
-def test_a_reset_mends_arrays_that_were_written_to_by_force():
-    envs = gym.make_vec(ID, 3, copy=False)
-    observations = envs.reset(seed=0)[0]
-    expected, observations.flags.writeable = observations.copy(), True
-    observations[:] = 7
-    assert_same(envs.reset(seed=0)[0], expected)
+@pytest.mark.parametrize("options", SETTINGS)
+def test_a_write_by_the_caller_spoils_no_later_step(options):
+    kept, fresh = (gym.make_vec(ID, 70, copy=copy, **options) for copy in (False, True))
+    observations, infos = kept.reset(seed=1)
+    fresh.reset(seed=1)
+    for _ in range(10):
+        actions = fresh.sample_actions()
+        observations[:], infos["action_mask"][:] = 7, 7
+        assert_same(kept.step(actions), fresh.step(actions))
+
+
+def test_a_wrapper_may_transform_the_observations_in_place():
+    def flipped(copy):
+        return gym.wrappers.vector.VectorizeTransformObservation(
+            gym.make_vec(ID, 3, copy=copy),
+            gym.wrappers.TransformObservation,
+            func=lambda observation: 1 - observation,
+            observation_space=None,
+        )
+
+    kept, fresh = flipped(False), flipped(True)
+    assert_same(kept.reset(seed=0), fresh.reset(seed=0))
+    for action in range(3):
+        assert_same(kept.step([action] * 3), fresh.step([action] * 3))
 
 
 def test_a_pickle_has_arrays_of_its_own():

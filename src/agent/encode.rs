@@ -74,16 +74,6 @@ pub struct Buffers<'a> {
     pub features: Features,
     pub observations: &'a mut [u8],
     pub masks: &'a mut [u8],
-    /// Empty, or one for each position of arrays that are written again and again.
-    pub marks: &'a mut [Mark],
-}
-
-/// What was last written into an observation's second and third planes, so that of those only
-/// what changes need be written. The default is right for planes that are all zeros.
-#[derive(Clone, Copy, Default)]
-pub struct Mark {
-    ball: u16,
-    is_jumping: bool,
 }
 
 /// Room for one position's usual planes, or for its mask, and for the overshoot.
@@ -97,7 +87,7 @@ impl<'a> Buffers<'a> {
         observations: &'a mut [u8],
         masks: &'a mut [u8],
     ) -> Self {
-        Self { rules, features, observations, masks, marks: &mut [] }
+        Self { rules, features, observations, masks }
     }
 
     #[inline]
@@ -154,7 +144,6 @@ impl<'a> Buffers<'a> {
         Buffers {
             observations: &mut self.observations[first * len..],
             masks: &mut self.masks[first * actions..],
-            marks: self.marks.get_mut(first..).unwrap_or_default(),
             ..*self
         }
     }
@@ -165,13 +154,11 @@ impl<'a> Buffers<'a> {
         let mut observations =
             self.observations.chunks_mut(games * rules.observation_len(features));
         let mut masks = self.masks.chunks_mut(games * rules.num_actions());
-        let mut marks = self.marks.chunks_mut(games);
         (0..observations.len().max(masks.len())).map(move |_| Buffers {
             rules,
             features,
             observations: observations.next().unwrap_or_default(),
             masks: masks.next().unwrap_or_default(),
-            marks: marks.next().unwrap_or_default(),
         })
     }
 
@@ -195,15 +182,8 @@ impl<'a> Buffers<'a> {
             // board nothing overshoots a position's own arrays.
             let observations = self.observations.chunks_exact_mut(len);
             let masks = self.masks.as_chunks_mut::<{ STANDARD.num_actions() }>().0;
-            let each = positions.zip(observations).zip(masks);
-            if self.marks.is_empty() {
-                for ((position, observation), mask) in each {
-                    write(STANDARD, position, observation, mask, None, &spread);
-                }
-            } else {
-                for (((position, observation), mask), mark) in each.zip(&mut *self.marks) {
-                    write(STANDARD, position, observation, mask, Some(mark), &spread);
-                }
+            for ((position, observation), mask) in positions.zip(observations).zip(masks) {
+                write(STANDARD, position, observation, mask, &spread);
             }
             return;
         }
@@ -213,18 +193,16 @@ impl<'a> Buffers<'a> {
         for (game, position) in positions.enumerate() {
             let observation = &mut observations[game * observation_step..];
             let mask = &mut masks[game * mask_step..];
-            // On a tiny board, what overshoots one position reaches the next one's later planes.
-            let mark = self.marks.get_mut(game).filter(|_| rules.area() >= LANE);
             if mask.len() < actions + LANE || observation.len() < planes + LANE {
                 // The last games have no neighbour to overshoot into.
                 let mut roomy = (SPARE, [0; Rules::LARGEST.num_actions() + LANE]);
-                write(rules, position, &mut roomy.0, &mut roomy.1, mark, &spread);
+                write(rules, position, &mut roomy.0, &mut roomy.1, &spread);
                 observation[..planes].copy_from_slice(&roomy.0[..planes]);
                 mask[..actions].copy_from_slice(&roomy.1[..actions]);
             } else if is_standard {
-                write(STANDARD, position, observation, mask, mark, &spread);
+                write(STANDARD, position, observation, mask, &spread);
             } else {
-                write(rules, position, observation, mask, mark, &spread);
+                write(rules, position, observation, mask, &spread);
             }
         }
     }
@@ -265,7 +243,6 @@ fn write(
     position: &Position,
     observation: &mut [u8],
     mask: &mut [u8],
-    mark: Option<&mut Mark>,
     spread: &impl Fn(Rules, &Position, &mut [u8], &mut [u8]),
 ) {
     let (area, mover) = (size.area(), position.turn());
@@ -276,24 +253,16 @@ fn write(
     spread(size, position, observation, mask);
 
     let (planes, len) = (&mut observation[area..], (PLANES - 1) * area);
-    if let Some(mark) = mark {
-        let before = std::mem::replace(mark, Mark { ball: ball as u16, is_jumping });
-        planes[usize::from(before.ball)] = 0;
-        if before.is_jumping | is_jumping {
-            planes[area..len].fill(is_jumping.into());
-        }
-    } else {
-        // These planes are nearly all zeros, and aligned stores are twice as fast.
-        planes[..LANE].fill(0);
-        let aligned = LANE - planes.as_ptr().addr() % LANE;
-        for lane in 1..len / LANE {
-            planes[aligned + (lane - 1) * LANE..][..LANE].fill(0);
-        }
-        planes[len.saturating_sub(2 * LANE)..][..LANE].fill(0);
-        planes[len.saturating_sub(LANE)..][..LANE].fill(0);
-        if is_jumping {
-            planes[area..len].fill(1);
-        }
+    // These planes are nearly all zeros, and aligned stores are twice as fast.
+    planes[..LANE].fill(0);
+    let aligned = LANE - planes.as_ptr().addr() % LANE;
+    for lane in 1..len / LANE {
+        planes[aligned + (lane - 1) * LANE..][..LANE].fill(0);
+    }
+    planes[len.saturating_sub(2 * LANE)..][..LANE].fill(0);
+    planes[len.saturating_sub(LANE)..][..LANE].fill(0);
+    if is_jumping {
+        planes[area..len].fill(1);
     }
     (planes[ball], mask[ball]) = (1, 0);
     mask[area..][..8].copy_from_slice(&hops);

@@ -18,5 +18,5 @@ pub mod odds;
 
 pub use action::{Action, ActionTable, BoardAction};
 pub use afterstates::Afterstates;
-pub use encode::{Buffers, Features, Mark};
+pub use encode::{Buffers, Features};
 pub use kernel::{Kernel, prefetch};

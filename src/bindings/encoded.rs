@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use super::arguments::Object;
 use super::arrays::{Array, as_bool, empty};
 use super::gil::without_gil;
-use crate::agent::{Buffers, Features, Mark};
+use crate::agent::{Buffers, Features};
 use crate::rules::{Position, Rules};
 
 /// The arrays to make for some positions.
@@ -26,33 +26,23 @@ pub struct Encoded<'py> {
     pub masks: Array<'py, i8>,
 }
 
-/// Arrays that are written again and again, and that the caller can only read.
+/// Arrays that are written again and again. Each time every byte is, since the caller may have
+/// written to them: a tensor that shares their memory ignores a read-only flag.
 pub struct Kept {
     layout: Layout,
     arrays: [Py<PyArrayDyn<i8>>; 2],
+    /// What the caller gets, so that no change of their shape or flags reaches `arrays`.
     views: [Py<PyArrayDyn<i8>>; 2],
-    marks: Vec<Mark>,
 }
 
 impl Kept {
     pub fn new(py: Python, layout: Layout) -> PyResult<Self> {
         let (observations, masks) = (layout.empty_observations(py)?, layout.empty_masks(py)?);
-        let read_only = |array: &Array<i8>| {
-            let view = array.call_method0("view")?.cast_into::<PyArrayDyn<i8>>()?;
-            view.readwrite().make_nonwriteable();
-            PyResult::Ok(view.unbind())
+        let view = |array: &Array<i8>| {
+            PyResult::Ok(array.call_method0("view")?.cast_into::<PyArrayDyn<i8>>()?.unbind())
         };
-        let views = [read_only(&observations)?, read_only(&masks)?];
-        let marks = vec![Mark::default(); layout.count.unwrap_or(1)];
-        let mut kept =
-            Self { layout, arrays: [observations.unbind(), masks.unbind()], views, marks };
-        kept.wipe(py).map(|()| kept)
-    }
-
-    pub fn wipe(&mut self, py: Python) -> PyResult<()> {
-        self.arrays[0].bind(py).try_readwrite()?.as_slice_mut()?.fill(0);
-        self.marks.fill(Mark::default());
-        Ok(())
+        let views = [view(&observations)?, view(&masks)?];
+        Ok(Self { layout, arrays: [observations.unbind(), masks.unbind()], views })
     }
 
     pub fn refill<'py>(
@@ -63,8 +53,7 @@ impl Kept {
         let [observations, masks] =
             self.arrays.each_ref().map(|array| array.bind(py).try_readwrite());
         let (mut observations, mut masks) = (observations?, masks?);
-        let buffers = self.layout.buffers(observations.as_slice_mut()?, masks.as_slice_mut()?);
-        fill(&mut Buffers { marks: &mut self.marks, ..buffers })?;
+        fill(&mut self.layout.buffers(observations.as_slice_mut()?, masks.as_slice_mut()?))?;
         let [observations, masks] = self.views.each_ref().map(|view| view.bind(py).clone());
         Ok(Encoded { observations, masks })
     }

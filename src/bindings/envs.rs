@@ -211,8 +211,6 @@ impl PyEnvs {
 
     fn observe<'py>(&self, py: Python<'py>, copy: bool) -> PyResult<Observed<'py>> {
         let mut state = self.state.lock(py)?;
-        // PyTorch writes even to read-only arrays, so a reset trusts nothing that is in them.
-        state.kept.iter_mut().filter(|_| !copy).try_for_each(|kept| kept.wipe(py))?;
         let encoded = state
             .encode(py, Arrays::OfAll { copy }, |envs, buffers| self.show(py, envs, buffers))?;
         let Envs { config, slots, report, .. } = &mut state.envs;

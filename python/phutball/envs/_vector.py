@@ -27,8 +27,8 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         max_episode_steps: The agent's actions after which an episode is truncated. As in
             `gymnasium.make`, -1 means no limit.
         threads: The most threads to use; by default, one for each core. Small batches use one.
-        copy: With False, every `reset` and `step` returns the same two read-only arrays of
-            observations and masks, and the next one overwrites them.
+        copy: With False, every `reset` and `step` returns the same two arrays of observations
+            and masks, and the next one overwrites them.
         disable_env_checker: Taken as `gymnasium.make` takes it. There is no checker to disable.
     """
 
