@@ -123,7 +123,8 @@ class Search:
 
     def ranked(self, contenders):
         logits = self.root.improved_logits()
-        return sorted(contenders, key=lambda a: (self.verdict(a), logits[a]), reverse=True)
+        standing = {a: (self.verdict(a), self.root.visits(a), logits[a]) for a in contenders}
+        return sorted(contenders, key=standing.get, reverse=True)
 
     def simulate(self, node):
         """One more value for the node's mover."""

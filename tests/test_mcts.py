@@ -129,6 +129,7 @@ def test_the_exact_check_finds_the_defence_that_the_network_overlooks():
     ("answer", "error", "why"),
     [
         (lambda p, v: p, TypeError, r"pair \(logits, values\)"),
+        (lambda p, v: (p, v, v), TypeError, "got 3 items"),
         (
             lambda p, v: (p[:, 1:], v),
             ValueError,
@@ -233,3 +234,14 @@ def test_no_result_depends_on_the_systems_mathematics():
     imported = set(re.findall(r" U (\w+)", listing))
     assert "memcpy" in imported
     assert not [name for name in imported if re.fullmatch(r"(exp|log|pow|tanh)\w{0,3}", name)]
+
+
+@pytest.mark.parametrize("simulations", [5, 17, 25, 31, 50, 100])
+def test_it_plays_one_of_the_most_visited(simulations):
+    rng = np.random.default_rng(0)
+
+    def noisy(batch):
+        return rng.standard_normal(batch.action_masks.shape), rng.uniform(-1, 1, len(batch))
+
+    found = Mcts(noisy, simulations=simulations).search(["h10"] * 200)
+    assert found.visits[range(200), found.actions].tolist() == found.visits.max(axis=1).tolist()

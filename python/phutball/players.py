@@ -311,7 +311,7 @@ class Mcts(Player):
         features: With "jumps", the evaluator's observations also show where jumps lead.
     """
 
-    _play_version: ClassVar[int] = 2
+    _play_version: ClassVar[int] = 3
 
     evaluator: Callable[[Batch], tuple[ArrayLike, ArrayLike]] | None = None
     _: dataclasses.KW_ONLY

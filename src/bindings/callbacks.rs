@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use numpy::PyReadonlyArrayDyn;
 use numpy::prelude::*;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyTuple};
@@ -177,9 +178,15 @@ impl Calls<'_> {
     ) -> PyResult<[PyReadonlyArrayDyn<'py, f32>; 2]> {
         let shape = [batch.all.len(), batch.shown.rules.num_actions()];
         let answer = self.callback.function.bind(py).call1((batch,))?;
-        let is_list = answer.is_instance_of::<PyTuple>() || answer.is_instance_of::<PyList>();
-        if !is_list || answer.len()? != 2 {
-            return Err(wrong_type("the evaluator's answer", "a pair (logits, values)", &answer));
+        let (name, expected) = ("the evaluator's answer", "a pair (logits, values)");
+        if !answer.is_instance_of::<PyTuple>() && !answer.is_instance_of::<PyList>() {
+            return Err(wrong_type(name, expected, &answer));
+        }
+        let items = answer.len()?;
+        if items != 2 {
+            let plural = if items == 1 { "" } else { "s" };
+            let why = format!("{name} must be {expected}; got {items} item{plural}");
+            return Err(PyTypeError::new_err(why));
         }
         Ok([
             arrays::floats("the evaluator's logits", &answer.get_item(0)?, &shape)?

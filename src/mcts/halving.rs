@@ -77,10 +77,13 @@ impl Halving {
             scores[index] =
                 self.draws[index - 1] + f64::from(completion.bonus(nodes[index].mean()));
         }
-        // No prior and no noise may pass over a certain win, or choose a certain loss.
+        // No prior and no noise may pass over a certain win, or choose a certain loss. Visits
+        // differ only where the last round was cut short, and then the best of the most visited
+        // is played.
+        let standing = |index: usize| (nodes[index].verdict, nodes[index].visits);
         self.contenders[..self.len].sort_by(|&a, &b| {
             let (a, b) = (usize::from(a), usize::from(b));
-            nodes[b].verdict.cmp(&nodes[a].verdict).then(scores[b].total_cmp(&scores[a]))
+            standing(b).cmp(&standing(a)).then(scores[b].total_cmp(&scores[a]))
         });
         self.len = (self.len / 2).max(2).min(self.len);
     }
