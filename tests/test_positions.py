@@ -236,3 +236,45 @@ def test_bad_input(call, error, why):
 )
 def test_ctrl_c(call):
     assert_ctrl_c_stops("many = pb.Positions([crowded('19x15,must-continue')] * 200_000)", call)
+
+
+@pytest.mark.parametrize("rules", BOARDS)
+def test_packing_keeps_everything(rules):
+    many = pb.Positions(varied(rules))
+    packed = many.pack()
+    assert (packed.dtype, packed.shape[0]) == (np.uint8, len(many))
+    assert pb.Positions.unpack(packed, rules=rules) == many
+    assert pb.Positions.unpack(np.asfortranarray(packed)[::-2], rules=rules) == many[::-2]
+    assert pb.Positions.concat([many[:5], many[:0], many[5:]]) == many
+    assert pb.Positions.unpack(many[:0].pack(), rules=rules) == many[:0]
+
+
+@pytest.mark.parametrize("rules", ["19x15", "7x5,must-continue"])
+def test_arrays_keep_a_jump_under_way(rules):
+    many = pb.Positions([position for position in varied(rules) if not position.winner])
+    assert many.is_jumping.any()
+    again = pb.Positions.from_arrays(many.boards, many.turns, jumping=many.is_jumping, rules=rules)
+    assert again == many
+
+
+ONE = pb.Positions(["9x7"])
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "why"),
+    [
+        (lambda: pb.Positions.unpack(ONE.pack()), ValueError, r"\(B, 39\) on 19x15, not \(1, 11"),
+        (lambda: pb.Positions.unpack(ONE.pack() / 1), TypeError, "must be uint8"),
+        (lambda: pb.Positions.unpack(~ONE.pack(), rules="9x7"), ValueError, "row 0: .* damaged"),
+        (lambda: pb.Positions.concat([]), ValueError, "no batches"),
+        (lambda: pb.Positions.concat(ONE), TypeError, "a list of Positions"),
+        (lambda: pb.Positions.concat([ONE, "h10"]), TypeError, "batch 1 must be a Positions"),
+        (lambda: pb.Positions.concat([ONE, pb.Positions(["h10"])]), ValueError, "1 is on 19x15"),
+        (lambda: pb.Positions.from_arrays(ONE.boards, jumping=[True]), ValueError, "row 0: a jump"),
+        (lambda: pb.Positions.from_arrays(ONE.boards, jumping=[0.5]), TypeError, "must be bool"),
+        (lambda: pb.Positions.from_arrays(ONE.boards, jumping=True), ValueError, "shape"),
+    ],
+)
+def test_bad_input_to_the_other_ways_in(call, error, why):
+    with pytest.raises(error, match=why):
+        call()

@@ -266,12 +266,27 @@ class Positions:
     ) -> Self: ...
     @staticmethod
     def from_arrays(
-        boards: ArrayLike, turns: ArrayLike | None = None, *, rules: Rules | str | None = None
+        boards: ArrayLike,
+        turns: ArrayLike | None = None,
+        *,
+        jumping: ArrayLike | None = None,
+        rules: Rules | str | None = None,
     ) -> Positions:
-        """The positions with these `boards` and `turns`. By default Red is to move.
+        """The positions with these `boards` and `turns`, in mid-jump where `jumping` is true.
 
-        Without `rules`, the shape gives the size.
+        By default Red is to move, between turns. Without `rules`, the shape gives the size.
         """
+
+    @staticmethod
+    def unpack(packed: ArrayLike, *, rules: Rules | str | None = None) -> Positions:
+        """The positions that `pack` gave, under the same `rules`."""
+
+    @staticmethod
+    def concat(batches: Iterable[Positions]) -> Positions:
+        """The positions of several batches, one after another."""
+
+    def pack(self) -> NDArray[np.uint8]:
+        """`(B, K)`: all of each position but its rules, for `unpack`. K is 39 on 19x15."""
 
     @property
     def rules(self) -> Rules: ...

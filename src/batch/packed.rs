@@ -1,4 +1,4 @@
-//! Positions as a few bytes each. This is part of the pickle format.
+//! Positions as a few bytes each. Users store them, and pickles hold them, so this never changes.
 //!
 //! A position is its ball's row; its ball's column; a byte that has bit 0 set if Blue is to move
 //! and bit 1 in mid-jump; and a bit for each point, by row and then by column, lowest bit first.
@@ -30,14 +30,14 @@ pub fn read(rules: Rules, bytes: &[u8]) -> Result<Vec<Position>> {
     memory::reserve(&mut positions, bytes.len() / len(rules), "so many positions")?;
     // The last byte's spare bits stand for points off the board, and are refused as such.
     let points: Vec<Point> = rules.points().iter().chain([Point::new(0, 0); 7]).collect();
-    for packed in bytes.chunks(len(rules)) {
+    let mut read_one = |packed: &[u8]| {
         let (row, col, state, bits) = match *packed {
             [row @ 0..=26, col @ 0..25, state @ 0..4, ref bits @ ..]
                 if packed.len() == len(rules) =>
             {
                 (row, col, state, bits)
             }
-            _ => refuse!(Invalid, "the pickled positions are damaged"),
+            _ => refuse!(Invalid, "the packed position is damaged"),
         };
         men.clear();
         for (&(mut byte), points) in bits.iter().zip(points.chunks(8)) {
@@ -48,7 +48,10 @@ pub fn read(rules: Rules, bytes: &[u8]) -> Result<Vec<Position>> {
         }
         let (ball, turn) = (Point::new(row.into(), col.into()), Side::BOTH[usize::from(state & 1)]);
         let position = Position::new(rules, ball, &men, turn)?;
-        positions.push(if state & 2 == 0 { position } else { position.in_mid_jump()? });
+        if state & 2 == 0 { Ok(position) } else { position.in_mid_jump() }
+    };
+    for (row, packed) in bytes.chunks(len(rules)).enumerate() {
+        positions.push(read_one(packed).map_err(|why| why.at(format_args!("row {row}")))?);
     }
     Ok(positions)
 }

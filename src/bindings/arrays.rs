@@ -152,6 +152,17 @@ pub fn integer_array<'py>(name: &str, value: &Object<'py>) -> PyResult<Array<'py
     }
 }
 
+/// One `bool` for each of `count` rows.
+pub fn flags(name: &str, value: &Object, count: usize) -> PyResult<Vec<bool>> {
+    let array = as_array(name, value)?;
+    if array.dtype().kind() != b'b' && !array.is_empty() {
+        return Err(PyTypeError::new_err(format!("{name} must be bool, not {}", array.dtype())));
+    }
+    require_shape(name, array.shape(), &[count])?;
+    // A view can make a `bool` of any byte, which Rust's may not be.
+    Ok(copied::<u8>(&array)?.into_iter().map(|byte| byte != 0).collect())
+}
+
 /// Numbers of any dtype and layout, which must have the given shape, as `float32` in C order.
 pub fn floats<'py>(name: &str, value: &Object<'py>, shape: &[usize]) -> PyResult<Array<'py, f32>> {
     let array = as_array(name, value)?;

@@ -3,7 +3,7 @@
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArrayDyn};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::{PyIndexError, PyValueError};
+use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyList, PySlice, PyTuple};
@@ -45,13 +45,15 @@ impl PyPositions {
         })
     }
 
-    /// The positions with these `boards` and `turns`. Without `rules`, the shape gives the size.
+    /// The positions with these `boards` and `turns`, in mid-jump where `jumping` is true.
+    /// Without `rules`, the shape gives the size.
     #[staticmethod]
-    #[pyo3(signature = (boards, turns = None, *, rules = None))]
+    #[pyo3(signature = (boards, turns = None, *, jumping = None, rules = None))]
     fn from_arrays(
         py: Python,
         boards: &Object,
         turns: Option<&Object>,
+        jumping: Option<&Object>,
         rules: Option<&Object>,
     ) -> PyResult<Self> {
         let boards = arrays::as_array("boards", boards)?;
@@ -65,16 +67,81 @@ impl PyPositions {
             arguments::rules(rules)?.map_or_else(|| Rules::STANDARD.with_size(rows, cols), Ok)?;
         arrays::require_shape("boards", boards.shape(), &[count, rules.rows(), rules.cols()])?;
         let turns = turns.map(|turns| sides(turns, count)).transpose()?;
-        let turn = |row: usize| turns.as_ref().map_or(Side::Red, |turns| turns[row]);
+        let jumping =
+            jumping.map(|jumping| arrays::flags("jumping", jumping, count)).transpose()?;
+        let state = |row: usize| {
+            let turn = turns.as_ref().map_or(Side::Red, |turns| turns[row]);
+            (turn, jumping.as_ref().is_some_and(|jumping| jumping[row]))
+        };
         // The cells are copied, since another thread could change the array once the GIL is released.
         let all = if boards.cast::<PyArrayDyn<i8>>().is_ok() {
             let cells = arrays::copied::<i8>(&boards)?;
-            without_gil(py, 1, |workers| from_cells(rules, &cells, turn, workers))?
+            without_gil(py, 1, |workers| from_cells(rules, &cells, state, workers))?
         } else {
             let (cells, _) = arrays::integers("boards", &boards)?;
-            without_gil(py, 1, |workers| from_cells(rules, &cells, turn, workers))?
+            without_gil(py, 1, |workers| from_cells(rules, &cells, state, workers))?
         };
         Ok(Self { rules, all })
+    }
+
+    /// The positions that `pack` gave, under the same `rules`.
+    #[staticmethod]
+    #[pyo3(signature = (packed, *, rules = None))]
+    fn unpack(py: Python, packed: &Object, rules: Option<&Object>) -> PyResult<Self> {
+        let rules = arguments::rules(rules)?.unwrap_or(Rules::STANDARD);
+        let (packed, len) = (arrays::as_array("packed", packed)?, packed::len(rules));
+        if packed.cast::<PyArrayDyn<u8>>().is_err() {
+            let why = format!("packed must be uint8, as pack gives it, not {}", packed.dtype());
+            return Err(PyTypeError::new_err(why));
+        } else if !matches!(packed.shape(), &[_, found] if found == len) {
+            return Err(PyValueError::new_err(format!(
+                "packed must have shape (B, {len}) on {rules}, not {}; give the rules that it was packed with",
+                arrays::shape_text(packed.shape())
+            )));
+        }
+        let bytes = arrays::copied::<u8>(&packed)?;
+        Ok(Self { rules, all: py.detach(|| packed::read(rules, &bytes))? })
+    }
+
+    /// The positions of several batches, one after another.
+    #[staticmethod]
+    fn concat(batches: &Object) -> PyResult<Self> {
+        let not_a_list = || arguments::wrong_type("batches", "a list of Positions", batches);
+        if batches.is_instance_of::<Self>() {
+            return Err(not_a_list());
+        }
+        let mut joined: Option<Self> = None;
+        for (index, batch) in batches.try_iter().map_err(|_| not_a_list())?.enumerate() {
+            batches.py().check_signals()?;
+            let (batch, name) = (batch?, format!("batch {index}"));
+            let Self { rules, all } = batch
+                .cast::<Self>()
+                .map_err(|_| arguments::wrong_type(&name, "a Positions", &batch))?
+                .get();
+            let joined = joined.get_or_insert(Self { rules: *rules, all: Vec::new() });
+            if joined.rules != *rules {
+                return Err(PyValueError::new_err(format!(
+                    "positions under different rules cannot be joined: {name} is on {rules}, and batch 0 is on {}",
+                    joined.rules
+                )));
+            }
+            memory::reserve(&mut joined.all, all.len(), WHAT)?;
+            joined.all.extend_from_slice(all);
+        }
+        joined.ok_or_else(|| PyValueError::new_err("there are no batches to join"))
+    }
+
+    /// `uint8 (B, K)`: all of each position but its rules, for `unpack`.
+    fn pack<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u8>> {
+        let packed = arrays::empty(py, &[self.all.len(), packed::len(self.rules)])?;
+        let mut open = packed.readwrite();
+        let bytes = open.as_slice_mut()?;
+        py.detach(|| {
+            bytes.fill(0);
+            packed::write(self.rules, &self.all, bytes);
+        });
+        drop(open);
+        Ok(packed)
     }
 
     #[getter]
@@ -250,10 +317,11 @@ fn sides(turns: &Object, count: usize) -> PyResult<Vec<Side>> {
     numbers.into_iter().enumerate().map(side).collect()
 }
 
+/// `state` gives a row's side to move, and whether it is in mid-jump.
 fn from_cells<T: Copy + Into<i64>>(
     rules: Rules,
     cells: &[T],
-    turn: impl Fn(usize) -> Side,
+    state: impl Fn(usize) -> (Side, bool),
     workers: &Workers,
 ) -> crate::Result<Vec<Position>> {
     let (boards, mut all) = (cells.chunks(rules.area()), Vec::new());
@@ -262,8 +330,10 @@ fn from_cells<T: Copy + Into<i64>>(
         if row % 4096 == 4095 {
             workers.check()?;
         }
+        let (turn, is_jumping) = state(row);
         all.push(
-            Position::from_cells(rules, cells, turn(row))
+            Position::from_cells(rules, cells, turn)
+                .and_then(|position| if is_jumping { position.in_mid_jump() } else { Ok(position) })
                 .map_err(|why| why.at(format_args!("row {row}")))?,
         );
     }
