@@ -50,6 +50,20 @@ def test_a_renamed_shard_is_not_overwritten(tmp_path, moved):
     assert shards[0].read_bytes() == kept
 
 
+@pytest.mark.parametrize("unnamed", [True, False])
+@pytest.mark.parametrize("number", [errno.EEXIST, errno.EIO])
+def test_a_link_that_is_made_but_reports_an_error(tmp_path, monkeypatch, unnamed, number):
+    def link_and_fail(*paths, link=os.link, **options):
+        link(*paths, **options)
+        raise OSError(number, os.strerror(number))
+
+    if not unnamed:
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    monkeypatch.setattr(os, "link", link_and_fail)
+    assert _files.write_new([tmp_path / "a", tmp_path / "b"], b"new") == tmp_path / "a"
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"new"]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has unnamed files")
 def test_a_kill_during_a_write_leaves_a_folder_that_polars_reads(tmp_path):
     pb.selfplay(tmp_path, games=10)

@@ -168,7 +168,7 @@ def test_a_forked_worker_does_not_hold_the_lock_after_its_job_is_killed(tmp_path
         assert len(pb.selfplay(tmp_path, games=1)) == 1
 
 
-@pytest.mark.parametrize("number", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
+@pytest.mark.parametrize("number", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, 524])
 def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch, number):
     def unsupported(*_):
         raise OSError(number, os.strerror(number))

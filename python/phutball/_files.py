@@ -97,10 +97,10 @@ def _link_unnamed_file(path: Path, data: bytes) -> bool:
             # Given a folder, Python calls linkat, which follows the link in /proc.
             with _opened_folder(path.parent) as folder:
                 os.link(f"/proc/self/fd/{descriptor}", path.name, dst_dir_fd=folder)
-        except FileExistsError:
-            raise
         except OSError:
-            return False
+            if not _is_linked(path, os.fstat(descriptor)):
+                _require_free(path)
+                return False
     return True
 
 
@@ -109,8 +109,16 @@ def _link_partial_file(path: Path, data: bytes) -> None:
         try:
             os.link(partial, path)
         except OSError:  # The name is taken, or the file system has no hard links.
-            _require_free(path)
-            partial.rename(path)
+            if not _is_linked(path, partial.stat()):
+                _require_free(path)
+                partial.rename(path)
+
+
+def _is_linked(path: Path, file: os.stat_result) -> bool:
+    """NFS can make a link and still report an error, as link(2) warns."""
+    with contextlib.suppress(OSError):
+        return os.path.samestat(path.lstat(), file)
+    return False
 
 
 def _require_free(path: Path) -> None:

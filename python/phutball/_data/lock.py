@@ -15,7 +15,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 _BUSY = (errno.EACCES, errno.EAGAIN, errno.ENOENT)
-_UNSUPPORTED = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL)
+_ENOTSUPP = 524
+"""Linux's own number for "not supported", which Cray's file systems let out."""
+_UNSUPPORTED = {errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL}
+_UNSUPPORTED |= {_ENOTSUPP}
 _open_files: set[io.FileIO] = set()
 
 if sys.platform == "win32":
