@@ -34,7 +34,7 @@ jobs:
           args: --release --out dist
       - name: Install the wheel, run the main job, and test
         run: |
-          python -m pip install dist/*.whl pytest pytest-timeout
+          python -m pip install dist/*.whl pytest pytest-timeout pettingzoo
           phutball selfplay --games 100000 --out "$RUNNER_TEMP/games"
           python -m pytest -q tests/test_rules.py tests/test_envs.py tests/test_formats.py
       - uses: actions/upload-artifact@v4

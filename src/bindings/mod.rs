@@ -31,7 +31,8 @@ mod values;
 
 use pyo3::prelude::*;
 
-#[pymodule]
+// Nothing has been tested without the GIL, so a free-threaded Python is told to keep it.
+#[pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
     use super::analysis::{Analysis, PyScore};
