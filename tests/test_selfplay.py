@@ -97,3 +97,8 @@ def test_the_command_line(tmp_path):
 def test_a_mistake_gives_one_message(mistake, tmp_path):
     result = cli("selfplay", "--games", 1, "--out", tmp_path, *mistake)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+
+
+def test_tqdms_variable_turns_the_bar_off(tmp_path, monkeypatch):
+    monkeypatch.setenv("TQDM_DISABLE", "1")
+    assert cli("selfplay", "--games", 2, "--out", tmp_path).stderr == ""

@@ -1,12 +1,14 @@
 """A progress bar that has no effect on the job or on the process."""
 
 import contextlib
+import os
 import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
+import numpy as np
 from tqdm import tqdm
 
 from phutball._stderr import Unfailing
@@ -58,13 +60,23 @@ def _settable(layout: str, shown: bool | None, *, share: float, delay: float) ->
         yield move
 
 
+def checked(shown: object) -> bool | None:
+    """A user's `progress`."""
+    if shown is not None and not isinstance(shown, bool | np.bool_):
+        raise TypeError(f"progress must be True, False or None, not {type(shown).__name__}")
+    return None if shown is None else bool(shown)
+
+
 def _open(shown: bool | None, **options: Any) -> _Bar:
     stream: Any = Unfailing(sys.stderr)
     watched = "ipykernel" in sys.modules or stream.isatty()
+    if (shown := checked(shown)) is None:
+        shown = watched
     return _Bar(
         mininterval=0.1 if watched else 5,
         dynamic_ncols=stream.isatty(),
         file=stream,
-        disable=not (watched if shown is None else shown),
+        # tqdm takes its variable only as a default, which this argument would override.
+        disable=not shown or os.environ.get("TQDM_DISABLE", "") not in ("", "0"),
         **options,
     )
