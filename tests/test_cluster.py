@@ -1,3 +1,4 @@
+import concurrent.futures
 import dataclasses
 import json
 import multiprocessing
@@ -83,6 +84,32 @@ class Awkward(Exception):
 
 def fail_awkwardly(batch):
     raise Awkward(1, 2)
+
+
+def fail_with_a_lock(batch):
+    raise KeyError("mine", threading.Lock())
+
+
+@pytest.mark.parametrize(
+    ("function", "error", "text"),
+    [
+        (fail, KeyError, "mine"),
+        (fail_awkwardly, RuntimeError, "Awkward: 3"),
+        (fail_with_a_lock, RuntimeError, "KeyError: .'mine', <unlocked"),
+        (lambda batch: sys.exit("enough"), SystemExit, "enough"),
+    ],
+)
+def test_any_exception_on_dask_stops_the_job(client, function, error, text):
+    with pytest.raises(error, match=text):
+        pb.selfplay(games=5, player=Policy(function), executor=client.get_executor(pure=False))
+
+
+def test_subinterpreters_are_refused(monkeypatch, tmp_path):
+    pool = type("InterpreterPoolExecutor", (ThreadPoolExecutor,), {})
+    monkeypatch.setattr(concurrent.futures, pool.__name__, pool, raising=False)
+    with pool() as executor, pytest.raises(TypeError, match="Use a ProcessPoolExecutor"):
+        pb.selfplay(tmp_path / "games", games=1, executor=executor)
+    assert not list(tmp_path.iterdir())
 
 
 class FailsFirst(Executor):

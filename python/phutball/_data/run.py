@@ -1,5 +1,6 @@
 """Running a job: playing the games that are missing, and keeping their shards."""
 
+import concurrent.futures
 import contextlib
 import dataclasses
 import functools
@@ -38,6 +39,11 @@ class Runner:
             raise TypeError(
                 f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}; "
                 "for Dask, pass client.get_executor(pure=False)"
+            )
+        if isinstance(executor, getattr(concurrent.futures, "InterpreterPoolExecutor", ())):
+            raise TypeError(
+                "an InterpreterPoolExecutor cannot play games, because neither phutball nor numpy "
+                "loads in a second interpreter. Use a ProcessPoolExecutor."
             )
         return cls(
             _native.thread_count(1 if threads is None and executor is not None else threads),

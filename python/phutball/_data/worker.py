@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import os
 import pickle
+import sys
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator
@@ -70,10 +71,8 @@ class WorkerTraceback(Exception):
 class Failure:
     """A task's own exception. It is returned, to tell it from a failure of the worker."""
 
-    error: Exception
+    error: BaseException
     trace: str
-    plain_pickle: bool
-    """Whether it may travel by `pickle`, which cannot carry every exception."""
 
     def throw(self) -> NoReturn:
         if self.error.__traceback__ is None:
@@ -81,13 +80,23 @@ class Failure:
         raise self.error
 
     def __reduce__(self) -> tuple[Any, ...]:
-        error = self.error
-        try:
-            if self.plain_pickle:
-                pickle.loads(pickle.dumps(error))
-        except Exception:
-            error = RuntimeError(f"{type(error).__name__}: {error}")
-        return Failure, (error, self.trace, False)
+        """Not every exception survives a pickle, and Dask waits for ever on a result that does not.
+
+        So it travels as bytes, and where those cannot be made or read, its text takes its place.
+        """
+        pickled = b""
+        with contextlib.suppress(Exception):
+            # Where the executor uses cloudpickle, a class from the caller's script needs it too.
+            pickled = sys.modules.get("cloudpickle", pickle).dumps(self.error)
+        text = "".join(traceback.format_exception_only(self.error)).strip()
+        return _arrived, (pickled, text, self.trace)
+
+
+def _arrived(pickled: bytes, text: str, trace: str) -> Failure:
+    try:
+        return Failure(pickle.loads(pickled), trace)
+    except Exception:
+        return Failure(RuntimeError(text), trace)
 
 
 def require_same_version(*, worker: str, caller: str) -> None:
@@ -106,5 +115,5 @@ def play_shard(version: str, job: Job, games: range, threads: int, lease: Lease)
         check()
         job.play(iter([(games, finished)]), threads, check)
         return job.encode(*finished.take(1))
-    except Exception as error:
-        return Failure(error, traceback.format_exc().rstrip(), lease.local)
+    except (Exception, SystemExit) as error:
+        return Failure(error, traceback.format_exc().rstrip())
