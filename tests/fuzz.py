@@ -18,6 +18,8 @@ SEEDS = [
     "1) h11 $1 (1. j9 {poor :(} ; a)\n) g9 2) h12 {a {b} c}",
     "Game 1\n1. h11 g9 (a\n1. b)\n---\nh9 *h8 *\n\nGame 3\n[Red A]\n[Red B]\n1. a1\n[Result *]",
     "[Rules 5x3]\nb4 a1 jump b5 1-0",
+    "h11!? g9 {Red resigns.}\nj11 Blue resigns 1-0\n[Result blue]\na1 resigns",
+    '[Format "phutball 2"]\n[Result "red"]\n\n1. h11 {Red resigns.}\nBlue resigns\n',
     str(POSITION),
     str(pb.Position("a0", rules="3x1")),
     str(pb.Position("c6", ["a5"], rules="5x3")),

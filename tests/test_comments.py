@@ -39,7 +39,8 @@ def commented(rng):
         ("h11 {one} {two} g9 {} h12;", ["", "one\ntwo"]),
         ("\ufeffｈ１１\u200b（良い手）ｇ９ ＃ 👩\u200d💻\x1a", ["", "良い手", "👩\u200d💻"]),
         ("h11 g9 h10 {up} - h12 * {C:\\new}", ["", "", "", "up\nC:\\new"]),
-        ("Final (2026)\n1. h11 {a}", ["", "a"]),
+        ("Final (2026)\n1. h11 {a}", ["Final (2026)", "a"]),
+        ("1. h11!? {a} g9 $1 2. h12 ??", ["", "!?\na", "$1", "??"]),
     ],
 )
 def test_comments_as_people_type_them(text, comments):

@@ -117,3 +117,22 @@ def test_a_text_may_be_longer_than_one_record():
 
 def test_ctrl_c():
     assert_ctrl_c_stops("text = '1. a1\\n' * 10**7", "pb.Game.parse_all(text)")
+
+
+@pytest.mark.parametrize("ending", ["{Red resigns.}", "resigns", "0-1", "\nRed resigns."])
+def test_a_resignation_ends_an_unnumbered_game(ending):
+    games = pb.Game.parse_all(f"h11 g9 {ending}\nj11 j9 {ending}\n")
+    assert [(len(game.moves), game.resigned) for game in games] == [(2, "red")] * 2
+
+
+@pytest.mark.parametrize("stray", ["# nice :)", "\n2) a1", "{see a)}", "// )"])
+def test_a_comment_that_was_left_open_swallows_no_game(stray):
+    text = f"[Red A]\n1. h11 g9 (good\n\n[Red B]\n1. j11 j9 {stray}\n\n[Red C]\n1. a1 a2\n"
+    with pytest.raises(pb.NotationError, match="line 2"):
+        pb.Game.parse_all(text)
+
+
+def test_long_games_that_cross_the_standard_boards_goal_line():
+    turns = ["h20", "h19-h21", "h20", "h21-h19"] * 3000
+    text = '[Start "25x15 h19"]\n' + "\n".join(turns) + "\n\n"
+    assert [len(game.moves) for game in pb.Game.parse_all(text * 2)] == [12_000] * 2

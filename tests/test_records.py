@@ -154,7 +154,7 @@ def test_files_as_people_save_them(encoding, ending, tmp_path):
         ('[Red "A"]\n[red "B"]', pb.NotationError, "given twice"),
         ('[Red "A', pb.NotationError, "as a tag"),
         ('[Rules "9x7"]\n[Start "5x5 c3"]', ValueError, "line 2: the position is for 5x5"),
-        (RECORD.replace("phutball 1", "phutball 2") + "~", pb.NotationError, "upgrade"),
+        (RECORD.replace("phutball 1", "phutball 3") + "~", pb.NotationError, "upgrade"),
         (RECORD.replace('"red"', '"blue"'), pb.NotationError, "line 4: .* blue won, but red did"),
         (RECORD[:-12], pb.NotationError, "cut off"),
         (RECORD + "a2", pb.IllegalMoveError, "line 9, turn 6: .* the game is over"),

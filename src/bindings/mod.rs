@@ -68,7 +68,7 @@ mod _native {
     use super::proofs::{ForcedWin, PyProof, PySolver, forced_win};
     #[pymodule_export]
     use super::records::{
-        PyRecords, Record, is_position, locate, point_name, read_record, write_record,
+        PyRecords, Record, is_position, locate, point_name, read_record, resigned_in, write_record,
     };
     #[pymodule_export]
     use super::replay::{Examples, PyRows, random_mask};

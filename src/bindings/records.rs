@@ -7,8 +7,8 @@ use super::arguments::{self, Object};
 use super::position::PyPosition;
 use super::values::{PyMove, move_tuple};
 use crate::notation::many::Records;
-use crate::notation::{looks_like_position, record};
-use crate::rules::{Point, Rules};
+use crate::notation::{self, looks_like_position, record};
+use crate::rules::{Point, Rules, Side};
 
 #[pyclass(module = "phutball._native", frozen, get_all)]
 pub struct Record {
@@ -16,7 +16,7 @@ pub struct Record {
     positions: Py<PyTuple>,
     moves: Py<PyTuple>,
     comments: Py<PyDict>,
-    has_title_or_marks: bool,
+    resigned: Option<Side>,
 }
 
 impl Record {
@@ -26,7 +26,7 @@ impl Record {
             positions: PyTuple::new(py, record.positions.into_iter().map(PyPosition))?.unbind(),
             moves: move_tuple(py, record.moves)?,
             comments: record.comments.into_py_dict(py)?.unbind(),
-            has_title_or_marks: record.has_title_or_marks,
+            resigned: record.resigned,
         })
     }
 }
@@ -65,6 +65,7 @@ pub fn write_record(
     start: &PyPosition,
     moves: Vec<PyRef<PyMove>>,
     comments: Vec<(arguments::Int, Object)>,
+    resigned: Option<Side>,
 ) -> PyResult<String> {
     let read = |(name, value): &(Object, Object)| {
         let name = arguments::text("a tag's name", "a str", name)?.into_owned();
@@ -79,7 +80,13 @@ pub fn write_record(
     });
     let comments = comments.collect::<PyResult<_>>()?;
     let moves: Vec<_> = moves.iter().map(|mv| mv.0.clone()).collect();
-    Ok(record::write(&tags, &start.0, &moves, &comments)?)
+    Ok(record::write(&tags, &start.0, &moves, &comments, resigned)?)
+}
+
+/// The side that a line of a comment says has resigned.
+#[pyfunction]
+pub fn resigned_in(comment: &Object) -> Option<Side> {
+    notation::resigned(&arguments::text("comment", "a str", comment).ok()?)
 }
 
 #[pyfunction]

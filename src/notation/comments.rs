@@ -23,7 +23,7 @@ enum Doubt {
 }
 
 /// The doubts that are answered with yes. With none, every bracket pairs with one of its kind.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reading(u8);
 
 impl Reading {
@@ -33,6 +33,10 @@ impl Reading {
 
     fn has(self, doubt: Doubt) -> bool {
         self.0 & doubt as u8 != 0
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 
     pub fn is_within(self, other: Self) -> bool {
@@ -54,7 +58,7 @@ pub struct Stripped<'a> {
 #[derive(Default)]
 pub struct Stripper {
     reading: Reading,
-    /// The doubts that have come up, in this reading or an earlier one.
+    /// The doubts that have come up.
     pub doubts: Reading,
     /// The brackets that are open, the outermost first.
     open: Vec<u8>,
@@ -67,12 +71,17 @@ pub struct Stripper {
 }
 
 impl Stripper {
-    pub fn new(reading: Reading, doubts: Reading) -> Self {
-        Self { reading, doubts, ..Self::default() }
+    pub fn new(reading: Reading) -> Self {
+        Self { reading, ..Self::default() }
     }
 
     pub fn in_comment(&self) -> bool {
         !self.open.is_empty()
+    }
+
+    /// The line of the comment that is open, and whether only its own `(` is.
+    pub fn open_comment(&self) -> Option<(usize, bool)> {
+        self.in_comment().then(|| (self.opened_on, self.open == b"("))
     }
 
     /// Closes what a line opened, because it turned out to be a title.
@@ -170,6 +179,9 @@ fn ends_in_number(text: &str) -> bool {
 
 /// Whether `rest` begins with the mouth of a frown, or of a smile that has its own `)` after it.
 fn is_face(before: &str, rest: &str) -> bool {
-    let has_eyes = before.strip_suffix(['-', '\'']).unwrap_or(before).ends_with([':', ';', '=']);
-    has_eyes && (rest.starts_with('(') || rest.starts_with("))"))
+    ends_in_eyes(before) && (rest.starts_with('(') || rest.starts_with("))"))
+}
+
+pub fn ends_in_eyes(text: &str) -> bool {
+    text.strip_suffix(['-', '\'']).unwrap_or(text).ends_with([':', ';', '='])
 }

@@ -3,11 +3,12 @@
 //! A line that looks like the opening of a game may lie in a comment, which only the whole record
 //! shows. So each such line is a guess, which is tested by reading the text above it.
 
-use super::movetext::{self, Likeness, Token};
-use super::openings::{Opening, is_rule};
+use super::movetext::{self, Likeness};
+use super::openings::Opening;
+use super::readings::Readings;
 use super::record::{self, Record};
-use super::sections::{Scanner, Sections};
-use super::text::{lines, plain};
+use super::sections::Sections;
+use super::text::{is_rule, lines, plain};
 use crate::error::{Error, Result, refuse};
 
 /// The longest text: about 100,000 games, which take 2 GB as Python's objects.
@@ -54,20 +55,25 @@ impl Records {
         let (rest, mut effort, mut unclosed) = (self.rest(), 0, None);
         let within_reach =
             (0..=rest.len().min(record::MAX_BYTES)).rev().find_map(|end| rest.get(..end));
+        let mut above = Readings::new(rest, self.line);
         for (at, opening) in Opening::all_in(within_reach.unwrap_or_default()) {
+            let scanner = above.best(at);
+            let unread = scanner.first_unread_line();
+            if let (None, Some(error)) = (unread, scanner.unclosed()) {
+                unclosed.get_or_insert(error);
+                continue;
+            } else if !opening.can_follow(scanner.found()) {
+                continue;
+            }
+            // A guess that fails from here on costs a reading of all above it.
             effort += at;
             if effort > 4 * record::MAX_BYTES {
                 break;
             }
-            let scanner = Scanner::best(&rest[..at], self.line);
-            if !opening.can_follow(scanner.found()) {
-                continue;
-            } else if let Some(line) = scanner.first_unread_line() {
+            let scanner = above.take_best(at);
+            if let Some(line) = unread {
                 let Err(error) = scanner.finish() else { continue };
                 return self.before_title(&rest[..at], line, error).map(Some);
-            } else if scanner.in_comment() {
-                unclosed = unclosed.or(scanner.finish().err());
-                continue;
             }
             let (record, has_ended) = replayed(scanner.finish_among_others()?)?;
             match opening {
@@ -77,7 +83,7 @@ impl Records {
             }
         }
         record::check_size(rest).map_err(|too_long| unclosed.unwrap_or(too_long))?;
-        let last = Scanner::best(rest, self.line).finish_among_others()?;
+        let last = above.take_best(rest.len()).finish_among_others()?;
         (!last.is_empty()).then(|| Ok((record::replay(last, None)?, rest.len()))).transpose()
     }
 
@@ -88,17 +94,18 @@ impl Records {
         let is_blank = |line: &&str| plain(line).trim().is_empty();
         let last = text.split_inclusive('\n').rev().skip_while(is_blank).find(is_blank)?;
         let (above, heading) = text.split_at(last.as_ptr().addr() - text.as_ptr().addr());
-        Scanner::best(heading, 1).finish().ok().filter(Sections::is_empty)?;
-        let sections = Scanner::best(above, self.line).finish_among_others().ok()?;
+        Readings::best_of(heading, 1).finish().ok().filter(Sections::is_empty)?;
+        let sections = Readings::best_of(above, self.line).finish_among_others().ok()?;
         let record = record::replay(sections, None).ok()?;
-        (record.moves == whole.moves).then_some((record, above.len()))
+        (record.moves == whole.moves && record.resigned == whole.resigned)
+            .then_some((record, above.len()))
     }
 
     /// The record in `text` above `line`, if what cannot be read there is the next game's title.
     fn before_title(&self, text: &str, line: usize, error: Error) -> Result<(Record, usize)> {
         let len = text.split_inclusive('\n').take(line - self.line).map(str::len).sum();
         let (above, title) = text.split_at(len);
-        let Some(sections) = Scanner::best(above, self.line)
+        let Some(sections) = Readings::best_of(above, self.line)
             .finish_among_others()
             .ok()
             .filter(|found| !found.is_empty())
@@ -132,10 +139,11 @@ impl Iterator for Records {
     }
 }
 
-/// The record, and whether a goal or a result after its moves shows that it has no more.
+/// The record, and whether a goal, a resignation or a result after its moves shows that it has no more.
 fn replayed(sections: Sections) -> Result<(Record, bool)> {
-    let is_stated = matches!(sections.tokens.last(), Some((_, Token::Result(_))));
+    let is_stated = sections.states_its_end();
     let record = record::replay(sections, None)?;
-    let has_ended = is_stated || record.positions.last().is_some_and(|end| end.is_over());
+    let is_goal = record.positions.last().is_some_and(|end| end.is_over());
+    let has_ended = is_stated || is_goal || record.resigned.is_some();
     Ok((record, has_ended))
 }

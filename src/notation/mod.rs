@@ -9,12 +9,16 @@ pub mod many;
 mod moves;
 mod movetext;
 mod openings;
+mod outcome;
 mod position;
+mod readings;
 pub mod record;
 mod remarks;
+mod runaway;
 mod sections;
 mod tags;
 mod text;
 
 pub use diagram::Diagram;
 pub use position::{looks_like_position, parse_position};
+pub use remarks::resigned;

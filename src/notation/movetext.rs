@@ -14,6 +14,41 @@ pub enum Token {
     Move(Move),
     /// The winner, or None for an unfinished game.
     Result(Option<Side>),
+    /// Who gives up, if the words say.
+    Resigns(Option<Side>),
+}
+
+impl Token {
+    /// Whether it says how the game ended.
+    pub fn is_ending(&self) -> bool {
+        matches!(self, Self::Result(_) | Self::Resigns(_))
+    }
+}
+
+/// Reads plain words such as `blue resigns.`, or `resigns` alone.
+pub fn resignation(text: &str) -> Option<Option<Side>> {
+    let text = text.trim_matches(['.', '!', ' ']);
+    let (side, verb) = match text.split_once(' ') {
+        Some((name, verb)) => (Some(Side::BOTH.into_iter().find(|own| own.name() == name)?), verb),
+        None => (None, text),
+    };
+    matches!(verb.trim_start(), "resigns" | "resigned" | "resign").then_some(side)
+}
+
+/// Reads the last words of a line: a result, a resignation, or one of each.
+fn ending(text: &str) -> Option<Vec<Token>> {
+    let one = |words: &str| {
+        let words = words.trim_matches([' ', ',']);
+        let stated = result(words).filter(|_| !matches!(words, "red" | "blue"));
+        stated.map(Token::Result).or_else(|| resignation(words).map(Token::Resigns))
+    };
+    // An ending is short, so a long rest need not be looked at.
+    if text.len() > 32 {
+        return None;
+    }
+    let mut halves = text.match_indices(' ').map(|(at, _)| text.split_at(at));
+    let two = || halves.find_map(|(first, second)| Some(vec![one(first)?, one(second)?]));
+    one(text).map(|token| vec![token]).or_else(two)
 }
 
 /// Reads a result, as a tag's value or at the end of the moves.
@@ -39,11 +74,8 @@ pub fn scan(line: usize, text: &str, tokens: &mut Vec<(usize, Token)>) -> Result
             rest = after;
             continue;
         }
-        // A result is short, so a long rest need not be looked at.
-        let last_words =
-            Some(rest).filter(|rest| rest.len() < 16 && !matches!(*rest, "red" | "blue"));
-        if let Some(winner) = last_words.and_then(result) {
-            tokens.push((line, Token::Result(winner)));
+        if let Some(last) = ending(rest) {
+            tokens.extend(last.into_iter().map(|token| (line, token)));
             return Ok(starts);
         }
         let (number, after) = digits(rest);
@@ -61,6 +93,23 @@ pub fn scan(line: usize, text: &str, tokens: &mut Vec<(usize, Token)>) -> Result
 
 pub fn has_move(tokens: &[(usize, Token)]) -> bool {
     tokens.iter().any(|(_, token)| matches!(token, Token::Move(_)))
+}
+
+/// The marks, such as `!?` and `$1`, in a line that [`scan`] has read, with where each begins.
+pub fn marks(text: &str) -> Vec<(usize, &str)> {
+    let (mut found, mut end) = (Vec::new(), 0);
+    while let Some(at) = text[end..].find(['!', '?', '$']).map(|more| end + more) {
+        let after = match text[at..].strip_prefix('$') {
+            Some(after) => digits(after).1,
+            None => text[at..].trim_start_matches(['!', '?']),
+        };
+        end = text.len() - after.len();
+        // After a word, as in `red wins!`, it is only punctuation.
+        if !text[..at].ends_with(char::is_alphabetic) {
+            found.push((at, &text[at..end]));
+        }
+    }
+    found
 }
 
 /// Skips a mark such as `$1`, or a code fence with the name of its language.

@@ -11,9 +11,11 @@
 //! ```
 
 use super::movetext::{self, Token};
+use super::outcome::Statements;
 use super::position::parse_position;
+use super::readings::Readings;
 use super::remarks::{self, Remarks};
-use super::sections::{Scanner, Sections, VERSION, on_line};
+use super::sections::{Sections, on_line};
 use super::tags;
 use super::text::{plain, quoted};
 use crate::error::{Result, refuse};
@@ -31,21 +33,24 @@ pub struct Record {
     pub positions: Vec<Position>,
     pub moves: Vec<Move>,
     pub comments: Remarks,
-    /// Whether the text has a title, or marks such as `!`, which a game does not keep.
-    pub has_title_or_marks: bool,
+    pub resigned: Option<Side>,
 }
 
-/// The text of a game.
+/// The text of a game, in the oldest format that can hold it.
 pub fn write(
     tags: &[(String, String)],
     start: &Position,
     moves: &[Move],
     comments: &Remarks,
+    resigned: Option<Side>,
 ) -> Result<String> {
     let end = moves.iter().try_fold(*start, |position, mv| position.play(mv))?;
     let mut text = String::new();
     let mut names = tags::Names::default();
-    tags::write(&mut text, "Format", &format!("phutball {VERSION}"))?;
+    // In format 1, such a comment would itself be read as a resignation.
+    let seems_resigned = !end.is_over() && resigned_in(comments, moves.len()).is_some();
+    let version = if resigned.is_some() || seems_resigned { 2 } else { 1 };
+    tags::write(&mut text, "Format", &format!("phutball {version}"))?;
     tags::write(&mut text, "Rules", &start.rules().to_string())?;
     if *start != Position::start(start.rules()) {
         tags::write(&mut text, "Start", &start.to_string())?;
@@ -61,11 +66,20 @@ pub fn write(
         names.add(name)?;
         tags::write(&mut text, name, value)?;
     }
-    tags::write(&mut text, "Result", end.winner().map_or("unfinished", Side::name))?;
+    let winner = end.winner().or(resigned.map(|side| !side));
+    tags::write(&mut text, "Result", winner.map_or("unfinished", Side::name))?;
     text.push('\n');
     write_moves(&mut text, moves, comments);
+    text.extend(resigned.map(|side| match side {
+        Side::Red => "Red resigns\n",
+        Side::Blue => "Blue resigns\n",
+    }));
     check_size(&text)?;
     Ok(text)
+}
+
+fn resigned_in(comments: &Remarks, turn: usize) -> Option<Side> {
+    remarks::resigned(comments.get(&turn)?)
 }
 
 /// Two moves to a line, which a comment ends.
@@ -102,11 +116,12 @@ pub(super) fn check_size(text: &str) -> Result<()> {
 /// Reads a record. `rules` apply if it names none, and must agree with it if it does.
 pub fn parse(text: &str, rules: Option<Rules>) -> Result<Record> {
     check_size(text)?;
-    replay(Scanner::best(text, 1).finish()?, rules)
+    replay(Readings::best_of(text, 1).finish()?, rules)
 }
 
 pub(super) fn replay(sections: Sections, rules: Option<Rules>) -> Result<Record> {
-    let Sections { tags, tokens, comments, has_title_or_marks } = sections;
+    let Sections { tags, tokens, comments, format } = sections;
+    let comments = remarks::gather(&comments);
     let find = |name: &str| tags.iter().find(|tag| tag.name.eq_ignore_ascii_case(name));
     let stated = find("rules")
         .map(|tag| tag.value.parse::<Rules>().map_err(on_line(tag.line)))
@@ -119,12 +134,25 @@ pub(super) fn replay(sections: Sections, rules: Option<Rules>) -> Result<Record>
 
     let (mut positions, mut moves, mut position) = (vec![start], Vec::new(), start);
     let mut numbering = movetext::Numbering::new(start.turn(), find("start").is_some());
-    let mut results = Vec::new();
+    let (mut said, mut is_numbered) = (Statements { format, ..Statements::default() }, false);
     for (line, token) in tokens {
+        let follows_number = std::mem::replace(&mut is_numbered, matches!(token, Token::Number(_)));
         match token {
             Token::Number(number) => numbering.check(number, moves.len()).map_err(on_line(line))?,
-            Token::Result(winner) => results.push((line, winner)),
+            Token::Result(winner) => said.winners.extend(winner.map(|winner| (line, winner))),
+            Token::Resigns(side) => said.resignations.push((line, side)),
             Token::Move(mv) => {
+                // A number, or a program's hand, shows that play went on after such a comment.
+                let may_be_new = !follows_number && format.is_none() && !moves.is_empty();
+                if !said.winners.is_empty()
+                    || !said.resignations.is_empty()
+                    || may_be_new && resigned_in(&comments, moves.len()).is_some()
+                {
+                    refuse!(
+                        Notation,
+                        "line {line}: {mv} comes after the game's end, and a record holds one game; Game.load_all reads many"
+                    );
+                }
                 let (full, after) = position
                     .resolve(&mv)
                     .map_err(|why| why.at(format_args!("line {line}, turn {}", moves.len() + 1)))?;
@@ -143,26 +171,11 @@ pub(super) fn replay(sections: Sections, rules: Option<Rules>) -> Result<Record>
                 quoted(&tag.value)
             );
         };
-        results.push((tag.line, winner));
+        said.winners.extend(winner.map(|winner| (tag.line, winner)));
     }
-    // Moves added by hand to a saved game may finish it, so only a stated winner binds.
-    for (line, winner) in results.into_iter().filter_map(|(line, winner)| Some((line, winner?))) {
-        match position.winner() {
-            Some(actual) if actual == winner => {}
-            Some(actual) => refuse!(
-                Notation,
-                "line {line}: the result says that {} won, but {} did",
-                winner.name(),
-                actual.name()
-            ),
-            None => refuse!(
-                Notation,
-                "line {line}: the result says that {} won, but the moves end with no goal. Is the record cut off? Note a resignation in a comment",
-                winner.name()
-            ),
-        }
-    }
+    said.in_comment = resigned_in(&comments, moves.len());
+    let resigned = said.resigned(&position)?;
     let own = tags.into_iter().filter(|tag| !RESERVED.contains(&tag.name.to_lowercase().as_str()));
     let tags = own.map(|tag| (tag.name, tag.value)).collect();
-    Ok(Record { tags, positions, moves, comments: remarks::gather(&comments), has_title_or_marks })
+    Ok(Record { tags, positions, moves, comments, resigned })
 }

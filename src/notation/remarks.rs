@@ -5,8 +5,10 @@
 
 use std::collections::BTreeMap;
 
+use super::movetext;
 use super::tags::{is_unsafe, scan_code_point, trimmed};
 use super::text::{is_invisible, plain};
+use crate::rules::Side;
 
 /// Each under the number of moves that come before it.
 pub type Remarks = BTreeMap<usize, String>;
@@ -18,6 +20,11 @@ pub fn gather(lines: &[(usize, String)]) -> Remarks {
         (own[0].0, unescaped(words.join("\n").trim_matches('\n')))
     });
     joined.filter(|(_, remark)| !remark.is_empty()).collect()
+}
+
+/// The side that a line of a comment says has resigned. Format 1 has no other way to say so.
+pub fn resigned(remark: &str) -> Option<Side> {
+    remark.split('\n').find_map(|line| movetext::resignation(&plain(line))?)
 }
 
 fn unescaped(text: &str) -> String {

@@ -4,27 +4,34 @@ use std::cmp::Reverse;
 
 use super::comments::{Reading, Stripper, without_mark};
 use super::movetext::{self, Likeness, Token};
+use super::runaway::Hidden;
 use super::tags::{self, Tag};
-use super::text::{lines, plain, quoted};
+use super::text::{is_rule, plain, quoted};
 use crate::error::{Error, Result, refuse};
 use crate::rules::Rules;
 
-/// The version of the record format.
-pub const VERSION: u32 = 1;
+/// The newest version of the record format.
+const VERSION: u32 = 2;
 
 #[derive(Default)]
 pub struct Sections {
     pub tags: Vec<Tag>,
     /// Each with its line.
     pub tokens: Vec<(usize, Token)>,
-    /// Each line of each comment, with the number of moves before it.
+    /// Each line of a title or a comment, and each mark, with the number of moves before it.
     pub comments: Vec<(usize, String)>,
-    pub has_title_or_marks: bool,
+    /// The version that its `Format` tag states.
+    pub format: Option<u32>,
 }
 
 impl Sections {
     pub fn is_empty(&self) -> bool {
         self.tags.is_empty() && self.tokens.is_empty()
+    }
+
+    /// Whether a result or a resignation stands after its moves.
+    pub fn states_its_end(&self) -> bool {
+        self.tokens.last().is_some_and(|(_, token)| token.is_ending())
     }
 }
 
@@ -49,6 +56,7 @@ struct Title {
 #[derive(Default)]
 pub struct Scanner {
     stripper: Stripper,
+    hidden: Hidden,
     found: Sections,
     /// How many of its tokens are moves.
     moves: usize,
@@ -61,21 +69,18 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    /// Scans a record in the reading that pairs its brackets best, and after that hides least. That
-    /// one is taken even if it holds a mistake, since an error is better than moves that vanish.
-    pub fn best(text: &str, first_line: usize) -> Self {
-        let mut best = Self::run(text, first_line, Reading::default(), Reading::default());
-        let mut doubts = best.stripper.doubts;
-        for reading in Reading::all().skip(1) {
-            if reading.is_within(doubts) {
-                let other = Self::run(text, first_line, reading, doubts);
-                doubts = other.stripper.doubts;
-                if other.merit() > best.merit() {
-                    best = other;
-                }
-            }
+    pub fn new(reading: Reading) -> Self {
+        Self { stripper: Stripper::new(reading), ..Self::default() }
+    }
+
+    pub fn add_line(&mut self, number: usize, line: &str) {
+        if let Err(error) = self.line(number, line) {
+            self.error.get_or_insert((number, error));
         }
-        best
+    }
+
+    pub fn doubts(&self) -> Reading {
+        self.stripper.doubts
     }
 
     /// What was read before any mistake.
@@ -83,8 +88,9 @@ impl Scanner {
         &self.found
     }
 
-    pub fn in_comment(&self) -> bool {
-        self.stripper.in_comment()
+    /// The error of a comment that is still open.
+    pub fn unclosed(&self) -> Option<Error> {
+        self.stripper.finish().err()
     }
 
     /// The line of the first mistake, or of a title that nothing below it has shown to be one.
@@ -93,17 +99,7 @@ impl Scanner {
         self.error.as_ref().map(|(line, _)| *line).or(title.map(|title| title.line))
     }
 
-    fn run(text: &str, first_line: usize, reading: Reading, doubts: Reading) -> Self {
-        let mut scanner = Self { stripper: Stripper::new(reading, doubts), ..Self::default() };
-        for (number, (_, line)) in (first_line..).zip(lines(text)) {
-            if let Err(error) = scanner.line(number, line) {
-                scanner.error.get_or_insert((number, error));
-            }
-        }
-        scanner
-    }
-
-    fn merit(&self) -> impl Ord {
+    pub fn merit(&self) -> impl Ord {
         (Reverse(self.stripper.unpaired()), self.stripper.honours_braces(), self.exposed)
     }
 
@@ -136,9 +132,21 @@ impl Scanner {
             tags.into_iter().try_for_each(|tag| self.add_tag(tag)).map_err(on_line(number))?;
             return movetext::check_semicolon(comment).map_err(on_line(number));
         }
+        let open = self.stripper.open_comment();
         let stripped = self.stripper.strip(number, line);
         let (text, before) = (&stripped.text, self.found.tokens.len());
         self.exposed += text.bytes().filter(|&byte| byte != b' ').count();
+        if let (Some((opened_on, in_parentheses)), Some((_, words))) =
+            (open, stripped.comments.first())
+        {
+            let is_last = self.stripper.open_comment().is_none_or(|(on, _)| on != opened_on);
+            if self.hidden.has_run_away(words, is_last, in_parentheses) {
+                refuse!(
+                    Notation,
+                    "line {opened_on}: this comment seems to have no closing bracket, and would hide all down to line {number}. Close it, or begin each of its lines with '#'"
+                );
+            }
+        }
         let scanned = match self.error {
             None => movetext::scan(number, text, &mut self.found.tokens).map_err(on_line(number)),
             Some(_) => Ok(Vec::new()),
@@ -147,12 +155,14 @@ impl Scanner {
             Err(error) if before == 0 && !self.has_numbered_move() => {
                 self.stripper.close_all();
                 self.add_title(number, error, text);
+                self.found.comments.extend((!is_rule(line)).then(|| (0, line.into())));
                 return tags::check_title(text).map_err(on_line(number));
             }
             scanned => scanned?,
         };
-        self.found.has_title_or_marks |= text.contains(['!', '?', '$']);
-        for &(at, words) in &stripped.comments {
+        let mut notes = [movetext::marks(text), stripped.comments].concat();
+        notes.sort_by_key(|&(at, _)| at);
+        for (at, words) in notes {
             let turn = self.moves + starts.partition_point(|&start| start < at);
             self.found.comments.push((turn, words.into()));
         }
@@ -168,7 +178,7 @@ impl Scanner {
 
     fn add_tag(&mut self, tag: Tag) -> Result<()> {
         if tag.name.eq_ignore_ascii_case("format") {
-            check_version(&tag.value)?;
+            self.found.format = Some(version(&tag.value)?);
         }
         if !self.found.tokens.is_empty() && !tag.name.eq_ignore_ascii_case("result") {
             refuse!(
@@ -210,7 +220,6 @@ impl Scanner {
         }
         self.title = Some(title);
         self.found.tokens.clear();
-        self.found.has_title_or_marks = true;
     }
 
     /// The first tokens have been read, which shows whether the lines above were a title.
@@ -231,14 +240,14 @@ impl Scanner {
     }
 }
 
-fn check_version(format: &str) -> Result<()> {
+fn version(format: &str) -> Result<u32> {
     match plain(format).trim().strip_prefix("phutball").map(|version| version.trim().parse::<u32>())
     {
-        Some(Ok(1..=VERSION)) => Ok(()),
+        Some(Ok(known @ 1..=VERSION)) => Ok(known),
         Some(Ok(newer @ 1..)) => refuse!(
             Notation,
             "this record has format {newer}, and this release reads up to {VERSION}; upgrade phutball"
         ),
-        _ => refuse!(Notation, "the format should be 'phutball {VERSION}', not {}", quoted(format)),
+        _ => refuse!(Notation, "the format should be such as 'phutball 1', not {}", quoted(format)),
     }
 }

@@ -54,3 +54,9 @@ pub fn check_length(text: &str, what: &str) -> Result<()> {
 pub fn digits(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
+
+/// As in `-----`.
+pub fn is_rule(line: &str) -> bool {
+    let line = plain(line).replace(' ', "");
+    line.len() >= 3 && line.chars().all(|c| "-=_*~".contains(c))
+}
