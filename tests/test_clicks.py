@@ -142,7 +142,7 @@ def test_resigning_reviewing_and_a_new_game():
     board = Board("greedy")
     board.do("a1", "resign", "a2", "hint")
     old = board.session.game
-    assert (len(old.moves), pb.Game.parse(old.text).comments) == (2, {2: "Red resigns."})
+    assert (len(old.moves), old.winner, pb.Game.parse(old.text).resigned) == (2, "blue", "red")
     board.do("review", "earlier")
     assert (board.view.replay.turn, len(board.view.replay.report)) == (1, 2)
     board.do("return", "new")

@@ -22,6 +22,12 @@ def test_record_1():
     assert (list(map(str, game.moves)), game.winner) == (["d8", "d5-d7-d9"], "red")
 
 
+def test_record_2():
+    game = pb.Game.load(SAMPLES / "record-2.txt")
+    assert (list(map(str, game.moves)), game.tags) == (["d6", "a1", "d5-d7"], {"Red": "Zoë"})
+    assert (game.resigned, game.winner, game.comments) == ("blue", "red", {3: "Red resigns."})
+
+
 def test_dataset_1():
     data = pb.Dataset(SAMPLES / "dataset-1")
     assert (len(data), data.rules, data[0].tags["Red"]) == (6, pb.Rules(7, 5), "mcts:simulations=4")
@@ -87,6 +93,7 @@ def test_record_1_with_comments_and_the_pickles_of_a_review():
     saved = pickle.loads((SAMPLES / "review-0.8.0.pickle").read_bytes())
     game, report = pb.Game.load(SAMPLES / "record-1-comments.txt"), saved["review"]
     comments = {0: "Club final", 1: "a {bold} start\n  \x1b", 2: "Red resigns."}
+    assert game.resigned == saved["commented game"].resigned == "red"
     assert game.comments == saved["commented game"].comments == comments
     assert [(str(row.best), row.blunder) for row in report] == [
         ("d5-d7-d9", True),

@@ -18,6 +18,7 @@ from phutball._native import (
     Records,
     as_position,
     read_record,
+    resigned_in,
     write_record,
 )
 from phutball._pickles import Versioned
@@ -27,7 +28,7 @@ _Item = TypeVar("_Item")
 
 
 class Game(Versioned):
-    """A start, the moves played from it, tags such as the players' names, and comments.
+    """A start, the moves played from it, any resignation, tags such as names, and comments.
 
     `comments` maps a turn, counted from 1, to the words that follow its move; 0 comes before the
     first. Games that differ only in their comments are equal.
@@ -44,6 +45,7 @@ class Game(Versioned):
     def __init__(self, start: Position | str | None = None) -> None:
         self._positions = [as_position(start)]
         self._moves: list[Move] = []
+        self._resigned: Side | None = None
         self._copies: dict[str, Any] = {}  # So that a loop over `positions[i]` copies them once.
         self.tags: dict[str, str] = {}
         self.comments: dict[int, str] = {}
@@ -51,14 +53,30 @@ class Game(Versioned):
 
     def play(self, move: Move | str) -> None:
         """Play a whole turn. A refused move changes nothing."""
+        self._require_not_resigned()
         full, after = self.position._resolve(move)
         self._moves.append(full)
         self._positions.append(after)
         self._copies.clear()
         self._on_change()
 
-    def undo(self) -> Move:
-        """Take back the last move, with its comment, and return it."""
+    def resign(self, side: Side | str | None = None) -> None:
+        """End the game with a loss for `side`, which by default is the side to move."""
+        loser = self.position.turn if side is None else Position(turn=side).turn
+        self._require_not_resigned()
+        if self.winner:
+            raise IllegalMoveError(f"the game is over: {self.winner} has won")
+        self._resigned = loser
+        self._on_change()
+
+    def undo(self) -> Move | None:
+        """Take back the last move, with its comment, and return it.
+
+        After a resignation, take back only that, and return None.
+        """
+        if self._resigned:
+            self._withdraw_resignation()
+            return None
         if not self._moves:
             raise IllegalMoveError("there is no move to undo")
         self.comments.pop(len(self._moves), None)
@@ -85,14 +103,19 @@ class Game(Versioned):
 
     @property
     def winner(self) -> Side | None:
-        """The side that has won, or None."""
-        return self.position.winner
+        """The side that has won, by a goal or by resignation, or None."""
+        return self._resigned._other if self._resigned else self.position.winner
+
+    @property
+    def resigned(self) -> Side | None:
+        """The side that has resigned, or None."""
+        return self._resigned
 
     @property
     def text(self) -> str:
         """Its record: the rules, the start, `tags` and the result, then moves and `comments`."""
         tags, comments = list(self.tags.items()), list(self.comments.items())
-        return write_record(tags, self._positions[0], self._moves, comments)
+        return write_record(tags, self._positions[0], self._moves, comments, self._resigned)
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -129,10 +152,11 @@ class Game(Versioned):
         game = cls()
         game._positions, game._moves = list(record.positions), list(record.moves)
         game.tags, game.comments = record.tags, record.comments
+        game._resigned = record.resigned
         return game
 
     def _watch(self, method: Callable[[], None]) -> None:
-        """Call a board's method after each move and undo, for as long as the board is there."""
+        """Call a board's method after each change, for as long as the board is there."""
         self._watchers = [*filter(lambda old: old(), self._watchers), weakref.WeakMethod(method)]
 
     def _on_change(self) -> None:
@@ -143,13 +167,17 @@ class Game(Versioned):
     def _add_comment(self, turn: int, line: str) -> None:
         self.comments[turn] = f"{old}\n{line}" if (old := self.comments.get(turn)) else line
 
-    @property
-    def _loser(self) -> Side | None:
-        """The side that has lost, or that a comment on the last move says has resigned."""
-        if self.winner:
-            return Side.BLUE if self.winner == Side.RED else Side.RED
-        lines = self.comments.get(len(self._moves), "").split("\n")
-        return next((side for side in Side if resignation(side) in lines), None)
+    def _require_not_resigned(self) -> None:
+        if self._resigned:
+            raise IllegalMoveError(f"{self._resigned} has resigned; undo takes that back")
+
+    def _withdraw_resignation(self) -> None:
+        """A record may have said it in a comment, which would now be untrue."""
+        self._resigned, turn = None, len(self._moves)
+        lines = self.comments.pop(turn, "").split("\n")
+        if rest := "\n".join(line for line in lines if not resigned_in(line)):
+            self.comments[turn] = rest
+        self._on_change()
 
     def _copy(self, name: str, items: list[_Item]) -> tuple[_Item, ...]:
         if name not in self._copies:
@@ -168,29 +196,32 @@ class Game(Versioned):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Game):
             return NotImplemented
-        ours, theirs = ((game._positions[0], game._moves, game.tags) for game in (self, other))
+        ours, theirs = (
+            (game._positions[0], game._moves, game._resigned, game.tags) for game in (self, other)
+        )
         return ours == theirs
 
     def __repr__(self) -> str:
         state = f"{self.winner} has won" if self.winner else f"{self.position.turn} to move"
+        state += " by resignation" * bool(self._resigned)
         count = len(self._moves)
         return f"<Game on {self.position.rules}: {count} move{'s' * (count != 1)}, {state}>"
 
     def _state(self) -> dict[str, Any]:
         moves = [str(move) for move in self._moves]
         words = {"tags": dict(self.tags), "comments": dict(self.comments)}
-        return {"start": self._positions[0].text, "moves": moves, **words}
+        resigned = self._resigned and str(self._resigned)
+        return {"start": self._positions[0].text, "moves": moves, "resigned": resigned, **words}
 
     def _restore(self, state: dict[str, Any]) -> None:
         Game.__init__(self, state["start"])
         self.tags, self.comments = state["tags"], state.get("comments", {})
         for move in state["moves"]:
             self.play(move)
-
-
-def resignation(side: Side) -> str:
-    """The line of a comment that records one. A record's result can only be a goal."""
-    return f"{side.title()} resigns."
+        # Before 0.9.0, only a comment could say so.
+        said = None if self.winner else resigned_in(self.comments.get(len(self._moves), ""))
+        if side := state.get("resigned", said):
+            self.resign(side)
 
 
 def as_game(game: Game | str | os.PathLike[str]) -> Game:

@@ -58,6 +58,7 @@ __all__ = [
     "puzzles",
     "random_mask",
     "read_record",
+    "resigned_in",
     "review_game",
     "thread_count",
     "threat",
@@ -399,7 +400,9 @@ def write_record(
     start: Position,
     moves: Sequence[Move],
     comments: Sequence[tuple[int, str]],
+    resigned: Side | None,
 ) -> str: ...
+def resigned_in(comment: str) -> Side | None: ...
 def thread_count(threads: int | None) -> int: ...
 def unpickle(version: int, kind: str, text: str) -> Rules | Position | Move: ...
 def winning_jump(position: Position | str, max_nodes: int) -> Move | None: ...
@@ -474,7 +477,7 @@ class Record:
     positions: Final[tuple[Position, ...]]
     moves: Final[tuple[Move, ...]]
     comments: Final[dict[int, str]]
-    has_title_or_marks: Final[bool]
+    resigned: Final[Side | None]
 
 @final
 class Records:
@@ -625,6 +628,7 @@ class Job:
         players: Sequence[Player],
         pairings: Sequence[tuple[int, int]],
         games_per_opening: int,
+        starts_in_turn: bool,
         seed: int,
     ) -> Self: ...
     @property

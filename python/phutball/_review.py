@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import os
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -17,7 +18,13 @@ if TYPE_CHECKING:
 
 ENGINE = "engine:nodes=60000"
 _MARK = "Review: "
-"""What begins a review's lines among a game's comments, so that the next review replaces them."""
+_OWN_LINE = re.compile(
+    _MARK + r"(\S+ would win at once"
+    r"|[\w ]+\. Better was \S+\. Red's chances go from \d+% to \d+%"
+    r"|Red made \d+ blunders? and Blue \d+(\. \w+ \w+, (though not behind"
+    r"|having been behind (throughout|since turn \d+, \S+)))?)\."
+)
+"""The lines that a review adds to a game's comments, which the next review replaces."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -87,7 +94,7 @@ class Review(Versioned, Sequence[ReviewedTurn]):
         """A copy of the game with the notes as comments, in place of any earlier review's."""
         game, notes = copy.copy(self._game), {0: self._summary()}
         notes |= {row.turn: self._advice(row.turn) for row in self._rows if row.note}
-        game.comments = self._comments()
+        game.comments = own_comments(game)
         for turn, note in notes.items():
             game._add_comment(turn, _MARK + note)
         return game
@@ -108,14 +115,6 @@ class Review(Versioned, Sequence[ReviewedTurn]):
         from phutball.display._report import to_text
 
         return to_text(self)
-
-    def _comments(self) -> dict[int, str]:
-        """The game's own, without any review's."""
-        kept = {
-            turn: "\n".join(line for line in words.split("\n") if not line.startswith(_MARK))
-            for turn, words in self._game.comments.items()
-        }
-        return {turn: words for turn, words in kept.items() if words}
 
     def _plain_rows(self) -> list[dict[str, Any]]:
         """Moves and sides are text in these."""
@@ -140,9 +139,10 @@ class Review(Versioned, Sequence[ReviewedTurn]):
     def _summary(self) -> str:
         red, blue = ([row for row in self.blunders if row.side == side] for side in Side)
         counts = f"Red made {len(red)} blunder{'s' * (len(red) != 1)} and Blue {len(blue)}."
-        if (loser := self._game._loser) is None:
+        if self._game.winner is None:
             return counts
-        ending = f"{loser.title()} {'lost' if self._game.winner else 'resigned'}"
+        loser = self._game.winner._other
+        ending = f"{loser.title()} {'resigned' if self._game.resigned else 'lost'}"
         return f"{counts} {ending}, {self._turning_point(loser)}."
 
     def _turning_point(self, loser: Side) -> str:
@@ -198,6 +198,15 @@ def reviewed(
     found = _native.review_game(judge._core(), game._positions[0], game._moves, threads, tick)
     report._rows = tuple(_row(game, turn, judged) for turn, judged in enumerate(found, 1))
     return report
+
+
+def own_comments(game: Game) -> dict[int, str]:
+    """A game's comments, without what any review added."""
+    kept = {
+        turn: "\n".join(line for line in words.split("\n") if not _OWN_LINE.fullmatch(line))
+        for turn, words in game.comments.items()
+    }
+    return {turn: words for turn, words in kept.items() if words}
 
 
 def _row(game: Game, turn: int, judged: _native.JudgedTurn) -> ReviewedTurn:

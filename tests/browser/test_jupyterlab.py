@@ -91,15 +91,15 @@ def test_resigning_and_the_review(lab):
     for turn, point in enumerate(["a1", "h12", "b1"], 1):
         lab.find(point).click()
         expect(lab.board.get_by_role("listitem")).to_have_count(2 * turn)
-    lab.click("Resign", "Red has resigned")
+    lab.click("Resign", "Blue has won by resignation")
     lab.click("Review", "Turn 6 of 6")
     lab.click("Next blunder", "Better was")
     expect_whole_in_view(lab)
     lab.shoot("own-review")
-    lab.click("Close review", "Red has resigned")
+    lab.click("Close review", "Blue has won by resignation")
     lab.click("New game", "Your turn")
-    lab.click("Undo", "Red has resigned")
-    expect(lab.run(1)).to_contain_text("{Red resigns.}")
+    lab.click("Undo", "Blue has won by resignation")
+    expect(lab.run(1)).to_contain_text("Red resigns")
 
 
 def test_a_review(lab):

@@ -72,7 +72,7 @@ class Clicks:
                 "undo": self._undo,
                 "redo": self.session.redo,
                 "hint": self._give_hint,
-                "resign": self._resign,
+                "resign": self.session.resign,
                 "new": self._restart,
                 "go": self._let_opponent_move,
                 "review": self._review,
@@ -137,13 +137,13 @@ class Clicks:
                 raise ValueError("the ball needs a man next to it, and a free point beyond")
             self._jump, self._hint = [] if self._jump else [position], None
         elif not self._jump:
-            self.session.play(point)
+            self.session.game.play(point)
         elif point in landings:
             self._hop(point, position.step(landings[point]))
 
     def _hop(self, point: str, after: Position) -> None:
         if not after.is_jumping:
-            self.session.play("-".join([*self._path(), point]))
+            self.session.game.play("-".join([*self._path(), point]))
             return
         self._jump.append(after)
         rest = self._hint.points[1:] if self._hint else ()
@@ -154,7 +154,7 @@ class Clicks:
         return [position.ball for position in self._jump]
 
     def _stop(self) -> None:
-        self.session.play("-".join(self._path()) if len(self._jump) > 1 else "stop")
+        self.session.game.play("-".join(self._path()) if len(self._jump) > 1 else "stop")
 
     def _back(self) -> None:
         self._jump, self._hint = self._jump[:-1], None
@@ -162,10 +162,6 @@ class Clicks:
     def _undo(self) -> None:
         if not self._can_cancel:
             self.session.undo()
-        self._follow_game()
-
-    def _resign(self) -> None:
-        self.session.resign()
         self._follow_game()
 
     def _restart(self) -> None:

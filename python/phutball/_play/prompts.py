@@ -4,6 +4,7 @@ import traceback
 
 from phutball._native import Move, Position, Rules
 from phutball._play.session import Session
+from phutball._side import victory
 from phutball._text import printable
 
 _GO_ON = "Press Go on to ask it again."
@@ -20,10 +21,8 @@ def identity(session: Session) -> str:
 
 def status(session: Session) -> str:
     game = session.game
-    if session.has_resigned:
-        return f"{str(game._loser).title()} has resigned"
     if game.winner:
-        return f"{game.winner.title()} has won"
+        return victory(game.winner, game.resigned)
     is_yours = session.opponent is not None and not session.opponent_to_move
     return "Your turn" if is_yours else f"{game.position.turn.title()} to move"
 

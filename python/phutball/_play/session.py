@@ -5,7 +5,7 @@ import secrets
 from typing import Self
 
 from phutball import players
-from phutball._game import Game, resignation
+from phutball._game import Game
 from phutball._native import Move, Position, Rules, as_position, integer
 from phutball._side import Side
 from phutball.players import Player
@@ -52,11 +52,7 @@ class Session:
 
     @property
     def is_over(self) -> bool:
-        return self.game._loser is not None
-
-    @property
-    def has_resigned(self) -> bool:
-        return self.is_over and not self.game.winner
+        return self.game.winner is not None
 
     @property
     def opponent_to_move(self) -> bool:
@@ -71,7 +67,7 @@ class Session:
 
     @property
     def can_undo(self) -> bool:
-        return self.has_resigned or self.has_moved or self._previous is not None
+        return bool(self.game.resigned) or self.has_moved or self._previous is not None
 
     @property
     def can_redo(self) -> bool:
@@ -82,11 +78,6 @@ class Session:
     def _is_on_the_way(self) -> bool:
         return self._furthest._moves[: len(self.game._moves)] == self.game._moves
 
-    def play(self, move: Move | str) -> None:
-        """Play the person's move."""
-        self._require_not_resigned()
-        self.game.play(move)
-
     def reply(self) -> None:
         """Let the opponent move, if it is their turn."""
         if self.opponent is not None and self.opponent_to_move:
@@ -96,8 +87,8 @@ class Session:
 
     def undo(self) -> None:
         """Take back a resignation, or the person's last move and its reply, or a new game."""
-        if self.has_resigned:
-            self._withdraw_resignation()
+        if self.game.resigned:
+            self.game.undo()
         elif self.has_moved:
             if not self._is_on_the_way:
                 self._furthest = copy.copy(self.game)
@@ -126,18 +117,8 @@ class Session:
         self.game.play(self._furthest._moves[turn - 1])
 
     def resign(self) -> None:
-        """Give up, with a comment that says so. Of two people, the one to move does."""
-        if self.is_over:
-            raise ValueError("the game is over")
-        side = self.game.position.turn if self.opponent is None else self.side
-        self.game._add_comment(len(self.game._moves), resignation(side))
-
-    def _withdraw_resignation(self) -> None:
-        turn, said = len(self.game._moves), set(map(resignation, Side))
-        for game in (self.game, self._furthest):
-            lines = game.comments.pop(turn, "").split("\n")
-            if rest := "\n".join(line for line in lines if line not in said):
-                game.comments[turn] = rest
+        """Give up. Of two people, the one to move does."""
+        self.game.resign(None if self.opponent is None else self.side)
 
     def restart(self) -> None:
         """Begin a new `Game`, so that whoever holds the old one keeps it."""
@@ -147,10 +128,6 @@ class Session:
 
     def hint(self, position: Position) -> Move:
         """What the engine would play."""
-        self._require_not_resigned()
+        self.game._require_not_resigned()
         engine = players.Engine(nodes=_HINT_NODES)
         return engine._choose_after(self.game._positions[:-1], position, 0)
-
-    def _require_not_resigned(self) -> None:
-        if self.has_resigned:
-            raise ValueError(f"{self.game._loser} has resigned; undo takes that back")

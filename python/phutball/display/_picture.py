@@ -12,6 +12,7 @@ from phutball._files import require_svg_name, write_atomically
 from phutball._game import Game
 from phutball._native import Move, Position, as_position
 from phutball._pickles import Versioned
+from phutball._side import Side
 from phutball._text import printable
 from phutball.display._heat import add_heat
 from phutball.display._scene import Scene
@@ -99,7 +100,8 @@ def of_game(game: Game) -> Picture:
 def draw_turn(game: Game, turn: int, caption: str | None) -> Scene:
     """A game after so many turns, with the last of them."""
     points = game._moves[turn - 1].points if turn else ()
-    return draw(game._positions[max(turn - 1, 0)], game._positions[turn], points, caption)
+    before, after = game._positions[max(turn - 1, 0)], game._positions[turn]
+    return draw(before, after, points, caption, game.resigned if turn == len(game._moves) else None)
 
 
 def caption(game: Game) -> str:
@@ -109,10 +111,14 @@ def caption(game: Game) -> str:
 
 
 def draw(
-    before: Position, after: Position, points: Sequence[str], caption: str | None = ""
+    before: Position,
+    after: Position,
+    points: Sequence[str],
+    caption: str | None = "",
+    resigned: Side | None = None,
 ) -> Scene:
     """`after`, with the placement or the path, `points`, that led there from `before`."""
-    scene, left = Scene(after, caption), set(after.men)
+    scene, left = Scene(after, caption, resigned), set(after.men)
     scene.trail(points if len(points) > 1 else (), (man for man in before.men if man not in left))
     scene.pieces(points[0] if len(points) == 1 else None)
     return scene

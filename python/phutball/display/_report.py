@@ -3,7 +3,7 @@
 import textwrap
 
 from phutball import _tables as tables
-from phutball._review import Review, percent
+from phutball._review import Review, own_comments, percent
 from phutball._text import printable
 from phutball.display import _curve
 from phutball.display._picture import caption
@@ -34,7 +34,7 @@ def to_html(report: Review) -> str:
 
 def to_svg(report: Review) -> str:
     words: list[Shape] = []
-    y, comments = _CURVE_HEIGHT + 40, report._comments()
+    y, comments = _CURVE_HEIGHT + 40, own_comments(report._game)
 
     def add(x: int, text: str) -> None:
         nonlocal y
@@ -64,7 +64,7 @@ def _heading(report: Review) -> list[str]:
 
 
 def _cells(report: Review) -> tables.Cells:
-    comments = report._comments()
+    comments = own_comments(report._game)
 
     def note(turn: int, own: str) -> str:
         comment = comments.get(turn, "").replace("\n", " ")

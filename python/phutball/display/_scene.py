@@ -9,6 +9,7 @@ import math
 from collections.abc import Container, Iterable, Sequence
 
 from phutball._native import Move, Position, locate, point_name
+from phutball._side import Side, victory
 from phutball.display._shapes import Box, Disc, Label, Line, Polygon, Shape, Spot, Target
 
 STEP = 28
@@ -22,15 +23,31 @@ _LEAST_WIDTH = 8 * STEP
 class Scene:
     """The shapes of one position. Call the methods from the lowest layer to the highest."""
 
-    def __init__(self, position: Position, caption: str | None = "") -> None:
+    resigned: Side | None = None
+
+    def __init__(
+        self, position: Position, caption: str | None = "", resigned: Side | None = None
+    ) -> None:
         """With no `caption` at all, it does not say whose turn it is either."""
-        self.position, self.rules = position, position.rules
+        self.position, self.rules, self.resigned = position, position.rules, resigned
         self.width = max((self.rules.cols + 2) * STEP, _LEAST_WIDTH)
         self.height = (self.rules.rows + 4) * STEP
         self.shapes: list[Shape] = [Box((0, 0), (self.width, self.height), WOOD, 8)]
         self._grid()
         if caption is not None:
             self._words(caption)
+
+    @property
+    def status(self) -> str:
+        """Whose turn it is, or who has won."""
+        if self._winner:
+            return victory(self._winner, self.resigned)
+        doing = "is jumping" if self.position.is_jumping else "to move"
+        return f"{self.position.turn.title()} {doing}"
+
+    @property
+    def _winner(self) -> Side | None:
+        return self.resigned._other if self.resigned else self.position.winner
 
     def at(self, row: float, col: float) -> Spot:
         """Where a point lies. Rows count as in the notation, and columns from 0."""
@@ -63,8 +80,8 @@ class Scene:
 
     def _words(self, caption: str) -> None:
         self.grow(STEP + (20 if caption else 0))
-        side, y = self.position.winner or self.position.turn, self.at(-1.85, 0)[1]
-        self.shapes.append(Label((self.width / 2, y), status(self.position), COLOURS[side], 15))
+        side, y = self._winner or self.position.turn, self.at(-1.85, 0)[1]
+        self.shapes.append(Label((self.width / 2, y), self.status, COLOURS[side], 15))
         if caption:
             room = self.width // 8
             caption = caption if len(caption) <= room else caption[: room - 3] + "..."
@@ -126,13 +143,6 @@ class Scene:
 
         self.shapes.append(Line((start, back(head - 1)), colour, width))
         self.shapes.append(Polygon((back(0), back(head, head / 2), back(head, -head / 2)), colour))
-
-
-def status(position: Position) -> str:
-    """Whose turn it is, or who has won."""
-    if position.winner:
-        return f"{position.winner.title()} has won"
-    return f"{position.turn.title()} {'is jumping' if position.is_jumping else 'to move'}"
 
 
 def blend(first: str, second: str, share: float) -> str:

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from html import escape
 
-from phutball.display._scene import Scene, status
+from phutball.display._scene import Scene
 from phutball.display._shapes import Box, Disc, Label, Line, Polygon, Shape, Spot, Target
+
+_STYLE = 'font-family="system-ui, sans-serif" text-anchor="middle" stroke-linecap="round"'
 
 
 def to_svg(scene: Scene) -> str:
-    title = f"Phutball, ball on {scene.position.ball}. {status(scene.position)}."
+    title = f"Phutball, ball on {scene.position.ball}. {scene.status}."
     return document(scene.width, scene.height, title, scene.shapes)
 
 
@@ -17,9 +19,13 @@ def document(width: int, height: int, title: str, shapes: Iterable[Shape]) -> st
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" role="img" aria-label="{escape(title)}" '
-        'font-family="system-ui, sans-serif" text-anchor="middle" stroke-linecap="round">'
-        f"{''.join(map(_element, shapes))}</svg>"
+        f"{_STYLE}>{''.join(map(_element, shapes))}</svg>"
     )
+
+
+def is_ours(head: bytes) -> bool:
+    """Whether a file that begins so is a `document`, and no editor has saved it since."""
+    return head.startswith(b"<svg xmlns=") and _STYLE.encode() in head
 
 
 def _points(spots: tuple[Spot, ...]) -> str:

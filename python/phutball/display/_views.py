@@ -7,7 +7,7 @@ from phutball._play import prompts
 from phutball._play.clicks import View
 from phutball._play.replay import Replay
 from phutball._play.session import Session
-from phutball._review import Review, percent
+from phutball._review import Review, own_comments, percent
 from phutball._text import printable
 from phutball.display._curve import TITLE, Curve
 from phutball.display._picture import caption, draw, draw_turn
@@ -40,7 +40,7 @@ def of_play(session: Session, view: View) -> dict[str, Any]:
         "ball": scene.position.ball,
         "heading": prompts.identity(session),
         "status": prompts.status(session),
-        "side": "" if session.has_resigned else str(game.winner or game.position.turn),
+        "side": str(game.winner or game.position.turn),
         "message": view.message,
         "buttons": view.buttons,
         "turn": len(game._moves),
@@ -60,15 +60,15 @@ def of_replay(replay: Replay) -> dict[str, Any]:
         lines.append(replay.report._advice(turn) if row.note else better + chances)
     elif replay.report:
         lines = [replay.report._summary()]
-    comments = replay.report._comments() if replay.report else game.comments
+    comments = own_comments(game) if replay.report else game.comments
     lines += map(printable, str(comments.get(turn, "")).splitlines())
-    winner = game._positions[turn].winner
-    status = f"{winner.title()} has won" if winner else f"After {mover.turn.title()}'s move"
+    winner = game.winner if turn == len(game._moves) else None
+    status = f"After {mover.turn.title()}'s move" if turn else f"{mover.turn.title()} moves first"
     return {
         "mode": "replay",
         "svg": to_svg(scene),
         "heading": caption(game),
-        "status": status if turn else f"{mover.turn.title()} moves first",
+        "status": scene.status if winner else status,
         "side": str(winner or mover.turn),
         "message": "\n".join(lines),
         "buttons": replay.buttons,
