@@ -8,6 +8,7 @@ import phutball as pb
 import pytest
 from helpers import assert_ctrl_c_stops, cli, crowded
 from phutball import display, tactics
+from phutball._review import own_comments
 
 QUICK = "engine:nodes=2000"
 # Red wins by jumping, but builds Blue's win instead. Blue overlooks it once.
@@ -142,7 +143,6 @@ def test_the_command(report, tmp_path):
         ("game --svg a.png", "name it .svg"),
         ("game --svg a --out a", "a file each"),
         ("game --out absent/a.txt", "no folder absent"),
-        ("game --out game", "title or marks"),
     ],
 )
 def test_the_command_refuses(arguments, why, tmp_path, monkeypatch):
@@ -151,6 +151,48 @@ def test_the_command_refuses(arguments, why, tmp_path, monkeypatch):
     result = cli("review", *arguments.split())
     assert (result.exit_code, any(own in result.stderr for own in why.split("|"))) == (1, True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["h11!"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    ["h11 j9", "h11 g9 a1", "h11 {mine} g9", "[Red Ada]\nh11 g9", "h11 resigns", "a letter", "9x7"],
+)
+def test_out_replaces_nothing_that_would_be_lost(other, tmp_path):
+    (tmp_path / "a.txt").write_text("h11 g9")
+    (out := tmp_path / "b.txt").write_text(other)
+    result = cli("review", tmp_path / "a.txt", "--engine", QUICK, "--out", out)
+    assert (result.exit_code, "would be lost" in result.stderr, out.read_text()) == (1, True, other)
+
+
+def test_a_review_replaces_only_its_own_lines(tmp_path):
+    mine = ["Review: ask the coach", "Review: A blunder. Better was d5, I think."]
+    (path := tmp_path / "game.txt").write_text(f"Final\n{SPOILED}! {{{mine[0]}}} {{{mine[1]}}}")
+    texts = []
+    for _ in range(2):
+        assert cli("review", path, "--engine", QUICK, "--out", path).exit_code == 0
+        texts.append(path.read_text("utf-8"))
+    comments = pb.Game.parse(texts[0]).comments
+    assert (texts[1], comments[4].split("\n")[:3]) == (texts[0], ["!", *mine])
+    assert comments[0].startswith("Final\n")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_kind_of_note_is_known_again(seed):
+    for game in pb.selfplay(games=8, player="level:5", rules="9x7", max_turns=20, seed=seed):
+        if not game.winner:
+            game.resign()
+        noted = pb.review(game, engine=QUICK).annotated()
+        assert (own_comments(noted), bool(noted.comments)) == ({}, True)
+
+
+@pytest.mark.parametrize("command", ["show", "review"])
+def test_a_picture_replaces_only_another_of_ours(command, tmp_path):
+    (game := tmp_path / "game.txt").write_text("h11")
+    (drawing := tmp_path / "mine.svg").write_text(
+        drawn := '<svg xmlns="http://www.w3.org/2000/svg"/>'
+    )
+    assert (cli(command, game, "--svg", drawing).exit_code, drawing.read_text()) == (1, drawn)
+    assert [cli(command, game, "--svg", tmp_path / "a.svg").exit_code for _ in "12"] == [0, 0]
 
 
 def test_analyse_points_to_it_when_the_game_is_over():

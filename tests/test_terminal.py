@@ -77,7 +77,7 @@ def test_resigning_saves_the_game_and_can_be_undone(play, tmp_path):
     assert "no move to redo" in say(child, "redo")
     assert "phutball review phutball-game-1.txt" in say(child, "resign")
     assert "red has resigned" in say(child, "a6")
-    assert pb.Game.load(tmp_path / "phutball-game-1.txt").comments == {2: "Red resigns."}
+    assert pb.Game.load(tmp_path / "phutball-game-1.txt").resigned == "red"
     child = play("--resume", "phutball-game-1.txt")
     assert "red has resigned" in child.before
     say(child, "undo"), say(child, "a6"), say(child, "save")
@@ -99,15 +99,12 @@ def test_saving_keeps_comments(play, tmp_path, note):
     assert (len(pb.Game.load(file).moves), pb.Game.load(file).comments) == (3, {2: "my plan"})
 
 
-@pytest.mark.parametrize("note", ["$1", "!"])
-def test_saving_keeps_a_file_with_marks(play, tmp_path, note):
-    (file := tmp_path / "game.txt").write_text(f"h11 g9 {note}")
+def test_saving_keeps_a_title_and_marks(play, tmp_path):
+    (file := tmp_path / "game.txt").write_text("Club final\n1. h11! g9 $1")
     child = play("--resume", "game.txt")
-    say(child, "a1")
-    assert "has a title or marks" in say(child, "save")
-    say(child, "a2"), say(child, "save")
-    assert file.read_text() == f"h11 g9 {note}"
-    assert len(pb.Game.load(tmp_path / "phutball-game-1.txt").moves) == 4
+    say(child, "a1"), say(child, "save")
+    game = pb.Game.load(file)
+    assert (len(game.moves), game.comments) == (3, {0: "Club final", 1: "!", 2: "$1"})
 
 
 def test_saving_keeps_a_file_that_someone_else_has_written(play, tmp_path):

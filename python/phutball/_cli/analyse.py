@@ -34,14 +34,14 @@ def analyse(
     analyst = _analyst(player, limits)
     if top != 1 and not isinstance(analyst, players.Engine):
         raise click.UsageError(f"only the learned engine can show --top moves, and not {player}")
-    game = sources.read(source, rules)
+    (game,) = sources.read(source, rules)
     position = game.position
     if position.winner:
         advice = [("why", "phutball review shows where the game was lost")] * bool(game.moves)
-        print_report(position, {"winner": position.winner}, advice, as_json=as_json)
+        print_report(game, {"winner": position.winner}, advice, as_json=as_json)
         return
     found = _ask(analyst, position, top) | {"threat": _threat(position)}
-    print_report(position, found, _rows(found, position), as_json=as_json)
+    print_report(game, found, _rows(found, position), as_json=as_json)
 
 
 def _analyst(text: str, limits: dict[str, Any]) -> players.Player:

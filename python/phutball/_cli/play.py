@@ -10,9 +10,10 @@ from pathlib import Path
 
 import click
 
-from phutball import Game, Position, players
+from phutball import Game, players
 from phutball._cli import options, streams
 from phutball._cli.imported import Imported, is_source, read_players
+from phutball._cli.report import diagram
 from phutball._cli.saving import Saver
 from phutball._files import expanded
 from phutball._play.session import Session
@@ -102,12 +103,12 @@ def _vacate(game: Game, *, is_replaced: bool) -> tuple[str | None, str]:
     return None, game.position.turn
 
 
-def _coloured(position: Position) -> str:
+def _coloured(game: Game) -> str:
     """The diagram. click drops the colours where the output is not a terminal."""
     if os.environ.get("NO_COLOR"):
-        return str(position)
-    *lines, status = str(position).splitlines()
-    goals = {"1": "bright_blue", str(position.rules.rows): "bright_red"}
+        return diagram(game)
+    *lines, status = diagram(game).splitlines()
+    goals = {"1": "bright_blue", str(game.position.rules.rows): "bright_red"}
 
     def paint(line: str) -> str:
         if not (row := line[:2].strip()):
@@ -121,7 +122,7 @@ def _coloured(position: Position) -> str:
             "[.o@]", lambda cell: pieces.get(cell[0], free), line[2:]
         )
 
-    side = position.winner or position.turn
+    side = game.winner or game.position.turn
     return "\n".join([*map(paint, lines), click.style(status, fg=f"bright_{side}", bold=True)])
 
 
@@ -162,12 +163,7 @@ class _Terminal:
             except ValueError as error:  # Not the person's mistake, so the game cannot go on.
                 raise click.ClickException(printable(str(error))) from None
             click.echo(f"{mover} plays {self.game.moves[-1]}")
-        click.echo(f"\n{_coloured(self.game.position)}")
-        self.announce_end()
-
-    def announce_end(self) -> None:
-        if self.session.has_resigned:
-            click.echo(f"{self.game._loser} has resigned")
+        click.echo(f"\n{_coloured(self.game)}")
         if self.session.is_over:
             click.echo("Type undo, save or quit.")
 
@@ -196,12 +192,12 @@ class _Terminal:
                     self.advance()
                 case "resign", []:
                     self.session.resign()
-                    self.announce_end()
+                    self.advance()
                     self.saver.save(None)
                 case "save", _:
                     self.saver.save(expanded(rest[0].strip().strip("\"'")) if rest else None)
                 case _:
-                    self.session.play(line)
+                    self.game.play(line)
                     self.advance()
         except (ValueError, OSError) as error:
             click.echo(f"{printable(str(error))}. Type help for help.")

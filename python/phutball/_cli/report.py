@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from phutball import Position
+from phutball import Game
 
 Rows = Collection[tuple[str, str]]
 """Labels and their texts."""
@@ -16,9 +16,18 @@ def aligned(rows: Rows) -> str:
     return "\n".join(f"{label:<10} {text}" for label, text in rows)
 
 
-def print_report(position: Position, found: dict[str, Any], rows: Rows, *, as_json: bool) -> None:
-    """Print a position and what was found out about it."""
+def diagram(game: Game) -> str:
+    """Its board, whose last line tells whose turn it is or who has won."""
+    board, _, status = str(game.position).rpartition("\n")
+    if game.resigned:
+        status = f"{game.resigned} has resigned, so {game.winner} has won"
+    return f"{board}\n{status}"
+
+
+def print_report(game: Game, found: dict[str, Any], rows: Rows, *, as_json: bool) -> None:
+    """Print a game's last position and what was found out about it."""
     if as_json:
-        click.echo(json.dumps({"position": position.text, **found}))
+        resigned = {"resigned": game.resigned} if game.resigned else {}
+        click.echo(json.dumps({"position": game.position.text, **resigned, **found}))
     else:
-        click.echo(f"{position}\n\n{aligned(rows)}" if rows else position)
+        click.echo(f"{diagram(game)}\n\n{aligned(rows)}" if rows else diagram(game))

@@ -11,7 +11,6 @@ import click
 from phutball import Game
 from phutball._decoding import read_text
 from phutball._files import write_atomically, write_new
-from phutball._native import read_record
 from phutball._text import printable
 
 
@@ -31,8 +30,9 @@ class Saver:
             self._save_new([path])
         elif self._path is None:
             self._save_new(_numbered(Path()))
-        elif reason := self._reason_to_keep(self._path):
-            click.echo(f"{printable(str(self._path))} {reason}, so it stays as it is.")
+        elif self._has_changed(self._path):
+            name = printable(str(self._path))
+            click.echo(f"{name} has changed since it was read, so it stays as it is.")
             self._save_new(_numbered(Path()))
         else:
             write_atomically(self._path, self._game.text.encode())
@@ -50,23 +50,17 @@ class Saver:
         click.echo(f"The game could not be saved. Here is its record:\n{self._game.text}")
 
     def _play(self) -> object:
-        return self._game.moves, dict(self._game.comments)
+        return self._game.moves, self._game.resigned, dict(self._game.comments)
 
-    def _reason_to_keep(self, path: Path) -> str | None:
-        if not path.is_file():
-            return None
-        if (text := _text_of(path)) is None or text != self._saved_text:
-            return "has changed since it was read"
-        if read_record(text).has_title_or_marks:
-            return "has a title or marks that saving would drop"
-        return None
+    def _has_changed(self, path: Path) -> bool:
+        return path.is_file() and ((text := _text_of(path)) is None or text != self._saved_text)
 
     def _save_new(self, choices: Iterable[Path]) -> None:
         self._note_saved(write_new(choices, self._game.text.encode()))
 
     def _note_saved(self, path: Path) -> None:
         self._path, self._saved_play, self._saved_text = path, self._play(), self._game.text
-        if self._game._loser and self._game.moves:
+        if self._game.winner and self._game.moves:
             click.echo(f"Saved. To see where it was lost: phutball review {printable(str(path))}")
         else:
             arguments = printable(" ".join([str(path), *self._options]))

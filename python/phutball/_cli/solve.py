@@ -25,15 +25,16 @@ def solve(source: str, rules: str | None, turns: int | None, as_json: bool, **li
     A file may hold a position, a diagram or a game record; "-" is standard input. If nothing is
     proved in time, the command fails.
     """
-    position = sources.read(source, rules).position
+    (game,) = sources.read(source, rules)
+    position = game.position
     if position.winner:
-        print_report(position, {"winner": position.winner}, [], as_json=as_json)
+        print_report(game, {"winner": position.winner}, [], as_json=as_json)
         return
     if turns is None:
         found, rows = _prove(position, limits)
     else:
         found, rows = _decide(position, turns, limits["seconds"], limits["max_nodes"])
-    print_report(position, found, rows, as_json=as_json)
+    print_report(game, found, rows, as_json=as_json)
 
 
 _Result = tuple[dict[str, Any], Rows]

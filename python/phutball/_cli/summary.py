@@ -23,7 +23,8 @@ def print_summary(summary: dict[str, Any], *, as_json: bool) -> None:
     rows |= {
         **{
             key.replace("_", " "): f"{summary[key]:,} ({summary[key] / games:.1%})"
-            for key in ("red_wins", "blue_wins", "truncated")
+            for key in ("red_wins", "blue_wins", "truncated", "resigned")
+            if summary[key] or key != "resigned"
         },
         "length": f"{summary['turns'] / games:.1f} turns, {summary['actions'] / games:.1f} actions",
     }
