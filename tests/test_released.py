@@ -1,5 +1,7 @@
 """What was released stays: seeded play, the public surface, and folders that can be extended."""
 
+import os
+import pickle
 import shutil
 
 import duckdb
@@ -10,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 import without_torch
 from helpers import HERE
+from phutball._data.shard import FORMAT, Shard
 
 RUNS, DIGESTS = pins.seeded_runs(), pins.pinned_digests()
 FIELD = ["level:17", "level:3", "random", "alphabeta:depth=2"]
@@ -50,19 +53,45 @@ def extend_tournament(out):
 )
 def test_a_released_folder_can_be_extended(sample, extend, tmp_path):
     folder = shutil.copytree(HERE / "samples" / sample, tmp_path / sample)
-    before = {path: path.read_bytes() for path in folder.iterdir()}
-    stored, expected = len(pb.Dataset(folder)), extend(None).table()
+    opened, expected = pb.Dataset(folder), extend(None).table()
+    before, pickled = opened.table(), pickle.dumps([opened, opened[::-1]])
     extended = extend(folder).table()
-    if sample.startswith("dataset-1"):  # It stays in its format, which has no search values.
-        assert extended["search_values"].null_count == len(extended)
-        extended, expected = (table.drop_columns("search_values") for table in (extended, expected))
-    assert extended == expected
-    assert stored < len(expected)
-    assert all(path.read_bytes() == data for path, data in before.items())
+    assert extended[: len(before)] == before != extended
+    assert extended[len(before) :] == expected[len(before) :]
+    # Version 1 had no search values.
+    assert extended.drop_columns("search_values") == expected.drop_columns("search_values")
+    assert opened.table() == pickle.loads(pickled)[0].table() == before
+    assert {Shard.open(path).version for path in folder.iterdir()} == {FORMAT}
+    expected = extended
     assert pq.read_table(folder).to_pylist() == expected.to_pylist()
     assert polars.read_parquet(folder).to_dicts() == expected.to_pylist()
     found = duckdb.sql(f"select game, actions from '{folder}/*.parquet' order by game").fetchall()
     assert found == [(row["game"], row["actions"]) for row in expected.to_pylist()]
+
+
+def test_a_folder_is_not_migrated_only_to_be_read(tmp_path):
+    folder = shutil.copytree(HERE / "samples" / "dataset-1-tournament", tmp_path / "games")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    pb.tournament(FIELD, games=2, rules="9x7", max_turns=30, seed=5, out=folder)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it kills a forked child")
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("step", range(5))
+def test_a_kill_during_a_migration_harms_nothing(step, tmp_path):
+    """The child dies at one of the syncs that come before and after each file is replaced."""
+    folder = shutil.copytree(HERE / "samples" / "dataset-1-tournament", tmp_path / "games")
+    before, syncs = pb.Dataset(folder).table(), iter(range(99))
+    if not (child := os.fork()):
+        os.fsync = lambda _: next(syncs) == step and os._exit(9)
+        extend_tournament(folder)
+        os._exit(0)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
+    assert pb.Dataset(folder).table() == before
+    assert pq.read_table(folder)["actions"].to_pylist() == before["actions"].to_pylist()
+    assert extend_tournament(folder).table()[: len(before)] == before
+    assert {Shard.open(path).version for path in folder.iterdir()} == {FORMAT}
 
 
 def test_a_new_play_version_stops_only_that_players_folders(tmp_path, monkeypatch):

@@ -200,7 +200,7 @@ def edited(path):
         (foreign, "another job .* seed is 1, not 0"),
         (
             lambda path: path.write_bytes(
-                path.read_bytes().replace(b'"format": 2', b'"format": 3')
+                path.read_bytes().replace(b'"format": 3', b'"format": 4')
             ),
             "Upgrade",
         ),

@@ -44,7 +44,7 @@ def test_other_tools_open_a_dataset(tmp_path):
     assert table.to_pylist() == data.table().to_pylist()
     assert table["actions"].type.value_type == pa.uint16()
     header = json.loads(table.schema.metadata[b"phutball"])
-    assert (header["format"], header["job"]["players"]) == (2, ["greedy", "random"])
+    assert (header["format"], header["job"]["players"]) == (3, ["greedy", "random"])
     assert set(pd.read_parquet(tmp_path)["blue"]) == {"random"}
     query = f"select count(*) from '{tmp_path}/*.parquet' where winner = 'red'"
     assert duckdb.sql(query).fetchall() == [(50,)]

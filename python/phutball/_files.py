@@ -53,12 +53,12 @@ def require_svg_name(path: Path) -> None:
         raise ValueError(f"a picture is saved as SVG, so name it .svg, not {path.name!r}")
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes, *, through_links: bool = True) -> None:
     """Replace `path` with `data`, durably. On failure the old file is untouched."""
     if path.exists() and not path.is_file():
         path.write_bytes(data)  # A device or a pipe must not be replaced, and a folder is refused.
         return
-    path = Path(os.path.realpath(path))  # Through a link, not over it.
+    path = Path(os.path.realpath(path)) if through_links else path
     with blamed_on(path), _partial_file(path, data) as partial:
         partial.replace(path)
     sync_folder(path.parent)

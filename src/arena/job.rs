@@ -31,6 +31,8 @@ pub struct Job {
     pub pairings: Vec<[usize; 2]>,
     /// How many games in a row have the same first position.
     pub games_per_opening: u64,
+    /// Whether each rotation of the pairings has the next start. Otherwise starts are drawn.
+    pub starts_in_turn: bool,
     pub seed: u64,
 }
 
@@ -69,8 +71,9 @@ impl Job {
 
     /// A game's first position, and the game.
     pub(super) fn begin(&self, number: u64) -> (Position, Playout) {
-        let start =
-            self.setup.draw(&mut random::stream(mix(self.seed), number / self.games_per_opening));
+        let round = self.starts_in_turn.then(|| number / self.pairings.len() as u64);
+        let mut rng = random::stream(mix(self.seed), number / self.games_per_opening);
+        let start = self.setup.draw_from(round, &mut rng);
         (start, Playout::logged(start, random::stream(self.seed, number)))
     }
 

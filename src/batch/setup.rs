@@ -58,7 +58,15 @@ impl Setup {
 
     /// The first position of a new game. The opening's men use up no turns.
     pub fn draw(&self, rng: &mut Rng) -> Position {
-        let mut position = self.starts[random::index(rng, self.starts.len())];
+        self.draw_from(None, rng)
+    }
+
+    /// As [`Setup::draw`]. In the `round` that is given, the starts are taken in turn.
+    #[inline]
+    pub fn draw_from(&self, round: Option<u64>, rng: &mut Rng) -> Position {
+        let (count, drawn) = (self.starts.len(), random::index(rng, self.starts.len()));
+        let mut position =
+            self.starts[round.map_or(drawn, |round| (round % count as u64) as usize)];
         let rules = position.rules();
         let mut missing = self.opening;
         while missing > 0 {

@@ -68,6 +68,7 @@ impl PyJob {
         players: Vec<PyRef<PyPlayer>>,
         pairings: Vec<[usize; 2]>,
         games_per_opening: u64,
+        starts_in_turn: bool,
         seed: Seed,
     ) -> PyResult<Self> {
         if pairings.is_empty()
@@ -77,7 +78,8 @@ impl PyJob {
             return Err(PyValueError::new_err("a job needs pairings of its own players"));
         }
         let players = players.iter().map(|player| player.player.clone()).collect();
-        Ok(Self(Job { setup: setup.0.clone(), players, pairings, games_per_opening, seed: seed.0 }))
+        let (setup, seed) = (setup.0.clone(), seed.0);
+        Ok(Self(Job { setup, players, pairings, games_per_opening, starts_in_turn, seed }))
     }
 
     #[getter]

@@ -159,6 +159,7 @@ fn to_dict(py: Python<'_>, columns: Columns) -> PyResult<Bound<'_, PyDict>> {
     add_list(&arrays, "search_values", columns.search_values)?;
     arrays.set_item("turns", columns.turns.into_pyarray(py))?;
     arrays.set_item("winner", columns.winner.into_pyarray(py))?;
+    arrays.set_item("resigned", columns.resigned.into_pyarray(py))?;
     Ok(arrays)
 }
 
@@ -176,6 +177,7 @@ fn from_dict(columns: &Object) -> PyResult<Columns> {
         actions: list(columns, "actions")?,
         turns: values(&columns.get_item("turns")?)?,
         winner: values(&columns.get_item("winner")?)?,
+        resigned: values(&columns.get_item("resigned")?)?,
         policy_sizes: list(columns, "policy_sizes")?,
         policy_actions: list(columns, "policy_actions")?,
         policy_weights: list(columns, "policy_weights")?,

@@ -71,6 +71,8 @@ pub struct Columns {
     pub turns: Vec<u32>,
     /// 0 for Red, 1 for Blue, and -1 for a truncated game.
     pub winner: Vec<i8>,
+    /// Whether the loser gave up, so that the actions lead to no goal.
+    pub resigned: Vec<bool>,
     /// Empty for a game without a search, and otherwise one size for each action.
     pub policy_sizes: List<u8>,
     pub policy_actions: List<Action>,
@@ -95,6 +97,7 @@ impl Columns {
             actions: self.actions.select(rows.clone())?,
             turns: select(&self.turns, rows.clone())?,
             winner: select(&self.winner, rows.clone())?,
+            resigned: select(&self.resigned, rows.clone())?,
             policy_sizes: self.policy_sizes.select(rows.clone())?,
             policy_actions: self.policy_actions.select(rows.clone())?,
             policy_weights: self.policy_weights.select(rows.clone())?,
@@ -111,6 +114,7 @@ impl Columns {
             all.actions.append(&part.actions)?;
             all.turns.extend(part.turns);
             all.winner.extend(part.winner);
+            all.resigned.extend(part.resigned);
             all.policy_sizes.append(&part.policy_sizes)?;
             all.policy_actions.append(&part.policy_actions)?;
             all.policy_weights.append(&part.policy_weights)?;
@@ -137,6 +141,7 @@ impl Recorder for Columns {
         self.start.close()?;
         self.turns.push(game.turns);
         self.winner.push(game.position.winner_code());
+        self.resigned.push(false);
         self.actions.push(&log.actions)?;
         self.policy_sizes.push(&log.policy_sizes)?;
         self.policy_actions.push(&log.policy_actions)?;

@@ -66,6 +66,7 @@ pub(super) struct Stored<'a> {
     pub actions: &'a [Action],
     pub turns: u32,
     pub winner: i8,
+    pub resigned: bool,
     pub policy_sizes: &'a [u8],
     pub policy_actions: &'a [Action],
     pub policy_weights: &'a [f32],
@@ -92,6 +93,7 @@ impl<'a> Stored<'a> {
             actions: games.actions.get(row).ok_or_else(missing)?,
             turns: *games.turns.get(row).ok_or_else(missing)?,
             winner: *games.winner.get(row).ok_or_else(missing)?,
+            resigned: *games.resigned.get(row).ok_or_else(missing)?,
             policy_sizes: games.policy_sizes.get(row).ok_or_else(missing)?,
             policy_actions: games.policy_actions.get(row).ok_or_else(missing)?,
             policy_weights: games.policy_weights.get(row).ok_or_else(missing)?,
@@ -133,7 +135,8 @@ impl<'a> Stored<'a> {
         Ok(())
     }
 
-    /// Shows each action to `visit`, and gives the winner and the turns that they come to.
+    /// Shows each action to `visit`, and gives the winner and the turns that they come to. After
+    /// a resignation, the winner is the stored one.
     #[inline]
     pub fn play(&self, mut visit: impl FnMut(Step) -> Result<()>) -> Result<(i8, u32)> {
         let (mut position, mut turns) = (self.start, 0);
@@ -147,6 +150,11 @@ impl<'a> Stored<'a> {
         if position.is_jumping() && !self.actions.is_empty() {
             refuse!(IllegalMove, "the actions end in the middle of a jump");
         }
-        Ok((position.winner_code(), turns))
+        match (self.resigned, position.winner()) {
+            (false, _) => Ok((position.winner_code(), turns)),
+            (true, None) if self.winner >= 0 => Ok((self.winner, turns)),
+            (true, None) => refuse!(Invalid, "a game that was resigned needs a winner"),
+            (true, Some(_)) => refuse!(Invalid, "it ends in a goal, so it was not resigned"),
+        }
     }
 }

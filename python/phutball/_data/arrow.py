@@ -22,6 +22,10 @@ def numbers(values: NDArray[Any], valid: _Valid = None) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
+def flags(values: NDArray[np.bool_]) -> pa.Array:
+    return pa.Array.from_buffers(pa.bool_(), len(values), [None, _bitmap(values)])
+
+
 def lists(offsets: NDArray[np.int32], values: NDArray[Any], valid: _Valid = None) -> pa.Array:
     buffers, items = [_bitmap(valid), pa.py_buffer(offsets)], numbers(values)
     return pa.Array.from_buffers(pa.list_(items.type), len(offsets) - 1, buffers, children=[items])
@@ -48,6 +52,14 @@ def numbers_of(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
         return values
     valid = np.unpackbits(np.frombuffer(bitmap, np.uint8), count=end, bitorder="little")
     return np.where(valid[array.offset :], values, np.nan)
+
+
+def flags_of(column: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
+    """For a column without nulls."""
+    array = _whole(column)
+    bits = np.frombuffer(array.buffers()[1] or b"", np.uint8)
+    flags = np.unpackbits(bits, count=array.offset + len(array), bitorder="little")
+    return flags[array.offset :].view(bool)
 
 
 def lists_of(column: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.int32], NDArray[Any]]:

@@ -15,7 +15,7 @@ Columns = dict[str, NDArray[Any]]
 SIDES = ["red", "blue"]
 SEARCHED = ["policy_sizes", "policy_actions", "policy_weights", "search_values"]
 """The lists that are null for a game without a search."""
-REPLAYED = ["game", "start", "actions", "turns", "winner"]
+REPLAYED = ["game", "start", "actions", "turns", "winner", "resigned"]
 
 
 def to_table(columns: Columns, first: int, red: pa.Array, blue: pa.Array) -> pa.Table:
@@ -35,6 +35,7 @@ def to_table(columns: Columns, first: int, red: pa.Array, blue: pa.Array) -> pa.
         arrow.numbers(columns["turns"].astype(np.int32)),
         arrow.labels(SIDES, winners, winners >= 0),
         *(lists(name, null_if_empty=True) for name in SEARCHED),
+        arrow.flags(columns["resigned"]),
     ]
     return pa.Table.from_arrays(arrays, schema=SCHEMA)
 
@@ -44,14 +45,17 @@ def from_table(table: pa.Table) -> Columns:
     columns = {
         "game": arrow.numbers_of(table["game"]),
         "turns": arrow.numbers_of(table["turns"]).view(np.uint32),
+        "resigned": arrow.flags_of(table["resigned"]),
     }
     for name in ("actions", *SEARCHED):
         absent = name not in table.column_names
         lists = pa.nulls(len(table), SCHEMA.field(name).type) if absent else table[name]
         columns[f"{name}.offsets"], columns[name] = arrow.lists_of(lists)
     columns["start.offsets"], columns["start"] = arrow.strings_of(table["start"])
-    codes = {side: code for code, side in enumerate(SIDES)}
-    columns["winner"] = np.array(
-        [codes.get(side, -1) for side in table["winner"].to_pylist()], np.int8
-    )
+    columns["winner"] = winner_codes(table["winner"])
     return columns
+
+
+def winner_codes(winners: pa.Array | pa.ChunkedArray) -> NDArray[np.int8]:
+    codes = {side: code for code, side in enumerate(SIDES)}
+    return np.array([codes.get(side, -1) for side in winners.to_pylist()], np.int8)

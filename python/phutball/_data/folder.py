@@ -8,8 +8,8 @@ from typing import Any
 
 from phutball._data.lock import locked
 from phutball._data.scan import differences, is_shard, scan, visible
-from phutball._data.shard import Shard, is_collection
-from phutball._files import PARTIAL, sync_folder, write_new
+from phutball._data.shard import FORMAT, Shard, is_collection
+from phutball._files import PARTIAL, sync_folder, write_atomically, write_new
 
 
 def missing(shards: Sequence[Shard], games: int, size: int) -> Iterator[range]:
@@ -41,6 +41,23 @@ def store(folder: Path, first: int, data: bytes) -> None:
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     with _explained(folder):
         write_new((folder / shard_name(first, ending) for ending in endings), data)
+
+
+def migrate(folder: Path, shards: Sequence[Shard]) -> None:
+    """Bring a folder that `claim` holds to today's format.
+
+    Each file is replaced whole by one with the same games, so a kill loses nothing. Other tools
+    take the columns from the first file, which therefore goes last.
+    """
+    for shard in reversed(shards):
+        if shard.version < FORMAT:
+            rewrite(folder, shard, shard.settings)
+
+
+def rewrite(folder: Path, shard: Shard, settings: dict[str, Any]) -> None:
+    assert isinstance(shard.source, Path)
+    with _explained(folder):
+        write_atomically(shard.source, shard.rewritten(settings), through_links=False)
 
 
 @contextlib.contextmanager

@@ -53,8 +53,7 @@ class Job:
     seed: int
     games: int
     batch_size: int
-    version: int = shard.FORMAT
-    """The format to write: that of the folder, since other tools need the same columns in all."""
+    starts_in_turn: bool = False
 
     @classmethod
     def checked(
@@ -87,7 +86,9 @@ class Job:
     def _core(self) -> _native.Job:
         setup = _native.Setup(None, self.starts, self.opening, self.max_turns)
         cores = [player._core() for player in self.players]
-        return _native.Job(setup, cores, self.pairings, self.games_per_opening, self.seed)
+        return _native.Job(
+            setup, cores, self.pairings, self.games_per_opening, self.starts_in_turn, self.seed
+        )
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -159,4 +160,4 @@ class Job:
 
     def encode(self, played: _native.PlayedGames) -> bytes:
         """The shard of these games."""
-        return shard.encode(self.table(played), self.settings, self.games, version=self.version)
+        return shard.encode(self.table(played), self.settings, self.games)

@@ -6,10 +6,11 @@ import json
 
 import pyarrow as pa
 
-from phutball._data.shard import Shard
+from phutball._data.shard import WORDS, Shard
 from phutball._game import Game
+from phutball._side import Side
 
-_COLUMNS = ["red", "blue", "start", "actions", "source_game", "tags"]
+_COLUMNS = ["red", "blue", "start", "actions", "winner", "resigned", "source_game", *WORDS]
 _KEPT_BYTES = 64 << 20
 
 
@@ -27,6 +28,8 @@ class Lookup:
             game = Game(stored["start"])
             for move in game.position._moves_from(stored["actions"]):
                 game.play(move)
+            if stored["resigned"]:
+                game.resign(Side(stored["winner"])._other)
         except ValueError as error:
             number = shard.first + row
             raise ValueError(f"{shard.name}: game {number} does not replay: {error}") from None
@@ -35,6 +38,8 @@ class Lookup:
         else:
             tags = {"Red": stored["red"], "Blue": stored["blue"], "Game": stored["source_game"]}
             game.tags = {name: str(value) for name, value in tags.items() if value is not None}
+        if stored["comments"] is not None:
+            game.comments = {int(turn): x for turn, x in json.loads(stored["comments"]).items()}
         return game
 
     def _group(self, shard: Shard, group: int) -> pa.Table:

@@ -35,7 +35,12 @@ def run_until(
     else:
         path = local_path(out, "out").absolute()
         with folder.claim(path, job.settings) as held:
-            store = functools.partial(folder.store, path)
+            migrate = functools.cache(lambda: folder.migrate(path, held))
+
+            def store(first: int, data: bytes) -> None:
+                migrate()
+                folder.store(path, first, data)
+
             games = _Queue(resumed(job, path, held), held, store, judge).play(runner)
             shards = scan(path, reuse=True)
     data = Dataset._of(shards)
@@ -135,7 +140,7 @@ class _Queue:
             table, self._unstored = pa.concat_tables(self._unstored), []
             # No further game is planned, so the folder is never an unfinished one.
             planned = self._stored_to + count
-            data = shard.encode(table[:count], job.settings, planned, version=job.version)
+            data = shard.encode(table[:count], job.settings, planned)
             self._keep(self._stored_to, data)
             self._stored_to, self._stored_at = planned, time.perf_counter()
             self._unstored = [table[count:]]

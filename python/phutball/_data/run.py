@@ -89,6 +89,8 @@ def run(
     with folder.claim(path, job.settings) as held:
         job = resumed(job, path, held)
         left = sum(map(len, folder.missing(held, job.games, job.games)))
+        if left or len({shard.version for shard in held}) > 1:
+            folder.migrate(path, held)
         with bar(job.games, job.games - left, progress) as count:
             runner.play(job, held, functools.partial(folder.store, path), count, durable=True)
         data = Dataset._of(scan(path, reuse=True))
@@ -106,4 +108,4 @@ def resumed(job: Job, path: Path, held: list[Shard]) -> Job:
             'name of its own, as in players.Policy(fn, name="ck100"), and it is checked.',
             stacklevel=4,
         )
-    return dataclasses.replace(job, version=held[0].version) if held else job
+    return job

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from phutball._data import arrow
 from phutball._files import Stamp, stamp
 
-FORMAT = 2
+FORMAT = 3
 MAX_GAMES = 10_000
 
 SCHEMA = pa.schema(
@@ -33,15 +33,25 @@ SCHEMA = pa.schema(
         "policy_actions": pa.list_(pa.uint16()),
         "policy_weights": pa.list_(pa.float32()),
         "search_values": pa.list_(pa.float32()),
+        "resigned": pa.bool_(),
     }
 )
+WORDS = ["tags", "comments"]
+"""The columns that hold what a `Game` has beside its play, as JSON."""
 COLLECTION_SCHEMA = pa.schema(
-    [*SCHEMA, ("source_job", pa.string()), ("source_game", pa.int64()), ("tags", pa.string())]
+    [
+        *SCHEMA,
+        ("source_job", pa.string()),
+        ("source_game", pa.int64()),
+        *((name, pa.string()) for name in WORDS),
+    ]
 )
 """That of games which no one job played, and so must each say where they came from."""
 
 Settings = dict[str, Any]
 
+_SINCE = {"search_values": 2, "resigned": 3, "comments": 3}
+"""The version that first had each column, where that is not 1."""
 _KEY = b"phutball"
 _CHECKSUM = b'"crc32": "'
 _BLANK = b"00000000"
@@ -60,6 +70,7 @@ class Tally:
     blue_wins: int = 0
     turns: int = 0
     actions: int = 0
+    resigned: int = 0
 
     @classmethod
     def of(cls, table: pa.Table) -> Self:
@@ -72,6 +83,7 @@ class Tally:
             wins.get("blue", 0),
             turns,
             int(offsets[-1] - offsets[0]),
+            int(arrow.flags_of(table["resigned"]).sum()),
         )
 
     def __add__(self, other: Self) -> "Tally":
@@ -93,22 +105,25 @@ def encode(
     settings: Settings,
     planned: int,
     *,
-    version: int = FORMAT,
     sources: dict[str, Settings] | None = None,
+    replacing: "Shard | None" = None,
 ) -> bytes:
-    """A shard's bytes. `planned` is the size of the whole job, so that a gap at the end shows."""
+    """A shard's bytes. `planned` is the size of the whole job, so that a gap at the end shows.
+
+    Whoever has opened a shard with the same games can go on reading the one `replacing` it.
+    """
     tally = Tally.of(table)
+    group_size = max(_GROUP_ACTIONS * tally.games // max(tally.actions, 1), 1)
     header = {
-        "format": version,
+        "format": FORMAT,
         "job": settings,
         **({"sources": sources} if sources else {}),
         "first": table["game"][0].as_py(),
         "planned": planned,
         "tally": dataclasses.asdict(tally),
+        **({"formerly": replacing.checksums} if replacing else {}),
         "crc32": _BLANK.decode(),
     }
-    if version == 1:
-        table = table.drop_columns("search_values")
     repetitive = ["red", "blue", "start", "winner", "turns", "source_job"]
     lists = ["actions", "policy_sizes", "policy_actions", "search_values"]
     sink = pa.BufferOutputStream()
@@ -126,7 +141,7 @@ def encode(
         write_batch_size=1 << 14,
         store_schema=False,
     ) as writer:
-        writer.write_table(table, max(_GROUP_ACTIONS * tally.games // max(tally.actions, 1), 1))
+        writer.write_table(table, replacing.group_size if replacing else group_size)
         writer.add_key_value_metadata({_KEY: json.dumps(header)})
     data = memoryview(blank := sink.getvalue().to_pybytes())
     at, checksum = _checksum(blank)
@@ -154,6 +169,8 @@ class Shard:
     group_size: int
     """The games in each row group but the last."""
     checksum: bytes
+    formerly: list[str]
+    """The checksums that its file had before it was rewritten with the same games."""
     stamp: Stamp | None
     """That of the file when it was last found to have this checksum."""
 
@@ -194,6 +211,7 @@ class Shard:
             tally=Tally(**header["tally"]),
             group_size=footer.row_group(0).num_rows,
             checksum=checksum,
+            formerly=header.get("formerly", []),
             stamp=checked,
         )
 
@@ -206,6 +224,10 @@ class Shard:
     def end(self) -> int:
         """The number after that of its last game."""
         return self.first + self.tally.games
+
+    @property
+    def checksums(self) -> list[str]:
+        return [*self.formerly, self.checksum.decode()]
 
     @property
     def jobs(self) -> dict[str, Settings]:
@@ -224,16 +246,23 @@ class Shard:
         arrays = [table[name] if name in stored else self._implied(name, table) for name in columns]
         return pa.Table.from_arrays(arrays, schema=pa.schema(map(COLLECTION_SCHEMA.field, columns)))
 
+    def rewritten(self, settings: Settings) -> bytes:
+        """A job's shard in today's format."""
+        groups = range(-(-self.tally.games // self.group_size))
+        table = self.read(SCHEMA.names, groups).combine_chunks()
+        return encode(table, settings, self.planned, replacing=self)
+
     def _stores(self, column: str) -> bool:
-        if column == "search_values":
-            return self.version > 1
-        return column in SCHEMA.names or is_collection(self.settings)
+        is_of_its_kind = column in SCHEMA.names or is_collection(self.settings)
+        return is_of_its_kind and self.version >= _SINCE.get(column, 1)
 
     def _implied(self, column: str, table: pa.Table) -> pa.Array | pa.ChunkedArray:
         if column == "source_game":
             return table["game"]
         if column == "source_job":
             return arrow.labels([job_id(self.settings)], np.zeros(len(table), np.int8))
+        if column == "resigned":
+            return arrow.flags(np.zeros(len(table), bool))
         return pa.nulls(len(table), COLLECTION_SCHEMA.field(column).type)
 
     @contextlib.contextmanager
@@ -249,6 +278,14 @@ class Shard:
             return
         data = self.source.read_bytes()
         if _checksum(data)[1] != self.checksum:
-            raise ValueError(f"{self.name} has changed since the dataset was opened. {_CURE}")
+            self._follow(data)
         self.stamp = now
         yield pa.BufferReader(data)
+
+    def _follow(self, data: bytes) -> None:
+        """Take up its file's new bytes, if they are known to hold the same games."""
+        with contextlib.suppress(ValueError):
+            if self.checksum.decode() in (new := Shard.open(data)).checksums:
+                self.version, self.checksum, self.formerly = new.version, new.checksum, new.formerly
+                return
+        raise ValueError(f"{self.name} has changed since the dataset was opened. {_CURE}")

@@ -16,6 +16,7 @@ def summary(data: Dataset) -> dict[str, Any]:
         "red_wins": tally.red_wins,
         "blue_wins": tally.blue_wins,
         "truncated": tally.games - tally.red_wins - tally.blue_wins,
+        "resigned": tally.resigned,
         "turns": tally.turns,
         "actions": tally.actions,
         "shards": len(shards),
