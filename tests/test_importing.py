@@ -54,12 +54,17 @@ def test_ratings_equal_those_of_the_job(folder):
         assert repr(pb.ratings(pb.Dataset.from_games(games))) == repr(pb.ratings(data))
 
 
+VIEWS = {"arrow_output_list_view": True, "arrow_output_version": "1.5"}
 READERS = {
     "arrow": pq.read_table,
     "pandas": lambda folder: pd.read_parquet(folder).assign(note=object()),
     "polars": polars.read_parquet,
     "duckdb": lambda folder: duckdb.sql(f"from '{folder}/*.parquet'"),
     "duckdb to pandas": lambda folder: duckdb.sql(f"from '{folder}/*.parquet'").df(),
+    "duckdb to numpy": lambda folder: duckdb.sql(f"from '{folder}/*.parquet'").fetchnumpy(),
+    "duckdb's connection": lambda folder: duckdb.connect().execute(f"from '{folder}/*.parquet'"),
+    "list views": lambda folder: duckdb.connect(config=VIEWS).sql(f"from '{folder}/*.parquet'"),
+    "lazy polars": polars.scan_parquet,
     "dict": lambda folder: pq.read_table(folder).to_pydict(),
     "dataset": pb.Dataset,
     "lists": lambda folder: pd.DataFrame(pq.read_table(folder).to_pylist()),
@@ -74,6 +79,32 @@ def test_tables_of_other_tools(folder, reader):
     data, ours = pb.Dataset(folder), pb.Dataset.from_games(READERS[reader](folder))
     assert ours.table() == data.table()
     assert (list(ours), rows_of(ours.batches(99))) == (list(data), rows_of(data.batches(99)))
+
+
+@pytest.mark.parametrize("reader", [*READERS, "table"])
+def test_no_conversion_drops_tags_comments_or_resignations(folder, reader, tmp_path):
+    texts = ["[Rules 9x7]\n[Red Zoë]\n[Site 1]\n{Rain} d6 {why?} a1 resigns", "[Rules 9x7]\nd6"]
+    games = [*map(pb.Game.parse, texts), *pb.Dataset(folder)[[9, 4]]]
+    data = pb.Dataset.concat([pb.Dataset.from_games(games[:2]), pb.Dataset(folder)[[9, 4]]])
+    saved = data.save(tmp_path)
+    ours = pb.Dataset.from_games(data.table() if reader == "table" else READERS[reader](tmp_path))
+    for same in (saved, ours):
+        assert [game.text for game in same] == [game.text for game in games]
+
+
+def test_names_that_were_changed_in_a_table_change_in_the_tags():
+    frame = pb.Dataset.from_games([pb.Game.parse("Red: Ada\nBlue: Bo\nh11")]).table().to_pandas()
+    data = pb.Dataset.from_games(frame.assign(red="Ann").drop(columns="blue"))
+    assert (data[0].tags, data.table()["blue"].to_pylist()) == (
+        {"Red": "Ann", "Blue": "Bo"},
+        ["Bo"],
+    )
+
+
+def test_columns_of_ones_own_may_have_our_names():
+    table = pa.Table.from_pylist([GOOD | {"tags": ["long", "close"], "comments": "a good one"}])
+    (game,) = pb.Dataset.from_games(table)
+    assert (game.tags, game.comments) == ({"Game": "0"}, {})
 
 
 @pytest.mark.parametrize("tool", ["pandas", "duckdb"])
@@ -105,6 +136,8 @@ GOOD = {
     "actions": [10, 0, 15],
     "turns": 3,
     "winner": "red",
+    "resigned": False,
+    "comments": None,
     "policy_sizes": [0, 2, 0],
     "policy_actions": [0, 1],
     "policy_weights": [0.5, 0.5],
@@ -131,6 +164,10 @@ GOOD = {
         ({"start": "5x3,must-continue"}, "different rules cannot be joined"),
         ({"winner": "blue"}, "winner is 'blue', but the actions give 'red'"),
         ({"winner": None}, "winner is None"),
+        ({"resigned": True}, "ends in a goal, so it was not resigned"),
+        ({"resigned": True, "actions": [10, 0, 1], "winner": None}, "needs a winner"),
+        ({"comments": "{1: 'a'}"}, "comments must be a JSON object"),
+        ({"comments": '{"last": "a"}'}, "keys of comments must be turns"),
         ({"turns": 4}, "turns is 4, but the actions give 3"),
         ({"policy_sizes": [2]}, "policies do not fit"),
         ({"policy_actions": [0, 7]}, "legal actions"),

@@ -1,7 +1,6 @@
 """Games from outside, as `Game`s or as a table, checked by replay and made into shards."""
 
 import itertools
-import json
 import os
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -11,12 +10,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from phutball import _native
-from phutball._data import arrow, shard
-from phutball._data.columns import SEARCHED, Columns, to_table
+from phutball._data import arrow, shard, words
+from phutball._data.columns import SEARCHED, Columns, to_table, winner_codes
 from phutball._data.saving import collection_settings
 from phutball._game import Game
 
-_TABLES_HAVE = ("__arrow_c_stream__", "columns")
+_TABLES_HAVE = ("__arrow_c_stream__", "collect_schema", "fetchnumpy", "columns")
+# Another collection's `source_job` is left out, since it means nothing without that one's header.
+_OURS = [name for name in shard.COLLECTION_SCHEMA.names if name != "source_job"]
 
 
 def shards_of(games: Any) -> list[shard.Shard]:
@@ -38,28 +39,48 @@ def shards_of(games: Any) -> list[shard.Shard]:
 
 
 def _parts_of_table(games: Any) -> Iterator[pa.Table]:
-    if hasattr(games, "iloc"):
-        # pandas' other columns may hold anything. In ours, Arrow would drop the masks of DuckDB's
-        # arrays, and read what lies under them as values.
-        ours = [name for name in shard.SCHEMA.names if name in games.columns]
-        games = games[ours].assign(
-            **{name: games[name].map(_unmasked) for name in ours if games[name].dtype == object}
-        )
-    elif hasattr(games, "to_arrow"):
-        games = games.to_arrow()  # polars otherwise gives strings that pyarrow 17 cannot cast.
     try:
-        table = pa.table(games)
+        table = pa.table(_readable(games))
     except pa.ArrowException as error:
         raise ValueError(f"cannot read the table: {' '.join(map(str, error.args))}") from None
     for name in ("start", "actions"):
         if name not in table.column_names:
             raise ValueError(f"the table needs a column {name!r}, as a dataset's own table has")
-    table = table.select([name for name in shard.SCHEMA.names if name in table.column_names])
+    table = table.select([name for name in _OURS if name in table.column_names])
+    table = table.drop_columns([name for name in shard.WORDS if _is_the_users(table, name)])
     return (table.slice(first, shard.MAX_GAMES) for first in range(0, len(table), shard.MAX_GAMES))
 
 
-def _unmasked(cell: Any) -> Any:
-    return cell.tolist() if np.ma.is_masked(cell) else cell
+def _is_the_users(table: pa.Table, name: str) -> bool:
+    """Whether a column only shares the name of one of ours, which hold JSON objects."""
+    return name in table.column_names and not any(
+        isinstance(cell, str) and cell.startswith("{") for cell in table[name].to_pylist()
+    )
+
+
+def _readable(games: Any) -> Any:
+    """Another tool's table, as something from which Arrow takes every value and every null."""
+    if hasattr(games, "fetchnumpy") and not hasattr(games, "__arrow_c_stream__"):
+        games = games.fetchnumpy()  # A DuckDB connection that has run a query.
+    if hasattr(games, "collect_schema") and hasattr(games, "collect"):
+        games = games.collect()  # A lazy frame of polars.
+    if isinstance(games, dict) or hasattr(games, "iloc"):
+        # Their other columns may hold anything.
+        return {name: _unmasked(games[name], name) for name in _OURS if name in games}
+    # polars otherwise gives strings that pyarrow 17 cannot cast.
+    return games.to_arrow() if hasattr(games, "to_arrow") else games
+
+
+def _unmasked(column: Any, name: str) -> Any:
+    """Arrow would drop the masks of DuckDB's arrays, and read what lies under them as values."""
+    if not isinstance(column, list) and getattr(column, "dtype", None) != np.dtype(object):
+        return column
+    cells = column if isinstance(column, list) else column.tolist()
+    unmasked = [cell.tolist() if np.ma.is_masked(cell) else cell for cell in cells]
+    try:
+        return pa.array(unmasked, from_pandas=True)
+    except pa.ArrowException as error:
+        raise ValueError(f"cannot read the column {name}: {error}") from None
 
 
 def _tables_of_games(games: Any) -> Iterator[pa.Table]:
@@ -76,20 +97,18 @@ def _tables_of_games(games: Any) -> Iterator[pa.Table]:
 def _row(row: int, game: Any) -> dict[str, Any]:
     if not isinstance(game, Game):
         raise TypeError(f"row {row}: each game must be a Game, not {type(game).__name__}")
-    if not all(isinstance(text, str) for tag in game.tags.items() for text in tag):
-        raise TypeError(f"row {row}: the names and values of tags must be strings")
-    names, start = {name.lower(): value for name, value in game.tags.items()}, game._positions[0]
+    start = game._positions[0]
     return {
-        "red": names.get("red"),
-        "blue": names.get("blue"),
         "start": start.text,
         "actions": start._actions_of(game._moves),
-        "tags": json.dumps(game.tags),
+        "winner": game.winner and str(game.winner),
+        "resigned": game.resigned is not None,
+        **words.of_game(row, game),
     }
 
 
 def _columns(given: pa.Table, first: int) -> Columns:
-    """What the core checks. It works out `turns` and `winner` itself."""
+    """What the core checks. It works out `turns` itself, and `winner` unless a side resigned."""
     for name in ("start", "actions"):
         if given[name].null_count:
             raise ValueError(
@@ -97,7 +116,8 @@ def _columns(given: pa.Table, first: int) -> Columns:
             )
     columns: Columns = {
         "turns": np.zeros(len(given), np.uint32),
-        "winner": np.zeros(len(given), np.int8),
+        "winner": winner_codes(_column(given, "winner")),
+        "resigned": arrow.flags_of(_column(given, "resigned").fill_null(False)),
     }
     columns["start.offsets"], columns["start"] = arrow.strings_of(_column(given, "start"))
     for name in ("actions", *SEARCHED):
@@ -112,10 +132,24 @@ def _column(given: pa.Table, name: str, kind: pa.DataType | None = None) -> pa.A
     if name not in given.column_names or given[name].null_count == len(given):
         return pa.nulls(len(given), kind)
     try:
-        return given[name].combine_chunks().cast(kind)
+        column = _without_views(given[name]).combine_chunks().cast(kind)
+        column.validate(full=True)
     except pa.ArrowException:
         expected = shard.COLLECTION_SCHEMA.field(name).type
         raise TypeError(f"the column {name!r} must be {expected}, not {given[name].type}") from None
+    return column
+
+
+def _without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """pyarrow casts a list view to a list by keeping its offsets, which gives other lists."""
+    if not (pa.types.is_list_view(column.type) or pa.types.is_large_list_view(column.type)):
+        return column
+
+    def listed(views: pa.Array) -> pa.Array:
+        offsets = np.cumsum([0, *views.value_lengths().fill_null(0).to_pylist()])
+        return pa.LargeListArray.from_arrays(offsets, views.flatten(), mask=views.is_null())
+
+    return pa.chunked_array(map(listed, column.chunks))
 
 
 def _lists(given: pa.Table, name: str, first: int) -> tuple[NDArray[np.int32], NDArray[Any]]:
@@ -134,12 +168,15 @@ def _lists(given: pa.Table, name: str, first: int) -> tuple[NDArray[np.int32], N
 
 def _completed(given: pa.Table, columns: Columns, first: int) -> pa.Table:
     """The table of a collection, if the results that were given are those of the replay."""
-    table = to_table(columns, first, _column(given, "red"), _column(given, "blue"))
+    said = {name: _column(given, name) for name in ("red", "blue", *shard.WORDS)}
+    said = words.checked(said, first)
+    table = to_table(columns, first, said["red"], said["blue"])
     for name in {"turns", "winner"} & set(given.column_names):
         pairs = zip(_column(given, name).to_pylist(), table[name].to_pylist(), strict=True)
         for row, (stated, found) in enumerate(pairs, first):
             if stated != found:
                 raise ValueError(f"row {row}: {name} is {stated!r}, but the actions give {found!r}")
-    numbers = _column(given, "game") if "game" in given.column_names else table["game"]
-    origins = [_column(given, "source_job"), numbers, _column(given, "tags")]
+    numbered = [name for name in ("source_game", "game") if name in given.column_names]
+    numbers = _column(given, numbered[0]) if numbered else table["game"]
+    origins = [_column(given, "source_job"), numbers, said["tags"], said["comments"]]
     return pa.Table.from_arrays([*table.columns, *origins], schema=shard.COLLECTION_SCHEMA)
