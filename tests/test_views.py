@@ -91,7 +91,7 @@ def test_any_view_holds_what_the_same_choice_from_a_list_would(data, others, see
 def test_a_view_reads_only_what_it_needs(data, monkeypatch):
     read, groups = shard.Shard.read, []
     monkeypatch.setattr(shard.Shard, "read", lambda *a: groups.extend(a[2]) or read(*a))
-    view = pb.Dataset.concat([data.split(0.5)[0][::-1], data[10:200]])
+    view = pb.Dataset.concat([data[::2][::-1], data[10:200]])
     assert not groups
     assert view[-1].tags["Game"] == "199"
     assert len(groups) == 1 < len(data._view.pieces[2].rows) / data._view.pieces[2].shard.group_size
@@ -112,6 +112,30 @@ def test_masks_from_other_tools(data):
         table.filter(pc.field("winner") == "red")["game"],
     ):
         assert list(data[mask]) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_equal_games_stay_on_one_side_of_a_split(seed):
+    data = pb.selfplay(games=500, player="level:13", rules="13x11")[::-1]
+    train, test = ({game.moves for game in part} for part in data.split(0.1, seed=seed))
+    assert (train & test, len(train | test) < 450) == (set(), True)
+    assert list(map(len, data.split(0.1, seed=seed))) == [450, 50]
+
+
+def test_a_split_of_very_few_different_games(data):
+    assert list(map(len, data[[0] * 6 + [1] * 4].split(0.1))) == [6, 4]
+    with pytest.raises(ValueError, match="all 3 games are equal"):
+        data[[0, 0, 0]].split(0.5)
+
+
+def test_saving_a_shuffled_view_reads_each_shard_once(data, monkeypatch, tmp_path):
+    view = data[np.random.default_rng(0).integers(len(data), size=2000)]
+    expected, read, shards = view.table().drop_columns("game"), shard.Shard.read, []
+    monkeypatch.setattr(shard.Shard, "read", lambda *a: shards.append(a[0]) or read(*a))
+    saved = view.save(tmp_path / "saved")
+    assert len(shards) == len(set(shards)) < len(list(view._view.spans()))
+    assert saved.table().drop_columns("game") == expected
+    assert [path.name for path in tmp_path.iterdir()] == ["saved"]
 
 
 def test_split(data):

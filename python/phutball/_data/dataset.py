@@ -14,11 +14,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from phutball import _native
-from phutball._data import importing, saving
+from phutball._data import importing, repeats, saving
 from phutball._data.batches import TrainingBatch, batches
 from phutball._data.lookup import Lookup
 from phutball._data.scan import scan
-from phutball._data.shard import SCHEMA, Shard, is_collection
+from phutball._data.shard import SCHEMA, WORDS, Shard, is_collection
 from phutball._data.turns import table_of_turns
 from phutball._data.view import Indices, Piece, View
 from phutball._files import expanded
@@ -92,7 +92,10 @@ class Dataset(Versioned):
         return self._rules
 
     def split(self, fraction: float, *, seed: int = 0) -> tuple["Dataset", "Dataset"]:
-        """The rest, and a random `fraction` of the games, each in their order here."""
+        """The rest, and a random `fraction` of the games, each in their order here.
+
+        Equal games stay on one side.
+        """
         if not isinstance(fraction, numbers.Real) or isinstance(fraction, bool):
             raise TypeError(f"fraction must be a number, not {type(fraction).__name__}")
         if not 0 <= fraction <= 1:
@@ -100,7 +103,7 @@ class Dataset(Versioned):
         count = round(fraction * len(self))
         if 0 < fraction < 1 and len(self) > 1:
             count = min(max(count, 1), len(self) - 1)
-        chosen = _native.random_mask(len(self), count, seed)
+        chosen = repeats.sample(self._view, count, seed)
         return self._select(np.flatnonzero(~chosen)), self._select(np.flatnonzero(chosen))
 
     def save(self, path: str | os.PathLike[str]) -> "Dataset":
@@ -109,14 +112,15 @@ class Dataset(Versioned):
         if not len(self):
             raise ValueError("there are no games to save")
         if self._planned is None or is_collection(self._view.pieces[0].shard.settings):
-            saving.write_folder(folder, saving.shards_of_collection(self._view, self.rules))
+            saving.write_folder(folder, saving.shards_of_collection(self._view, self.rules, folder))
         else:
             saving.write_folder(folder, saving.shards_of_job(self._view, self._planned))
         return Dataset._of(scan(folder))
 
     def table(self) -> pa.Table:
-        """Every game as one Arrow table, in memory."""
-        return self._view.read(SCHEMA.names)
+        """Every game as one Arrow table in memory, with `tags` and `comments` if any has them."""
+        table = self._view.read([*SCHEMA.names, *WORDS])
+        return table.drop_columns([name for name in WORDS if table[name].null_count == len(table)])
 
     def moves(self) -> pa.Table:
         """Every turn as one Arrow table, in memory.
@@ -217,26 +221,27 @@ class Dataset(Versioned):
     def _state(self) -> dict[str, Any]:
         pieces = self._view.pieces
         sources = (piece.shard.source for piece in pieces)
-        state = {"shards": [str(s) if isinstance(s, Path) else s for s in sources]}
+        state = {
+            "shards": [str(s) if isinstance(s, Path) else s for s in sources],
+            "checksums": [piece.shard.checksum for piece in pieces],
+        }
         if self._planned is not None:
             return state
-        return state | {
-            "checksums": [piece.shard.checksum for piece in pieces],
-            "rows": [piece.rows for piece in pieces],
-            "order": self._view.order,
-            "rules": self._rules,
-        }
+        rows = [piece.rows for piece in pieces]
+        return state | {"rows": rows, "order": self._view.order, "rules": self._rules}
 
     def _restore(self, state: dict[str, Any]) -> None:
         opened = {s: Shard.open(Path(s) if isinstance(s, str) else s) for s in set(state["shards"])}
         shards = [opened[source] for source in state["shards"]]
-        if "rows" not in state:
-            self._hold(shards)
-            return
-        for shard, checksum in zip(shards, state["checksums"], strict=True):
-            if shard.checksum != checksum:
+        # Before 0.9.0, a pickle of a whole folder had no checksums.
+        for shard, checksum in zip(shards, state.get("checksums", ()), strict=False):
+            if checksum.decode() not in shard.checksums:
                 raise ValueError(f"{shard.name} has changed since the dataset was pickled")
-        self._show(View(list(map(Piece, shards, state["rows"])), state["order"]), state["rules"])
+        if "rows" in state:
+            view = View(list(map(Piece, shards, state["rows"])), state["order"])
+            self._show(view, state["rules"])
+        else:
+            self._hold(shards)
 
 
 def _checked_part(part: Any) -> tuple[int, int]:

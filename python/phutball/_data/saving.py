@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import pyarrow as pa
 from phutball._data import arrow, shard
 from phutball._data.folder import contents, shard_name
 from phutball._data.lock import locked
-from phutball._data.view import View
+from phutball._data.view import View, as_array
 from phutball._files import blamed_on, sync_folder, write_new
 from phutball._native import Rules
 
@@ -31,17 +32,41 @@ def shards_of_job(view: View, planned: int) -> Iterator[tuple[int, bytes]]:
             yield table["game"][0].as_py(), shard.encode(table, settings, planned)
 
 
-def shards_of_collection(view: View, rules: Rules) -> Iterator[tuple[int, bytes]]:
-    """Any games, numbered from 0."""
+def shards_of_collection(view: View, rules: Rules, folder: Path) -> Iterator[tuple[int, bytes]]:
+    """Any games, numbered from 0. The disk of `folder` may be used to put them in order."""
     settings, first = collection_settings(rules), 0
     jobs = {key: job for piece in view.pieces for key, job in piece.shard.jobs.items()}
-    columns = shard.COLLECTION_SCHEMA.names
-    for table in _full(view.select(span).read(columns) for span in view.spans()):
+    for table in _full(_in_order(view, folder if folder.is_dir() else folder.parent)):
         numbers = arrow.numbers(np.arange(first, first + len(table), dtype=np.int64))
         sources = {key: jobs[key] for key in table["source_job"].unique().drop_null().to_pylist()}
         numbered = table.set_column(0, "game", numbers)
         yield first, shard.encode(numbered, settings, len(view), sources=sources)
         first += len(table)
+
+
+def _in_order(view: View, scratch: Path) -> Iterator[pa.Table]:
+    """Its games, a span at a time. Each shard is read once, however they are shuffled."""
+    columns, spans = shard.COLLECTION_SCHEMA.names, list(view.spans())
+    if view.order is None or len(spans) == 1:
+        yield from (view.select(span).read(columns) for span in spans)
+        return
+    parts: list[list[int]] = [[] for _ in spans]
+    numbers = itertools.count()
+    with tempfile.TemporaryFile(prefix=".phutball-", dir=scratch) as file:
+        with pa.ipc.new_file(file, shard.COLLECTION_SCHEMA) as dealt:
+            for piece, indices in view.indexed_pieces():
+                places = as_array(indices)
+                table = piece.read(columns).set_column(0, "game", arrow.numbers(places))
+                table = table.take(arrow.numbers(places.argsort())).combine_chunks()
+                goals = np.unique(np.sort(places) // len(spans[0]), True, return_counts=True)
+                for span, first, count in zip(*goals, strict=True):
+                    for batch in table.slice(first, count).to_batches():
+                        dealt.write_batch(batch)
+                        parts[span].append(next(numbers))
+        reader = pa.ipc.open_file(file)
+        for own in parts:
+            table = pa.Table.from_batches(map(reader.get_batch, own))
+            yield table.take(arrow.numbers(arrow.numbers_of(table["game"]).argsort()))
 
 
 def collection_settings(rules: Rules) -> shard.Settings:

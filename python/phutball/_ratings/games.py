@@ -1,8 +1,6 @@
 """What ratings need to know of stored games, as arrays."""
 
 import dataclasses
-import hashlib
-import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
@@ -10,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from phutball._data import arrow
+from phutball._data import arrow, repeats
 from phutball._data.dataset import Dataset
 from phutball._data.shard import is_collection
 from phutball._data.view import Piece
@@ -104,8 +102,6 @@ def _columns(
     Names and jobs become codes, and new ones are added to the two dicts.
     """
     table = piece.read(["source_job", "source_game", "red", "blue", "start", "winner", "actions"])
-    starts = _slices(*arrow.strings_of(table["start"]))
-    actions = _slices(*arrow.lists_of(table["actions"]))
     numbers = table["source_game"]
     return [
         _mapped(table["source_job"], lambda job: jobs.setdefault(job, len(jobs))),
@@ -113,8 +109,8 @@ def _columns(
         _mapped(table["red"], lambda name: names.setdefault(name, len(names))),
         _mapped(table["blue"], lambda name: names.setdefault(name, len(names))),
         scores(table["winner"]),
-        _digests(starts),
-        _digests(map(b"\n".join, zip(starts, actions, strict=True))),
+        repeats.digests_of_starts(table),
+        repeats.digests_of_games(table),
     ]
 
 
@@ -123,13 +119,3 @@ def _mapped(column: pa.ChunkedArray, meaning: Callable[[str | None], float]) -> 
     encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
     meanings = [meaning(entry) for entry in encoded.dictionary.to_pylist()]
     return np.array(meanings).take(arrow.numbers_of(encoded.indices))
-
-
-def _slices(offsets: NDArray[np.int32], values: NDArray[Any]) -> list[bytes]:
-    data, bounds = values.tobytes(), (offsets.astype(np.int64) * values.itemsize).tolist()
-    return [data[first:end] for first, end in itertools.pairwise(bounds)]
-
-
-def _digests(items: Iterable[bytes]) -> Numbers:
-    digests = [hashlib.blake2b(item, digest_size=8).digest() for item in items]
-    return np.frombuffer(b"".join(digests), "<i8")
