@@ -12,7 +12,7 @@ from timing import target
 
 ROOT = Path(__file__).parents[1]
 BOARDS = ["19x15", "13x11", "9x7"]
-FILE = ROOT / "python" / "phutball" / "_ratings" / "ladder.json"
+FILE = ROOT / "python" / "phutball" / "players" / "ladder.json"
 YARDSTICKS = 17
 RUNGS = ["random", *(f"level:{level + 1}" for level in range(YARDSTICKS))]
 

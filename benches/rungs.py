@@ -16,14 +16,14 @@ GAMES = {2000: 1000, 10_000: 400, 100_000: 200, math.inf: 40}
 
 
 def meet(board: str, level: int) -> pb.Match:
-    nodes = players._LADDER[level].nodes
+    nodes = players.ladder.RUNGS[level].nodes
     return pb.match(
         f"level:{level}",
         f"level:{level - 1}",
         games=next(games for most, games in GAMES.items() if nodes <= most),
         rules=board,
         seed=level,
-        out=FOLDER / board / f"{nodes}-{players._LADDER[level - 1].nodes}",
+        out=FOLDER / board / f"{nodes}-{players.ladder.RUNGS[level - 1].nodes}",
         progress=False,
     )
 
@@ -31,7 +31,7 @@ def meet(board: str, level: int) -> pb.Match:
 def rungs_on(board: str, top: dict[str, int]) -> list[dict[str, int]]:
     """Each is rated from the one below, up to the last that leads that one on this board."""
     rungs, elo, variance = [], top["elo"], ((top["high"] - top["low"]) / 2) ** 2
-    for level in range(YARDSTICKS + 1, len(players._LADDER) + 1):
+    for level in range(YARDSTICKS + 1, len(players.ladder.RUNGS) + 1):
         result = meet(board, level)
         what = f"level {level} against {level - 1} on {board}"
         report(what, f"{result.wins} to {result.losses}, {result.truncated} truncated")

@@ -7,11 +7,11 @@ import phutball as pb
 from phutball._ratings.elo import expected_score
 from phutball._ratings.entrants import Entrant
 from phutball._ratings.games import Games
-from phutball._ratings.ladder import Ladder
 from phutball._ratings.levels import estimate, search
 from phutball._ratings.matches import conclude
 from phutball._ratings.sprt import Sprt
 from phutball._ratings.stored import rank
+from phutball.players.ladder import Ladder
 
 # Red's advantage in each of a few equally likely kinds of opening, in Elo.
 OPENINGS = {

@@ -9,7 +9,7 @@ import pytest
 import simulated
 from helpers import HERE, assert_ctrl_c_stops, cli
 from phutball import players
-from phutball._ratings import ladder
+from phutball.players import ladder
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -29,13 +29,15 @@ def disguised(level, seed):
 def test_the_published_ladders_rise_and_are_in_the_manual(board):
     elos = PUBLISHED[board]
     assert elos[9] == 0
-    assert 17 <= len(elos) <= len(PUBLISHED["19x15"]) == len(players._LADDER)
+    assert 17 <= len(elos) <= len(PUBLISHED["19x15"]) == len(players.ladder.RUNGS)
     assert all(np.diff(elos) > 0)
     manual = (HERE.parent / "docs" / "players.md").read_text("utf-8")
     rows = [line.split("|") for line in manual.splitlines() if line[2:4].strip().isdigit()]
     cells = [row[3 + list(PUBLISHED).index(board)].split() for row in rows]
     assert [int(cell[0]) for cell in cells if cell] == elos[::-1]
-    assert [players.parse(row[2].strip(" `")) for row in rows[::-1]] == [*players._LADDER.values()]
+    assert [players.parse(row[2].strip(" `")) for row in rows[::-1]] == [
+        *players.ladder.RUNGS.values()
+    ]
 
 
 @pytest.mark.parametrize("level", range(1, 13))

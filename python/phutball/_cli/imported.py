@@ -19,7 +19,7 @@ from phutball.players import Player
 def is_source(text: str) -> bool:
     """Whether `text` names a player by where its code is."""
     where, _, attribute = text.strip().rpartition(":")
-    if where.lower() in ("level", *players._KINDS) or not _is_dotted(attribute):
+    if where.lower() in ("level", *players.text.KINDS) or not _is_dotted(attribute):
         return False
     return where.endswith(".py") or _is_dotted(where)
 

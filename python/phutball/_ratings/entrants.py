@@ -115,7 +115,7 @@ def _usual_text(player: Player) -> str:
     """The same for players that play alike."""
     if isinstance(player, players.AlphaBeta):
         unlimited = players.AlphaBeta(noise=player.noise)
-        if player == dataclasses.replace(unlimited, nodes=players._LEVEL_17_NODES):
+        if player == dataclasses.replace(unlimited, nodes=players.kinds._LEVEL_17_NODES):
             return unlimited._identity
     return player._identity
 

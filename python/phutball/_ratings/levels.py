@@ -19,11 +19,11 @@ from phutball._progress import bar
 from phutball._ratings import notes
 from phutball._ratings.elo import Fit
 from phutball._ratings.games import Games, read_as
-from phutball._ratings.ladder import Ladder
 from phutball._ratings.meetings import Meetings
 from phutball._ratings.pairs import even, paired_job
 from phutball._text import printable
 from phutball.players import Player, parse
+from phutball.players.ladder import Ladder
 
 _MOST_GAMES = 400
 _OPENING = 4

@@ -1,11 +1,4 @@
-"""What picks a move.
-
->>> from phutball import players
->>> players.parse("greedy").choose("ball h17 men h18")
-Move('h17-h19')
-
-Wherever a player is taken, its text is taken too.
-"""
+"""The kinds of player."""
 
 import abc
 import dataclasses
@@ -13,29 +6,12 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Literal
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from phutball import _native, _networks
-from phutball._details import Detailed
-from phutball._native import Batch, Move, NotationError, Position
+from phutball._native import Batch, Move, Position
 from phutball._pickles import Versioned
-
-__all__ = [
-    "AlphaBeta",
-    "Analysis",
-    "Batch",
-    "Engine",
-    "EngineAnalysis",
-    "Function",
-    "Greedy",
-    "Mcts",
-    "Player",
-    "Policy",
-    "Random",
-    "SearchResult",
-    "parse",
-]
+from phutball.players.results import Analysis, EngineAnalysis, SearchResult
 
 _LEVEL_17_NODES = 20_000
 """The budget of level 17, which is what an `AlphaBeta` with no limit plays as. It never changes."""
@@ -119,22 +95,6 @@ class Greedy(Player):
         return _native.Player.greedy(self.noise)
 
 
-@dataclasses.dataclass(frozen=True)
-class Analysis(Versioned):
-    """What an engine makes of a position.
-
-    `score` is the mover's advantage in rows. A win on the `n`th turn from now, both sides' turns
-    counted, scores `1000 - n`, and such a loss `n - 1000`. `line` begins with `move`, and `depth`
-    is that of the last iteration finished.
-    """
-
-    move: Move
-    score: float
-    line: tuple[Move, ...]
-    depth: int
-    nodes: int
-
-
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class AlphaBeta(Player):
     """The classic engine: a selective search over whole turns, whose play never changes.
@@ -158,22 +118,6 @@ class AlphaBeta(Player):
         unlimited = self.depth is None and self.nodes is None and self.seconds is None
         nodes = _LEVEL_17_NODES if unlimited else self.nodes
         return _native.Player.alpha_beta(self.depth, nodes, self.seconds, self.noise)
-
-
-@dataclasses.dataclass(frozen=True)
-class EngineAnalysis(Analysis):
-    """An `Analysis`, with what only the learned engine can tell. Its `line` leads to its score.
-
-    Short of a win or a loss, `score` is the logarithm of the odds of a win, which near the centre
-    is about the mover's advantage in rows.
-    """
-
-    value: float
-    """From -1 to 1: an estimate of the mover's chance of winning, less that of losing."""
-    proved: bool
-    """Whether the score is a win or a loss that is proved to come that soon, or sooner."""
-    alternatives: tuple["EngineAnalysis", ...]
-    """The next best moves, in order."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -261,41 +205,6 @@ class Engine(Player):
         vars(self).update(state, _own_weights=weights)
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class SearchResult(Detailed[_native.SearchResult]):
-    """What a tree search found in B positions, each in its mover's frame.
-
-    The properties are made when they are first read.
-    """
-
-    _DETAILS = ("visits", "action_values", "lines")
-
-    actions: NDArray[np.int64]
-    """`(B,)`: the action to play."""
-    policy: NDArray[np.float32]
-    """`(B, num_actions)`: the improved policy, which is 0 for illegal actions and sums to 1."""
-    values: NDArray[np.float32]
-    """`(B,)`: the value of that policy for the side to move, from -1 to 1."""
-
-    @property
-    def visits(self) -> NDArray[np.int64]:
-        """`(B, num_actions)`: the simulations that each action had. A known win gets them all."""
-        return self._known_details().visits
-
-    @property
-    def action_values(self) -> NDArray[np.float32]:
-        """`(B, num_actions)`: each action's mean value for the side to move; NaN if unvisited."""
-        return self._known_details().action_values
-
-    @property
-    def lines(self) -> tuple[tuple[Move, ...], ...]:
-        """For each position, the turns that the search expects, the first being its own.
-
-        Moves are never flipped.
-        """
-        return self._known_details().lines
-
-
 @dataclasses.dataclass(frozen=True)
 class Mcts(Player):
     """Gumbel tree search over many games at once (Danihelka et al., 2022).
@@ -371,120 +280,6 @@ class Function(Player):
 
     def _core(self) -> _native.Player:
         return _native.Player.function(self.fn, self.name or _function_name(self.fn))
-
-
-_KINDS: dict[str, type[Player]] = {
-    "random": Random,
-    "greedy": Greedy,
-    "alphabeta": AlphaBeta,
-    "engine": Engine,
-    "mcts": Mcts,
-}
-
-# Up to 17 these never change. Each gives its own budget and noise, so that no default can move it.
-_LADDER: dict[int, Player] = {
-    1: Greedy(noise=0.99),
-    2: Greedy(noise=0.96),
-    3: Greedy(noise=0.9),
-    4: Greedy(noise=0.81),
-    5: Greedy(noise=0.69),
-    6: Greedy(noise=0.55),
-    7: Greedy(noise=0.4),
-    8: Greedy(noise=0.25),
-    9: Greedy(noise=0.11),
-    10: Greedy(noise=0),
-    11: AlphaBeta(nodes=300, noise=0.19),
-    12: AlphaBeta(nodes=300, noise=0.07),
-    13: AlphaBeta(nodes=300, noise=0.0),
-    14: AlphaBeta(nodes=900, noise=0.0),
-    15: AlphaBeta(nodes=2200, noise=0.0),
-    16: AlphaBeta(nodes=6500, noise=0.0),
-    # Its budget is _LEVEL_17_NODES. Stored folders call it "alphabeta", so it takes no option.
-    17: AlphaBeta(noise=0.0),
-    # These keep their ratings. When the engine changes, so must their nodes: see benches/rungs.py.
-    18: Engine(nodes=300),
-    19: Engine(nodes=600),
-    20: Engine(nodes=1200),
-    21: Engine(nodes=2500),
-    22: Engine(nodes=6000),
-    23: Engine(nodes=16_000),
-    24: Engine(nodes=50_000),
-    25: Engine(nodes=1_200_000),
-}
-
-
-def parse(text: Player | str) -> Player:
-    """The player that text such as "greedy:noise=0.1" or "level:3" names, or the player itself."""
-    if isinstance(text, Player):
-        return text
-    if callable(text) and not isinstance(text, type):
-        raise TypeError(
-            "a function is not yet a player. Wrap it in players.Function if it takes a position "
-            "and returns a move, or in players.Policy if it takes a batch and returns actions."
-        )
-    if not isinstance(text, str):
-        raise TypeError(
-            f"a player must be one of phutball.players or its text, not {type(text).__name__}. "
-            f"{_choices()}"
-        )
-    name, _, rest = (part.strip() for part in text.partition(":"))
-    name = name.lower()
-    try:
-        if name == "level":
-            if not (rest.isdecimal() and int(rest) in _LADDER):
-                raise ValueError("there is no such level")
-            return _LADDER[int(rest)]
-        if name not in _KINDS:
-            raise ValueError("there is no such player")
-        return _KINDS[name](**_read_options(rest, _option_names(_KINDS[name])))
-    except OSError as error:
-        raise NotationError(
-            f"cannot read the player {text[:80]!r}: {error.filename}: {error.strerror}"
-        ) from None
-    except (ValueError, TypeError) as error:
-        raise NotationError(
-            f"cannot read the player {text[:80]!r}: {error}. {_choices()}"
-        ) from None
-
-
-def _option_names(kind: type[Player]) -> list[str]:
-    """Those that text can give. It holds no function, and so nothing that describes one."""
-    fields = dataclasses.fields(kind)
-    return [f.name for f in fields if f.kw_only and f.name not in ("name", "features")]
-
-
-def _choices() -> str:
-    forms = [
-        f"{name} ({', '.join(options)})" if (options := _option_names(kind)) else name
-        for name, kind in _KINDS.items()
-    ]
-    return (
-        f"The players are level:1 to level:{len(_LADDER)}, {', '.join(forms)}; "
-        "options are written as in 'alphabeta:nodes=5000,noise=0.1'."
-    )
-
-
-def _read_options(text: str, known: list[str]) -> dict[str, Any]:
-    options: dict[str, Any] = {}
-    for option in filter(str.strip, text.split(",")):
-        name, _, value = (part.strip() for part in option.partition("="))
-        name = name.lower()
-        if name not in known:
-            raise ValueError(f"it has no option {name[:40]!r}")
-        if name in options:
-            raise ValueError(f"{name} is given twice")
-        options[name] = value if name == "network" else _option_value(name, value.lower())
-    return options
-
-
-def _option_value(name: str, text: str) -> bool | int | float:
-    if text in ("true", "false"):
-        return text == "true"
-    try:
-        number = float(text)
-    except ValueError:
-        raise ValueError(f"{name} needs a number, not {text[:40]!r}") from None
-    return int(number) if number.is_integer() else number
 
 
 def _option_text(value: Any) -> str:
