@@ -12,6 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from phutball._stderr import Unfailing
+from phutball._text import printable
 
 
 class _Bar(tqdm):  # type: ignore[type-arg]
@@ -58,6 +59,12 @@ def _settable(layout: str, shown: bool | None, *, share: float, delay: float) ->
             progress.update(round(steps * min(max(share, 0), 1)) - progress.n)
 
         yield move
+
+
+def remark(text: str, shown: bool | None) -> None:
+    """A line beside the bars. Unlike them, by default it also shows where nobody is watching."""
+    if shown is not False:
+        Unfailing(sys.stderr).write(f"{printable(text)}\n")
 
 
 def checked(shown: object) -> bool | None:

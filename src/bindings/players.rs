@@ -194,6 +194,11 @@ impl PyPlayer {
     }
 
     #[getter]
+    fn seconds_per_turn(&self) -> f64 {
+        self.player.seconds_per_turn()
+    }
+
+    #[getter]
     fn is_batched(&self) -> bool {
         self.player.is_batched()
     }

@@ -11,27 +11,33 @@ from numpy.typing import ArrayLike
 from phutball import _native, _networks
 from phutball._native import Batch, Move, Position
 from phutball._pickles import Versioned
+from phutball.players.identity import DEFAULT_NODES, Identity
 from phutball.players.results import Analysis, EngineAnalysis, SearchResult
 
-_LEVEL_17_NODES = 20_000
-"""The budget of level 17, which is what an `AlphaBeta` with no limit plays as. It never changes."""
-_ENGINE_NODES = 20_000
-"""The budget of an `Engine` with no limit."""
 
-
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Player(Versioned, abc.ABC):
-    """The type of every player. Players are immutable, and `str` gives a name or a text."""
+    """The type of every player. Players are immutable, and `str` gives a name or a text.
+
+    `name` is what ratings, records and stored games call it.
+    """
+
+    name: str | None = dataclasses.field(default=None, kw_only=True)
 
     # Raised for one kind whenever a seed comes to give it other games, so that no folder mixes
     # the old games with the new. Random, Greedy and AlphaBeta stay at 1.
     _play_version: ClassVar[int] = 1
+    _is_sent_whole: ClassVar[bool] = True
+    """Otherwise each worker loads a copy for itself."""
 
     def __post_init__(self) -> None:
-        if self._name is not None and not isinstance(self._name, str):
-            raise TypeError(f"name must be a str, not {type(self._name).__name__}")
-        if self._name is not None and not self._name.strip():
-            raise ValueError("name must not be empty")
+        for option in ("name", "version"):
+            if (word := getattr(self, option, None)) is None:
+                continue
+            if not isinstance(word, str):
+                raise TypeError(f"{option} must be a str, not {type(word).__name__}")
+            if not word.strip():
+                raise ValueError(f"{option} must not be empty")
         self._core()  # Refuses bad options now rather than at the first move.
 
     @abc.abstractmethod
@@ -46,35 +52,53 @@ class Player(Versioned, abc.ABC):
         return self.choose(position, seed=seed)
 
     def __str__(self) -> str:
-        return self._name or self._identity
+        return self.name or self._spelled()
+
+    def __repr__(self) -> str:
+        options = (f"{name}={value!r}" for name, value in self._changed().items())
+        return f"{type(self).__name__}({', '.join(options)})"
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._compared == other._compared
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
 
     @property
-    def _name(self) -> str | None:
-        return getattr(self, "name", None)
+    def _compared(self) -> tuple[object, ...]:
+        functions = [value for value in self._changed().values() if callable(value)]
+        return self._identity, self.name, self._version, functions
 
     @property
-    def _identity(self) -> str:
-        """All its options as text, by which a folder knows whose games it holds."""
-        return self._text()
+    def _identity(self) -> Identity:
+        return Identity.read(self._text, self._play_version)
 
-    def _text(self, **in_place: Any) -> str:
-        fields = dataclasses.fields(self)
+    @property
+    def _text(self) -> str:
+        """What a job stores of it."""
+        return self._spelled()
+
+    @property
+    def _version(self) -> str | None:
+        return getattr(self, "version", None)
+
+    def _playing(self) -> "Player":
+        """The player of a built-in kind that it stands for."""
+        return self
+
+    def _changed(self, **in_place: Any) -> dict[str, Any]:
+        """The options that are not at their defaults, with the name last."""
+        fields = sorted(dataclasses.fields(self), key=lambda field: field.name == "name")
         values = {f.name: getattr(self, f.name) for f in fields} | in_place
-        changed = (f.name for f in fields if values[f.name] != f.default)
-        options = ",".join(f"{name}={_option_text(values[name])}" for name in changed)
-        return f"{self._kind}:{options}" if options else self._kind
+        return {f.name: values[f.name] for f in fields if values[f.name] != f.default}
 
-    @property
-    def _raised_version(self) -> dict[str, int]:
-        """Version 1 goes unsaid, as in the folders that were written before kinds had versions."""
-        return {self._kind: self._play_version} if self._play_version > 1 else {}
-
-    @property
-    def _kind(self) -> str:
-        return type(self).__name__.lower()
+    def _spelled(self, **in_place: Any) -> str:
+        changed = self._changed(**in_place, version=None)
+        options = ",".join(f"{name}={_option_text(value)}" for name, value in changed.items())
+        return ":".join(filter(None, [type(self).__name__.lower(), options]))
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Random(Player):
     """Draws each action uniformly from the legal ones, own goals included."""
 
@@ -82,7 +106,7 @@ class Random(Player):
         return _native.Player.random()
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Greedy(Player):
     """Jumps if that gains ground, and otherwise builds toward its goal. The anchor of all ratings.
 
@@ -95,7 +119,7 @@ class Greedy(Player):
         return _native.Player.greedy(self.noise)
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class AlphaBeta(Player):
     """The classic engine: a selective search over whole turns, whose play never changes.
 
@@ -116,11 +140,11 @@ class AlphaBeta(Player):
 
     def _core(self) -> _native.Player:
         unlimited = self.depth is None and self.nodes is None and self.seconds is None
-        nodes = _LEVEL_17_NODES if unlimited else self.nodes
+        nodes = DEFAULT_NODES if unlimited else self.nodes
         return _native.Player.alpha_beta(self.depth, nodes, self.seconds, self.noise)
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Engine(Player):
     """The learned engine: a search in which a small network judges positions and moves.
 
@@ -168,28 +192,19 @@ class Engine(Player):
         """It takes care not to go round in circles."""
         return self._core().choose(position, seed, earlier)
 
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self._identity == other._identity
-
-    def __hash__(self) -> int:
-        return hash(self._identity)
-
-    def __str__(self) -> str:
-        return self._text()
-
     @property
-    def _identity(self) -> str:
+    def _text(self) -> str:
         """A network is known by what is in its file, wherever that is."""
         network = self._own_weights and f"sha256:{self._own_weights.digest}"
-        is_default = (self.nodes, self.seconds, self.depth) == (_ENGINE_NODES, None, None)
-        return self._text(network=network, nodes=None if is_default else self.nodes)
+        is_default = (self.nodes, self.seconds, self.depth) == (DEFAULT_NODES, None, None)
+        return self._spelled(network=network, nodes=None if is_default else self.nodes)
 
     def _core(self) -> _native.Player:
         unlimited = self.depth is None and self.nodes is None and self.seconds is None
         return _native.Player.engine(
             (self._own_weights or _networks.shipped()).core,
             self.depth,
-            _ENGINE_NODES if unlimited else self.nodes,
+            DEFAULT_NODES if unlimited else self.nodes,
             self.seconds,
             self.threads,
             self.noise,
@@ -205,7 +220,7 @@ class Engine(Player):
         vars(self).update(state, _own_weights=weights)
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Mcts(Player):
     """Gumbel tree search over many games at once (Danihelka et al., 2022).
 
@@ -216,8 +231,9 @@ class Mcts(Player):
         simulations: For each action. Each is at most one call of the evaluator for all the games.
         exact: Whether a position with a winning jump is scored as won, whatever the evaluator says.
         exploration: The scale of the Gumbel noise: 1 for training, and 0 for its best play.
-        name: What to call it. Give each network its own, since only that tells their games apart.
         features: With "jumps", the evaluator's observations also show where jumps lead.
+        version: Your word that this is the same player as any other with this version. Without
+            it, the evaluator's answers must show that before stored games are used.
     """
 
     _play_version: ClassVar[int] = 3
@@ -227,8 +243,8 @@ class Mcts(Player):
     simulations: int = 64
     exact: bool = True
     exploration: float = 1.0
-    name: str | None = None
     features: Literal["jumps"] | None = None
+    version: str | None = None
 
     def search(
         self,
@@ -247,28 +263,28 @@ class Mcts(Player):
         )
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Policy(Player):
     """Your function as a player: `fn(batch)` gives a legal action for each game of a `Batch`.
 
-    One call serves all the games that wait for it, on the thread that you called from. `name` and
-    `features` are as for `Mcts`.
+    One call serves all the games that wait for it, on the thread that you called from.
+    `features` and `version` are as for `Mcts`.
     """
 
     fn: Callable[[Batch], ArrayLike]
     _: dataclasses.KW_ONLY
-    name: str | None = None
     features: Literal["jumps"] | None = None
+    version: str | None = None
 
     def _core(self) -> _native.Player:
         return _native.Player.policy(self.fn, self.name or _function_name(self.fn), self.features)
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Function(Player):
     """Your function as a player: `fn(position)` gives a whole turn, as a `Move` or its text.
 
-    The position is never flipped. `name` is what ratings, records and stored games call it.
+    The position is never flipped. `version` is as for `Mcts`.
 
     >>> Function(lambda position: next(position.moves()), name="first").choose("h10")
     Move('a1')
@@ -276,7 +292,7 @@ class Function(Player):
 
     fn: Callable[[Position], Move | str]
     _: dataclasses.KW_ONLY
-    name: str | None = None
+    version: str | None = None
 
     def _core(self) -> _native.Player:
         return _native.Player.function(self.fn, self.name or _function_name(self.fn))

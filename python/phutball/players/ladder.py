@@ -30,7 +30,7 @@ RUNGS: dict[int, Player] = {
     14: AlphaBeta(nodes=900, noise=0.0),
     15: AlphaBeta(nodes=2200, noise=0.0),
     16: AlphaBeta(nodes=6500, noise=0.0),
-    # Its budget is _LEVEL_17_NODES. Stored folders call it "alphabeta", so it takes no option.
+    # Its budget is DEFAULT_NODES. Stored folders call it "alphabeta", so it takes no option.
     17: AlphaBeta(noise=0.0),
     # These keep their ratings. When the engine changes, so must their nodes: see benches/rungs.py.
     18: Engine(nodes=300),

@@ -39,7 +39,7 @@ def parse(text: Player | str) -> Player:
             return RUNGS[int(rest)]
         if name not in KINDS:
             raise ValueError("there is no such player")
-        return KINDS[name](**_read_options(rest, _option_names(KINDS[name])))
+        return KINDS[name](**_read_options(rest, ["name", *_option_names(KINDS[name])]))
     except OSError as error:
         raise NotationError(
             f"cannot read the player {text[:80]!r}: {error.filename}: {error.strerror}"
@@ -50,10 +50,30 @@ def parse(text: Player | str) -> Player:
         ) from None
 
 
+def parse_stored(text: str) -> Player | None:
+    """The built-in player that a name in a record or a dataset spells. It opens no file."""
+    try:
+        return None if "network" in text.lower() else parse(text)
+    except ValueError:
+        return None
+
+
+def is_source(text: str) -> bool:
+    """Whether `text` names a player by where its code is, as commands' arguments may."""
+    where, _, attribute = text.strip().rpartition(":")
+    if where.lower() in ("level", *KINDS) or not _is_dotted(attribute):
+        return False
+    return where.endswith(".py") or _is_dotted(where)
+
+
+def _is_dotted(text: str) -> bool:
+    return all(part.isidentifier() for part in text.split("."))
+
+
 def _option_names(kind: type[Player]) -> list[str]:
-    """Those that text can give. It holds no function, and so nothing that describes one."""
+    """Those that text can give, beside a name. It holds no function, nor what describes one."""
     fields = dataclasses.fields(kind)
-    return [f.name for f in fields if f.kw_only and f.name not in ("name", "features")]
+    return [f.name for f in fields if f.kw_only and f.name not in ("name", "features", "version")]
 
 
 def _choices() -> str:
@@ -76,7 +96,7 @@ def _read_options(text: str, known: list[str]) -> dict[str, Any]:
             raise ValueError(f"it has no option {name[:40]!r}")
         if name in options:
             raise ValueError(f"{name} is given twice")
-        options[name] = value if name == "network" else _option_value(name, value.lower())
+        options[name] = value if name in ("name", "network") else _option_value(name, value.lower())
     return options
 
 
