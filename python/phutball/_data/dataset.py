@@ -1,10 +1,10 @@
 """Stored games."""
 
+import collections
 import contextlib
 import numbers
 import operator
 import os
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self, overload
@@ -25,6 +25,7 @@ from phutball._files import expanded
 from phutball._game import Game
 from phutball._native import Rules
 from phutball._pickles import Versioned
+from phutball._warn import warn
 
 
 def local_path(path: str | os.PathLike[str], name: str) -> Path:
@@ -44,7 +45,8 @@ class Dataset(Versioned):
     """
 
     __module__ = "phutball"
-    _played = 0  # How many of its games the call that returned it had to play.
+    _played: int | None = None  # Set if a job read it from a folder: the games that it had to play.
+    _is_unchecked = False  # Whether it comes from a pickle that cannot tell if its files changed.
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         path = local_path(path, "path").absolute()
@@ -176,7 +178,29 @@ class Dataset(Versioned):
 
     def __repr__(self) -> str:
         unfinished = f" of {self._planned:,} (unfinished)" if self._is_unfinished else ""
-        return f"<Dataset: {len(self):,}{unfinished} games on {self.rules}>"
+        counts = ", ".join(f"{count:,} {how}" for how, count in self._counts.items())
+        origin = f" ({counts})" if self._counts.get("read") else ""
+        return f"<Dataset: {len(self):,}{unfinished} games on {self.rules}{origin}>"
+
+    @property
+    def _counts(self) -> dict[str, int]:
+        played = self._played
+        return {} if played is None else {"read": len(self) - played, "played": played}
+
+    def _origin(self) -> list[str]:
+        """A sentence for a result that a folder had a part in."""
+        sentence = "{read:,} games were read from the folder, and {played:,} were played."
+        return [sentence.format(**self._counts)] if self._counts else []
+
+    def _require_wins(self, wins: dict[str, int]) -> None:
+        """For a result that is being unpickled: that these are still the games behind it."""
+        if not self._is_unchecked:
+            return
+        rows = self._view.read(["red", "blue", "winner"]).to_pylist()
+        found = collections.Counter(row[row["winner"]] for row in rows if row["winner"])
+        if found != collections.Counter(wins):
+            name = self._view.pieces[0].shard.name
+            raise ValueError(f"{name} or a file beside it has changed since the result was pickled")
 
     @classmethod
     def _of(cls, shards: list[Shard]) -> Self:
@@ -213,10 +237,7 @@ class Dataset(Versioned):
                 if was_saved
                 else "Running the same job again plays the rest."
             )
-            warnings.warn(
-                f"{path} is unfinished: it holds {len(self):,} of {self._planned:,} games. {cure}",
-                stacklevel=3,
-            )
+            warn(f"{path} is unfinished: it holds {len(self):,} of {self._planned:,} games. {cure}")
 
     def _state(self) -> dict[str, Any]:
         pieces = self._view.pieces
@@ -234,6 +255,7 @@ class Dataset(Versioned):
         opened = {s: Shard.open(Path(s) if isinstance(s, str) else s) for s in set(state["shards"])}
         shards = [opened[source] for source in state["shards"]]
         # Before 0.9.0, a pickle of a whole folder had no checksums.
+        self._is_unchecked = "checksums" not in state and any(isinstance(s, str) for s in opened)
         for shard, checksum in zip(shards, state.get("checksums", ()), strict=False):
             if checksum.decode() not in shard.checksums:
                 raise ValueError(f"{shard.name} has changed since the dataset was pickled")

@@ -4,11 +4,10 @@ import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from phutball._data.lock import locked
-from phutball._data.scan import differences, is_shard, scan, visible
-from phutball._data.shard import FORMAT, Shard, is_collection
+from phutball._data.scan import is_shard, scan, visible
+from phutball._data.shard import FORMAT, Settings, Shard
 from phutball._files import PARTIAL, sync_folder, write_atomically, write_new
 
 
@@ -43,26 +42,22 @@ def store(folder: Path, first: int, data: bytes) -> None:
         write_new((folder / shard_name(first, ending) for ending in endings), data)
 
 
-def migrate(folder: Path, shards: Sequence[Shard]) -> None:
-    """Bring a folder that `claim` holds to today's format.
+def migrate(folder: Path, shards: Sequence[Shard], settings: Settings) -> None:
+    """Bring a folder that `claim` holds to today's format, and to these settings.
 
     Each file is replaced whole by one with the same games, so a kill loses nothing. Other tools
     take the columns from the first file, which therefore goes last.
     """
     for shard in reversed(shards):
-        if shard.version < FORMAT:
-            rewrite(folder, shard, shard.settings)
-
-
-def rewrite(folder: Path, shard: Shard, settings: dict[str, Any]) -> None:
-    assert isinstance(shard.source, Path)
-    with _explained(folder):
-        write_atomically(shard.source, shard.rewritten(settings), through_links=False)
+        if shard.version < FORMAT or shard.settings != settings:
+            assert isinstance(shard.source, Path)
+            with _explained(folder):
+                write_atomically(shard.source, shard.rewritten(settings), through_links=False)
 
 
 @contextlib.contextmanager
-def claim(folder: Path, settings: dict[str, Any]) -> Iterator[list[Shard]]:
-    """Hold a folder for the job with these settings, and give the shards it has already."""
+def claim(folder: Path) -> Iterator[list[Shard]]:
+    """Hold a folder for one job, and give the shards that it has already."""
     held = contents(folder)
     if held and not any(map(is_shard, held)):
         raise ValueError(
@@ -75,32 +70,9 @@ def claim(folder: Path, settings: dict[str, Any]) -> Iterator[list[Shard]]:
             sync_folder(folder.parent)
             stack.enter_context(locked(folder))
         shards = scan(folder, reuse=True)
-        if shards:
-            _require_same_job(folder, shards[0].settings, settings)
         for leftover in folder.glob(PARTIAL):
             leftover.unlink()
         yield shards
-
-
-def _require_same_job(folder: Path, found: dict[str, Any], settings: dict[str, Any]) -> None:
-    if is_collection(found):
-        raise ValueError(
-            f"{folder} holds games that were chosen and saved, so no job can add to it. "
-            "Play into another folder, and join the two with Dataset.concat."
-        )
-    theirs, ours = found.get("player_versions", {}), settings.get("player_versions", {})
-    changed = [kind for kind in {**theirs, **ours} if theirs.get(kind) != ours.get(kind)]
-    if changed and found["players"] == settings["players"]:
-        raise ValueError(
-            f"{folder} holds games of a release in which {changed[0]} played differently (play "
-            f"version {theirs.get(changed[0], 1)}, not {ours.get(changed[0], 1)}). They can be "
-            "read as ever, but new games need another folder."
-        )
-    if found != settings:
-        raise ValueError(
-            f"{folder} holds games with other settings: there, {differences(found, settings)}. "
-            "Use those, or another folder."
-        )
 
 
 @contextlib.contextmanager

@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,9 @@ import pyarrow as pa
 from phutball import _native
 from phutball._data import arrow, shard
 from phutball._data.columns import to_table
-from phutball.players import Player, parse
+from phutball.players import Player
+from phutball.players.fingerprint import Fingerprint
+from phutball.players.participant import Participant, settings_of
 
 PLAY_VERSION = 1
 """The version of what all players share: seeding and openings. Each kind has its own too."""
@@ -23,28 +25,15 @@ _SHARD_SECONDS = 20
 _SHARD_TURNS = 10**8
 
 
-def named(entrants: Iterable[Player | str]) -> dict[str, Player]:
-    """Players under their names or texts, with "#2" and so on after one that is taken."""
-    names: dict[str, Player] = {}
-    for entrant in entrants:
-        player, given = parse(entrant), "".join(str(entrant).lower().split())
-        name = text = (
-            given if isinstance(entrant, str) and given.startswith("level:") else str(player)
-        )
-        copies = 1
-        while name in names:
-            copies += 1
-            name = f"{text} #{copies}"
-        names[name] = player
-    return names
-
-
 @dataclasses.dataclass(frozen=True)
 class Job:
     """Everything that a worker needs, in a form that pickles."""
 
-    names: list[str]
     players: list[Player]
+    participants: list[Participant]
+    """The players as the shards describe them."""
+    sent: list[Participant]
+    """The players as the caller has them, which a worker's copies must match."""
     pairings: list[tuple[int, int]]
     games_per_opening: int
     starts: list[_native.Position]
@@ -53,7 +42,9 @@ class Job:
     seed: int
     games: int
     batch_size: int
-    starts_in_turn: bool = False
+    starts_in_turn: bool
+    former_opening: int
+    """The `opening` that the same call had before 0.9.0, when starts were not played in turn."""
 
     @classmethod
     def checked(
@@ -66,11 +57,15 @@ class Job:
         seed: int,
         games: int,
         batch_size: int,
+        starts_in_turn: bool = False,
+        former_opening: int = 0,
     ) -> Self:
         """A job whose arguments have all been found good, before anything is written."""
+        participants = [Participant.of(name, player) for name, player in players.items()]
         job = cls(
-            list(players),
             list(players.values()),
+            participants,
+            participants,
             pairings,
             games_per_opening,
             setup.starts,
@@ -79,6 +74,8 @@ class Job:
             seed,
             _native.integer(games, "games", 1, MAX_GAMES),
             _native.integer(batch_size, "batch_size", 1, 1 << 16),
+            starts_in_turn,
+            former_opening,
         )
         job._core()
         return job
@@ -97,25 +94,34 @@ class Job:
         if len(self.starts) > 4:
             digest = hashlib.sha256(starts.encode()).hexdigest()
             starts = f"{len(self.starts)} positions with SHA-256 {digest}"
-        raised = dict(entry for player in self.players for entry in player._raised_version.items())
         return {
             "kind": "selfplay" if self.games_per_opening == 1 else "tournament",
-            "names": self.names,
-            "players": [player._identity for player in self.players],
+            **settings_of(self.participants),
             "rules": str(self.starts[0].rules),
             "start": starts,
+            **({"starts_in_turn": True} if self.starts_in_turn else {}),
             "opening": self.opening,
             "max_turns": self.max_turns,
             "seed": operator.index(self.seed),
             "play_version": PLAY_VERSION,
-            **({"player_versions": raised} if raised else {}),
         }
 
     @property
-    def unnamed_functions(self) -> list[str]:
-        """The players whose identity may stay the same though their code or weights change."""
-        players = zip(self.names, self.players, strict=True)
-        return [name for name, p in players if p._name is None and p._core().calls_user]
+    def names(self) -> list[str]:
+        return [participant.name for participant in self.participants]
+
+    def fingerprint(self, seat: int) -> Fingerprint | None:
+        """That of a player as this process has it, if it needs one."""
+        if not self.sent[seat].needs_proof:
+            return None
+        player, rules = self.players[seat]._playing(), self.starts[0].rules
+        return Fingerprint.take(player, rules, games=self.games, batch_size=self.batch_size)
+
+    def with_first_player_of(self, other: Self) -> Self:
+        """It takes over that player's fingerprint, so that it need not be asked again."""
+        participants = [other.participants[0], *self.participants[1:]]
+        sent = [other.sent[0], *self.sent[1:]]
+        return dataclasses.replace(self, participants=participants, sent=sent)
 
     @property
     def is_batched(self) -> bool:

@@ -21,30 +21,38 @@ from phutball._data.shard import Shard
 from phutball._data.view import Piece
 from phutball._native import Finished
 
-Judge = Callable[[pa.ChunkedArray], int | None]
-"""Takes the next games' `winner`. Once it has seen enough, it says how many games that took."""
+Judge = Callable[[pa.Table], int | None]
+"""Takes the next games. Once it has seen enough, it says how many games that took."""
+
+_JUDGED = ["start", "actions", "winner"]
 
 
 def run_until(
-    job: Job, out: str | os.PathLike[str] | None, runner: Runner, judge: Judge
+    job: Job,
+    out: str | os.PathLike[str] | None,
+    runner: Runner,
+    judging: contextlib.AbstractContextManager[Judge],
 ) -> Dataset:
     """The job's first games, as many as the judge needs. Those that `out` holds are not played."""
     if out is None:
-        shards: list[Shard] = []
-        games = _Queue(job, [], lambda _, data: shards.append(Shard.open(data)), judge).play(runner)
-    else:
-        path = local_path(out, "out").absolute()
-        with folder.claim(path, job.settings) as held:
-            migrate = functools.cache(lambda: folder.migrate(path, held))
+        job, kept = runner.examined(job), list[bytes]()
+        with judging as judge:
+            _Queue(job, [], lambda _, data: kept.append(data), judge).play(runner)
+        return Dataset._of(list(map(Shard.open, kept)))
+    path = local_path(out, "out").absolute()
+    with folder.claim(path) as held:
+        job = resumed(job, path, held, runner)
+        migrate = functools.cache(lambda: folder.migrate(path, held, job.settings))
 
-            def store(first: int, data: bytes) -> None:
-                migrate()
-                folder.store(path, first, data)
+        def store(first: int, data: bytes) -> None:
+            migrate()
+            folder.store(path, first, data)
 
-            games = _Queue(resumed(job, path, held), held, store, judge).play(runner)
-            shards = scan(path, reuse=True)
-    data = Dataset._of(shards)
-    return data if len(data) == games and not data._is_unfinished else data[:games]
+        with judging as judge:
+            games = _Queue(job, held, store, judge).play(runner)
+        data = Dataset._of(scan(path, reuse=True))
+    data = data if len(data) == games and not data._is_unfinished else data[:games]
+    return runner.accounted(data, path, sum(map(len, folder.missing(held, games, games))))
 
 
 class _Enough(Exception):
@@ -116,12 +124,12 @@ class _Queue:
             if isinstance(games, Shard):
                 self._store(self._next)
                 self._stored_to = games.end
-                games = Piece.whole(games).read(["winner"])
+                games = Piece.whole(games).read(_JUDGED)
             else:
                 self._unstored.append(games)
-            winners = games["winner"][: self._end - self._next]
-            self._next += len(winners)
-            self._end = self._judge(winners) or self._end
+            judged = games[: self._end - self._next]
+            self._next += len(judged)
+            self._end = self._judge(judged) or self._end
             if self._next >= self._end:
                 raise _Enough
         is_late = time.perf_counter() - self._stored_at > local.CHECKPOINT_SECONDS

@@ -5,10 +5,11 @@ from concurrent.futures import Executor
 
 from phutball import players
 from phutball._data.dataset import Dataset
-from phutball._data.job import Job, named
+from phutball._data.job import Job
 from phutball._data.run import Runner, run
 from phutball._native import Rules, Setup
 from phutball.players import Player
+from phutball.players.participant import named
 from phutball.tactics import Starts
 
 
@@ -52,7 +53,8 @@ def selfplay(
     """
     players.parse(player)  # A mistake in it is refused even if it does not play.
     sides = [player if side is None else side for side in (red, blue)]
-    alone = players.parse(sides[0]) == players.parse(sides[1])
+    one, other = map(players.parse, sides)
+    alone = one == other and one._text == other._text
     job = Job.checked(
         named(sides[:1] if alone else sides),
         [(0, 0) if alone else (0, 1)],
@@ -62,4 +64,4 @@ def selfplay(
         games=games,
         batch_size=batch_size,
     )
-    return run(job, out, Runner.checked(threads, executor, in_flight), progress)
+    return run(job, out, Runner.checked(threads, executor, in_flight, progress))

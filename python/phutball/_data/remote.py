@@ -9,7 +9,7 @@ import itertools
 import os
 import pkgutil
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -19,22 +19,42 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
-from typing import Any
+from typing import Any, TypeVar
 
 from phutball import _native
+from phutball._data import worker
 from phutball._data.job import Job
-from phutball._data.worker import Failure, Lease, leased, play_shard, require_same_version
+from phutball._data.worker import Failure, Lease, leased, require_same_version
+from phutball.players.fingerprint import Fingerprint
 
 _ATTEMPTS = 3
 _RECONNECT_SECONDS = 3
 
-_Task = Future[bytes | Failure]
+_Task = Future[Any]
+_Result = TypeVar("_Result")
 
 
 def shards(
     executor: Executor, job: Job, ranges: Iterator[range], threads: int, in_flight: int | None
 ) -> Generator[tuple[range, bytes], None, None]:
     """Each shard as it arrives, with at most `in_flight` tasks under way. Closing stops them."""
+    return _results(executor, worker.play_shard, job, ranges, threads, in_flight)
+
+
+def fingerprints(executor: Executor, job: Job) -> list[Fingerprint | None]:
+    """Those of the job's players, as one of the workers has them."""
+    ((_, found),) = _results(executor, worker.fingerprints, job, iter([range(0)]), 1, 1)
+    return found
+
+
+def _results(
+    executor: Executor,
+    work: Callable[[str, Job, range, int, Lease], _Result | Failure],
+    job: Job,
+    ranges: Iterator[range],
+    threads: int,
+    in_flight: int | None,
+) -> Generator[tuple[range, _Result], None, None]:
     _require_open(executor)
     _check_dask_workers(executor)
     in_flight = in_flight or _default_in_flight(executor)
@@ -43,7 +63,7 @@ def shards(
     def submit(games: range, attempt: int, lease: Lease) -> None:
         _require_open(executor)
         try:
-            task = executor.submit(play_shard, _native.VERSION, job, games, threads, lease)
+            task = executor.submit(work, _native.VERSION, job, games, threads, lease)
         except BrokenExecutor as error:
             raise _lost("the executor is broken and takes no more work", error) from error
         except Exception:

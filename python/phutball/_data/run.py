@@ -5,14 +5,13 @@ import contextlib
 import dataclasses
 import functools
 import os
-import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 
-from phutball import _native
-from phutball._data import folder, local, remote
+from phutball import _native, _progress
+from phutball._data import folder, local, remote, sameness
 from phutball._data.dataset import Dataset, local_path
 from phutball._data.job import Job
 from phutball._data.scan import scan
@@ -27,14 +26,21 @@ Count = Callable[[int], object]
 
 @dataclasses.dataclass(frozen=True)
 class Runner:
-    """Where games are played. It has no effect on them."""
+    """Where games are played, and whether that shows. It has no effect on them."""
 
     threads: int
     executor: Executor | None
     in_flight: int | None
+    progress: bool | None
 
     @classmethod
-    def checked(cls, threads: int | None, executor: Executor | None, in_flight: int | None) -> Self:
+    def checked(
+        cls,
+        threads: int | None,
+        executor: Executor | None,
+        in_flight: int | None,
+        progress: bool | None,
+    ) -> Self:
         if executor is not None and not isinstance(executor, Executor):
             raise TypeError(
                 f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}; "
@@ -49,7 +55,24 @@ class Runner:
             _native.thread_count(1 if threads is None and executor is not None else threads),
             executor,
             None if in_flight is None else _native.integer(in_flight, "in_flight", 1, 1 << 20),
+            _progress.checked(progress),
         )
+
+    def examined(self, job: Job) -> Job:
+        """The job with the fingerprints of its users' functions."""
+        if not any(participant.needs_proof for participant in job.participants):
+            return job
+        if self.executor is None or isinstance(self.executor, ThreadPoolExecutor):
+            return sameness.examined(job, None)
+        # A worker goes first, since a pool may fork only now, and not every library survives that.
+        return sameness.examined(job, remote.fingerprints(self.executor, job))
+
+    def accounted(self, data: Dataset, path: Path, played: int) -> Dataset:
+        """A folder's games, which now say how many of them this call played."""
+        data._played = played
+        if played < len(data):
+            _progress.remark(f"{path}: {data._origin()[0]}", self.progress)
+        return data
 
     def in_memory(self, job: Job, count: Count) -> Dataset:
         shards: list[Shard] = []
@@ -79,33 +102,37 @@ class Runner:
 
 
 def run(
-    job: Job, out: str | os.PathLike[str] | None, runner: Runner, progress: bool | None
+    job: Job, out: str | os.PathLike[str] | None, runner: Runner, *, whole: bool = True
 ) -> Dataset:
-    """Play what `out` lacks of the job; with no `out`, all of it, into memory."""
+    """Play what `out` lacks of the job; with no `out`, all of it, into memory.
+
+    With `whole`, it also gives any games that the folder holds beyond the job's.
+    """
     if out is None:
-        with bar(job.games, 0, progress) as count:
+        job = runner.examined(job)
+        with bar(job.games, 0, runner.progress) as count:
             return runner.in_memory(job, count)
     path = local_path(out, "out").absolute()
-    with folder.claim(path, job.settings) as held:
-        job = resumed(job, path, held)
+    with folder.claim(path) as held:
+        job = resumed(job, path, held, runner)
         left = sum(map(len, folder.missing(held, job.games, job.games)))
         if left or len({shard.version for shard in held}) > 1:
-            folder.migrate(path, held)
-        with bar(job.games, job.games - left, progress) as count:
+            folder.migrate(path, held, job.settings)
+        with bar(job.games, job.games - left, runner.progress) as count:
             runner.play(job, held, functools.partial(folder.store, path), count, durable=True)
         data = Dataset._of(scan(path, reuse=True))
     data._warn_if_unfinished(path)
-    data._played = len(data) - sum(shard.tally.games for shard in held)
-    return data
+    data = data if whole or len(data) == job.games else data[: job.games]
+    return runner.accounted(data, path, left)
 
 
-def resumed(job: Job, path: Path, held: list[Shard]) -> Job:
-    """The job as it goes on from the shards of a folder."""
-    if held and (unnamed := job.unnamed_functions):
-        warnings.warn(
-            f"{path} already holds games of {', '.join(map(repr, unnamed))}. They are kept, "
-            "though a function's code or weights may have changed since. Give each version a "
-            'name of its own, as in players.Policy(fn, name="ck100"), and it is checked.',
-            stacklevel=4,
-        )
+def resumed(job: Job, path: Path, held: list[Shard], runner: Runner) -> Job:
+    """The job as it goes on from the shards of a folder that is claimed, if they are its own."""
+    if not held:
+        return runner.examined(job)
+    job = runner.examined(sameness.recognised(job, path, held[0].settings))
+    job = sameness.verified(job, path, held)
+    if job.settings != held[0].settings:  # A version is given for the first time, and now binds.
+        folder.migrate(path, held, job.settings)
+        held[:] = scan(path, reuse=True)
     return job

@@ -40,7 +40,11 @@ def scan(folder: Path, *, reuse: bool = False) -> list[Shard]:
         if shard.settings not in jobs:
             jobs.append(shard.settings)
         shards.append(shard)
-    if len(jobs) > 1:
+    fullest = max(jobs, key=lambda job: len(job.get("versions", ())), default={})
+    if all(_is_vouched_for_in(job, fullest) for job in jobs):
+        for shard in shards:
+            shard.settings = fullest
+    else:
         usual = max(jobs, key=lambda job: sum(shard.settings == job for shard in shards))
         native = next(shard for shard in shards if shard.settings == usual)
         stranger = next(shard for shard in shards if shard.settings != usual)
@@ -58,10 +62,19 @@ def scan(folder: Path, *, reuse: bool = False) -> list[Shard]:
     return shards
 
 
+def _is_vouched_for_in(job: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Whether `other` at most adds players' versions, as a kill while they are noted leaves it."""
+    versions = other.get("versions", {})
+    has_no_others = job.get("versions", {}).items() <= versions.items()
+    return has_no_others and job | {"versions": versions} == other | {"versions": versions}
+
+
 def differences(found: dict[str, Any], expected: dict[str, Any]) -> str:
     """The settings that differ, in words."""
     return "; ".join(
-        f"{name} is {found.get(name)!r}, not {expected.get(name)!r}"
+        "a player's function answered differently"
+        if name == "fingerprints"
+        else f"{name} is {found.get(name)!r}, not {expected.get(name)!r}"
         for name in {**found, **expected}
         if found.get(name) != expected.get(name)
     )

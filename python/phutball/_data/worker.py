@@ -1,5 +1,6 @@
 """What an executor's worker does: play one shard, for as long as the caller still wants it."""
 
+import collections
 import contextlib
 import dataclasses
 import os
@@ -14,6 +15,10 @@ from typing import Any, NoReturn
 
 from phutball import _native
 from phutball._data.job import Job
+from phutball.players.fingerprint import Fingerprint
+
+_trusted: collections.deque[Path | None] = collections.deque(maxlen=64)
+"""The leases of the latest jobs whose players this process was found to have."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -113,7 +118,37 @@ def play_shard(version: str, job: Job, games: range, threads: int, lease: Lease)
         require_same_version(worker=_native.VERSION, caller=version)
         check, finished = lease.watcher(), _native.Finished()
         check()
+        if lease.path is None or lease.path not in _trusted:
+            _require_same_players(job)
+            _trusted.append(lease.path)
         job.play(iter([(games, finished)]), threads, check)
         return job.encode(*finished.take(1))
     except (Exception, SystemExit) as error:
         return Failure(error, traceback.format_exc().rstrip())
+
+
+def fingerprints(version: str, job: Job, *_: object) -> list[Fingerprint | None] | Failure:
+    """Those of this worker's copies of the players."""
+    try:
+        require_same_version(worker=_native.VERSION, caller=version)
+        return [job.fingerprint(seat) for seat in range(len(job.players))]
+    except (Exception, SystemExit) as error:
+        return Failure(error, traceback.format_exc().rstrip())
+
+
+def _require_same_players(job: Job) -> None:
+    for seat, (sent, player) in enumerate(zip(job.sent, job.players, strict=True)):
+        if (player._identity, player._version) != (sent.identity, sent.version):
+            mine, theirs = (player._text, player._version), (sent.text, sent.version)
+            why = "it is {} at version={!r}, not {} at {!r}".format(*mine, *theirs)
+        elif sent.fingerprint and (found := job.fingerprint(seat)):
+            if not sent.fingerprint.contradicts(found):
+                continue
+            why = "it answers differently"
+        else:
+            continue
+        raise ValueError(
+            f"a worker's copy of {sent.name!r} is not the caller's: {why}. Give every worker the "
+            "same code and weights, and restart any that loaded older ones. If they differ only "
+            "by rounding, vouch for the player with version=."
+        )
