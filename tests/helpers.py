@@ -1,6 +1,7 @@
 """What several test files use."""
 
 import hashlib
+import itertools
 import json
 import random
 import re
@@ -136,3 +137,31 @@ def assert_ctrl_c_stops(setup, call):
             assert child.communicate(timeout=10)[0] == "stopped\n"
         finally:
             child.kill()
+
+
+class Net:
+    """A linear network on 9x7, of which stored samples hold games. `noise` disturbs its answers."""
+
+    def __init__(self, trained=0.0, noise=0.0):
+        numbers = np.arange(189 * 73.0).reshape(189, 73)
+        self.weights = np.sin(numbers**2) + trained * np.cos(numbers**2)
+        self.noise, self.rng = noise, np.random.default_rng(0)
+
+    def evaluate(self, batch):
+        sums = batch.observations.reshape(len(batch), -1) @ self.weights
+        sums += self.rng.normal(0, self.noise, sums.shape)
+        sums[:, 63:66] += 3  # Hops towards its goal, so that games end.
+        return sums[:, :72], np.tanh(sums[:, 72] / 4)
+
+    def act(self, batch):
+        return np.where(batch.action_masks, self.evaluate(batch)[0], -np.inf).argmax(axis=1)
+
+    def move(self, position):
+        scores = self.evaluate(pb.players.Batch([position]))[0][0]
+        moves = list(itertools.islice(position.moves(), len(scores)))
+        return pb.tactics.winning_jump(position) or moves[scores[: len(moves)].argmax()]
+
+    def player(self, kind, **options):
+        if kind is pb.players.Mcts:
+            return kind(self.evaluate, simulations=2, **options)
+        return kind(self.act if kind is pb.players.Policy else self.move, **options)

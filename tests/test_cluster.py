@@ -202,6 +202,33 @@ def test_dask_workers_load_a_users_player_anew_for_each_command(
     assert len(client.nthreads()) == 2
 
 
+@pytest.mark.parametrize(
+    ("code", "refusal"),
+    [
+        ("mine = lambda _: helper.POINT", None),
+        ("mine = lambda _: 'a1' if HERE else 'b1'", "it answers differently"),
+        ("mine = players.Engine(nodes=5 + HERE)", "it is engine:nodes=5"),
+        ("mine = lambda at: random.choice(list(at.moves()))", "because it answers at random"),
+        ("mine = lambda at: 1 / 0 if HERE else 'a1'", "because it fails here"),
+        ("mine = players.Function(lambda _: HERE or helper.POINT, version='1')", None),
+        ("mine = players.Function(lambda _: 'a1', version=str(HERE))", "version='False'"),
+    ],
+)
+def test_the_callers_bot_plays_or_none_does(client, tmp_path, monkeypatch, code, refusal):
+    monkeypatch.chdir(tmp_path)
+    head = "import os, random, helper\nfrom phutball import players\n"
+    (tmp_path / "bots.py").write_text(f"{head}HERE = os.getpid() == {os.getpid()}\n{code}")
+    for point in ("a1", "b1"):
+        (tmp_path / "helper.py").write_text(f"POINT = '{point}'")
+        arguments = "--games=4", "--player=bots.py:mine", "--max-turns=1", f"--out={point}"
+        result = cli("selfplay", *arguments, "--dask", client.scheduler.address)
+        if refusal:
+            assert (result.exit_code, refusal in result.stderr) == (1, True), result.stderr
+            assert not list(tmp_path.glob("*/*.parquet"))
+        else:
+            assert {game.moves for game in pb.Dataset(point)} == {(pb.Move(point),)}
+
+
 @pytest.mark.parametrize("chosen_workers", [False, True])
 def test_a_worker_of_another_version_is_refused(client, monkeypatch, tmp_path, chosen_workers):
     monkeypatch.setattr(pb._native, "VERSION", "0.0.1")

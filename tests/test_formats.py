@@ -58,6 +58,18 @@ def test_dataset_2():
     assert [row.wins + row.losses for row in pb.ratings(job, chosen) if row.elo == 0] == [6]
 
 
+def test_dataset_3():
+    data = pb.Dataset(SAMPLES / "dataset-3-collection")
+    saved = pickle.loads((SAMPLES / "resignation-0.9.0.pickle").read_bytes())
+    game = pb.Game.load(SAMPLES / "record-2.txt")
+    for kept in (data[0], saved["resigned game"], saved["resigned games"][0]):
+        assert (kept.text, kept.resigned) == (game.text, "blue")
+    assert data.table()["resigned"].to_pylist() == [True, False, False]
+    assert len(pb.ratings(data)) == 2
+    assert saved["named engine"] == players.Engine(nodes=5, name="ck3")
+    assert saved["vouched"] == players.Policy(len, version="v7")
+
+
 def test_network_1():
     """Its weights mean what they did only if the features do."""
     path = SAMPLES / "network-1.network"

@@ -112,9 +112,7 @@ def test_a_name_is_part_of_the_identity(kind, function, tmp_path):
         play("unnamed", None)
     with pytest.raises(ValueError, match=r"other settings.*name=ck1.*name=ck2"):
         play("named", "ck2")
-    with pytest.warns(UserWarning, match="already holds games of 'A'") as caught:
-        play("unnamed", None)
-    assert caught[0].filename == __file__
+    assert play("unnamed", None).data._played == 0
 
 
 @pytest.mark.parametrize(("kind", "function"), KINDS)
