@@ -15,10 +15,14 @@ _REPEATED = (
     "more starts."
 )
 _REPETITIVE = (
-    "Half or more of the games of {} are repeats, so the result may hold only for those few. Raise "
-    "opening, or give more starts."
+    "Half or more of the games of {} are repeats, which add no certainty. Raise opening, or give "
+    "more starts."
 )
 _MIRRORED = "Both games of every pair of {} were the same, so these may be one player."
+CONFOUNDED = (
+    "These games cannot tell strength from the first move, so the intervals allow for both. Let "
+    "the players exchange colours, as in a match."
+)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -62,7 +66,7 @@ def shut_out(meetings: Meetings, names: Sequence[str], member: int) -> Iterator[
     """Says so if the players that games connect to `member` have a part that won all its games."""
     meetings = meetings.where(meetings.weights > 0)
     sides = meetings.both_ways
-    scored = np.concatenate([meetings.points > 0, meetings.points < meetings.games])
+    scored = np.concatenate([meetings.losses < meetings.games, meetings.wins < meetings.games])
     scorer, other = sides[:, scored]
     everyone = reached(member, sides[0], sides[1], len(names))
     for top in (

@@ -1,8 +1,12 @@
 """Jobs that play each opening twice, with the colours exchanged."""
 
 from phutball._data.job import MAX_GAMES, Job
-from phutball._native import Setup, integer
+from phutball._native import Rules, Setup, integer
 from phutball.players import Player
+from phutball.tactics import Starts
+
+OPENING = 4
+"""The men that are placed at random, unless a user gives starts. It also rated the ladder."""
 
 
 def even(games: int, most: int) -> int:
@@ -15,13 +19,18 @@ def even(games: int, most: int) -> int:
 def paired_job(
     entrants: dict[str, Player],
     meetings: list[tuple[int, int]],
-    setup: Setup,
     *,
+    rules: Rules | str | None,
+    start: Starts,
+    opening: int | None,
+    max_turns: int,
     games: int,
     seed: int,
     batch_size: int,
 ) -> Job:
     """`games` games for each meeting. In each pair of games, its first player is Red first."""
+    usual = OPENING if start is None else 0
+    setup = Setup(rules, start, usual if opening is None else opening, max_turns)
     return Job.checked(
         entrants,
         [pairing for a, b in meetings for pairing in ((a, b), (b, a))],
@@ -30,4 +39,6 @@ def paired_job(
         seed=seed,
         games=even(games, MAX_GAMES // len(meetings)) * len(meetings),
         batch_size=batch_size,
+        starts_in_turn=start is not None,
+        former_opening=OPENING if opening is None else setup.opening,
     )
