@@ -1,20 +1,26 @@
 """What ratings need to know of stored games, as arrays."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+import zlib
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from phutball._data import arrow, repeats
 from phutball._data.dataset import Dataset
-from phutball._data.shard import is_collection
+from phutball._data.shard import Settings, is_collection
 from phutball._data.view import Piece
+from phutball.players.participant import Participant
 
 Numbers = NDArray[np.int64]
 Vector = NDArray[np.float64]
+
+_COLUMNS = ["red", "blue", "start", "winner", "actions"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,7 +34,13 @@ class Games:
     start: Numbers
     """The same for games that began in the same position."""
     play: Numbers
-    """The same for games that also had the same actions."""
+    """The same for games that also had the same actions and the same result."""
+    footing: Numbers
+    """The same for games that began with one side to move and the ball on one row. It is not 0."""
+
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
     def __len__(self) -> int:
         return len(self.red)
@@ -43,6 +55,24 @@ class Games:
     def renumbered(self, numbers: Numbers) -> Self:
         """The same games, with player `i` called `numbers[i]`."""
         return dataclasses.replace(self, red=numbers[self.red], blue=numbers[self.blue])
+
+
+@dataclasses.dataclass(frozen=True)
+class Seat:
+    """A name in one job's games, or in games that no job played."""
+
+    name: str
+    participant: Participant | None
+    run: Hashable
+    """Tells jobs apart, and also two folders of one job, in which a function may have differed."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Origins:
+    """Where each game is from: the number of a job or a collection, and the game's number there."""
+
+    source: Numbers
+    number: Numbers
 
 
 def classes(*columns: NDArray[Any]) -> tuple[Numbers, Numbers]:
@@ -61,31 +91,70 @@ def scores(winners: pa.ChunkedArray) -> Vector:
     return _mapped(winners, {"red": 1.0, "blue": 0.0, None: 0.5}.__getitem__)
 
 
-def read(datasets: Iterable[Dataset]) -> tuple[list[str], Games]:
-    """The players' names in order, and each game between two different named players, once."""
-    seen: dict[str | None, int] = {None: 0, "": 0}
-    jobs: dict[str | None, int] = {}
-    parts = [_columns(piece, seen, jobs) for piece in _with_two_players(datasets)]
-    if not parts:
-        return [], Games(*np.zeros((5, 0), np.int64))
-    job, number, *fields = map(np.concatenate, zip(*parts, strict=True))
-    games = Games(*fields)
-    _, once = classes(job, number, games.red, games.blue, games.play)
-    once = once[((games.red != games.blue) & (games.red > 0) & (games.blue > 0))[once]]
-    games = games.where(once)
+def plays(table: pa.Table) -> Numbers:
+    """`Games.play`. Two games with the same actions differ if another side resigned."""
+    return repeats.digests_of_games(table) ^ (2 * scores(table["winner"])).astype(np.int64)
 
-    name_of = {code: name for name, code in seen.items() if name}
-    codes = sorted(np.union1d(games.red, games.blue).tolist(), key=name_of.__getitem__)
-    numbers = np.zeros(len(seen), np.int64)
-    numbers[codes] = range(len(codes))
-    return [name_of[code] for code in codes], games.renumbered(numbers)
+
+def read(datasets: Iterable[Dataset]) -> tuple[list[Seat], Games, Origins]:
+    """The games between two different named players, and their seats in the jobs' order."""
+    names: dict[str | None, int] = {None: 0, "": 0}
+    runs: dict[tuple[str, Path | None], int] = {}
+    sources: dict[str, int] = {}
+    jobs: dict[str, Settings] = {}
+    parts = []
+    for piece in _with_two_players(datasets):
+        jobs.update((shard := piece.shard).jobs)
+        folder = shard.source.parent if isinstance(shard.source, Path) else None
+        table = piece.read(["game", "source_job", "source_game", *_COLUMNS])
+        keys, job = _encoded(table["source_job"])
+        keys = [key or shard.settings["id"] for key in keys]
+        numbers = table["source_game"].fill_null(0), table["game"]
+        parts.append(
+            [
+                np.array([runs.setdefault((key, folder), len(runs)) for key in keys])[job],
+                np.array([sources.setdefault(key, len(sources)) for key in keys])[job],
+                np.where(
+                    np.array([key in jobs for key in keys])[job], *map(arrow.numbers_of, numbers)
+                ),
+                *_columns(table, names),
+            ]
+        )
+    if not parts:
+        return [], Games(*np.zeros((6, 0), np.int64)), Origins(*np.zeros((2, 0), np.int64))
+    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+    red, blue = columns[3:5]
+    run, source, number, *fields = (c[(red != blue) & (red > 0) & (blue > 0)] for c in columns)
+    games = Games(*fields)
+
+    runs_twice, sides = np.tile(run, 2), np.append(games.red, games.blue)
+    seat_of, examples = classes(runs_twice, sides)
+    run_of, name_of = list(runs), {code: name or "" for name, code in names.items()}
+    stored = {key: {p.name: p for p in Participant.all_in(job)} for key, job in jobs.items()}
+    seats, places = [], []
+    for own_run, side in zip(runs_twice[examples].tolist(), sides[examples].tolist(), strict=True):
+        name, known = name_of[side], stored.get(run_of[own_run][0], {})
+        seats.append(Seat(name, known.get(name), run_of[own_run]))
+        places.append((own_run, list(known).index(name)) if name in known else (len(runs), side))
+    order = sorted(range(len(seats)), key=places.__getitem__)
+    red, blue = np.split(np.argsort(order)[seat_of], 2)
+    games = dataclasses.replace(games, red=red, blue=blue)
+    return [seats[index] for index in order], games, Origins(source, number)
+
+
+def once(games: Games, origins: Origins) -> Games:
+    """Each game as often as the source that has it most often, so that overlap adds nothing."""
+    game = classes(games.red, games.blue, games.play)[0]
+    rows = classes(game, origins.source, origins.number)[1]
+    copies, firsts = classes(game[rows], origins.source[rows])
+    copy = np.arange(len(rows)) - firsts[copies]
+    return games.where(rows[classes(game[rows], copy)[1]])
 
 
 def read_as(names: list[str], data: Dataset) -> Games:
     """All the games in order, with each player numbered by its place in `names`."""
     codes: dict[str | None, int] = {name: number for number, name in enumerate(names)}
-    parts = [_columns(piece, codes, {})[2:] for piece in data._view.pieces]
-    return Games(*map(np.concatenate, zip(*parts, strict=True)))
+    return Games.joined(Games(*_columns(p.read(_COLUMNS), codes)) for p in data._view.pieces)
 
 
 def _with_two_players(datasets: Iterable[Dataset]) -> Iterator[Piece]:
@@ -94,28 +163,25 @@ def _with_two_players(datasets: Iterable[Dataset]) -> Iterator[Piece]:
             yield piece
 
 
-def _columns(
-    piece: Piece, names: dict[str | None, int], jobs: dict[str | None, int]
-) -> list[NDArray[Any]]:
-    """The games' jobs and their numbers there, and then the fields of `Games`.
-
-    Names and jobs become codes, and new ones are added to the two dicts.
-    """
-    table = piece.read(["source_job", "source_game", "red", "blue", "start", "winner", "actions"])
-    numbers = table["source_game"]
+def _columns(table: pa.Table, names: dict[str | None, int]) -> list[NDArray[Any]]:
+    """The fields of `Games`. Names become codes, and new ones are added to the dict."""
+    footings = pc.replace_substring_regex(table["start"], r" ball [a-z](\d+).*", r" \1")
     return [
-        _mapped(table["source_job"], lambda job: jobs.setdefault(job, len(jobs))),
-        arrow.numbers_of(numbers.fill_null(-1) if numbers.null_count else numbers),
         _mapped(table["red"], lambda name: names.setdefault(name, len(names))),
         _mapped(table["blue"], lambda name: names.setdefault(name, len(names))),
         scores(table["winner"]),
         repeats.digests_of_starts(table),
-        repeats.digests_of_games(table),
+        plays(table),
+        _mapped(footings, lambda text: 1 + zlib.crc32(str(text).encode())),
     ]
 
 
 def _mapped(column: pa.ChunkedArray, meaning: Callable[[str | None], float]) -> NDArray[Any]:
     """What `meaning` makes of each entry. It is asked once for each distinct one."""
+    entries, indices = _encoded(column)
+    return np.array(list(map(meaning, entries))).take(indices)
+
+
+def _encoded(column: pa.ChunkedArray) -> tuple[list[Any], NDArray[Any]]:
     encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
-    meanings = [meaning(entry) for entry in encoded.dictionary.to_pylist()]
-    return np.array(meanings).take(arrow.numbers_of(encoded.indices))
+    return encoded.dictionary.to_pylist(), arrow.numbers_of(encoded.indices)

@@ -3,24 +3,25 @@
 import dataclasses
 import itertools
 import os
-import warnings
 from collections.abc import Iterator, Mapping
-from typing import Any, Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from phutball._data.dataset import Dataset
 from phutball._ratings import notes
+from phutball._ratings.cells import Cells
 from phutball._ratings.elo import Fit
-from phutball._ratings.entrants import Entrant, anchored, first_greedy, identify
-from phutball._ratings.games import Games, Numbers, read
+from phutball._ratings.entrants import Entrant, anchored, doubts, first_greedy, identify
+from phutball._ratings.games import Games, Numbers, once, read
 from phutball._ratings.meetings import Meetings
 from phutball._ratings.standings import Standing, Standings
-from phutball._text import printable
+from phutball._warn import warn
 from phutball.players import Player
 
 _MAX_PLAYERS = 4096
 """The fit's memory grows with their square, and its time with their cube."""
+_Table = TypeVar("_Table", Meetings, Cells)
 
 
 class Result(Protocol):
@@ -36,8 +37,8 @@ def ratings(
 ) -> Standings:
     """Elo ratings from the games of datasets, their folders, tournaments and matches.
 
-    Players are matched by name, and a built-in one by any of its texts. Truncated games are counted
-    but not rated, and a game that was stored twice counts once.
+    Players are matched by the names that you gave them, and otherwise by how they play. A truncated
+    game counts as half a point, and a game that is in several sources counts once.
 
     Args:
         anchors: Players whose ratings are fixed, as in `{"level:8": -573}`. Without any, plain
@@ -50,58 +51,58 @@ def ratings(
     opened = list(map(_opened, datasets))
     if len(boards := {str(data.rules) for data in opened}) > 1:
         raise ValueError(f"games under different rules cannot be rated together: {sorted(boards)}")
-    names, games = read(opened)
-    if not names:
+    seats, games, origins = read(opened)
+    if not seats:
         raise ValueError("there is nothing to rate: no game is between two different players")
-    if len(names) > _MAX_PLAYERS:
-        raise ValueError(f"at most {_MAX_PLAYERS:,} players can be rated, not {len(names):,}")
-    entrants, entrant_of = identify(opened, names, games)
-    fixed = anchored(entrants, (anchors or {}).items())
-    standings = rank(entrants, games.renumbered(entrant_of), fixed)
-    for warning in _warnings(entrants, standings):
-        warnings.warn(printable(warning), stacklevel=2)
+    entrants, entrant_of = identify(seats, games)
+    if len(entrants) > _MAX_PLAYERS:
+        raise ValueError(f"at most {_MAX_PLAYERS:,} players can be rated, not {len(entrants):,}")
+    fixed = anchored(entrants, (anchors or {}).items(), opened[0].rules)
+    standings = rank(entrants, once(games.renumbered(entrant_of), origins), fixed)
+    for warning in itertools.chain(doubts(entrants), _warnings(standings)):
+        warn(warning)
     return standings
 
 
 def rank(entrants: list[Entrant], games: Games, anchors: dict[int, float]) -> Standings:
     """The standings of entrants who all played."""
     names, count = [entrant.name for entrant in entrants], len(entrants)
-    decided = games.where(games.score != 0.5)
-    rated, played = Meetings.of(decided), Meetings.of(games)
+    meetings = Meetings.of(games)
+    cells, rated = Cells.of(games, meetings), meetings.where(meetings.weights > 0)
     connected = _connected(rated, count)
     if not anchors:
         greedy = (first_greedy(entrants, members.tolist()) for members in connected)
         anchors = {number: 0.0 for number in greedy if number is not None}
 
-    def totals(meetings: Meetings, of_first: Any, of_second: Any) -> list[int]:
-        both = np.bincount(meetings.first, of_first, count)
-        return [*map(int, both + np.bincount(meetings.second, of_second, count))]
+    def totals(of_first: Numbers, of_second: Numbers) -> list[int]:
+        both = np.bincount(meetings.both_ways[0], np.append(of_first, of_second), count)
+        return list(map(int, both))
 
-    won, lost = rated.points, rated.games - rated.points
-    wins, losses = totals(rated, won, lost), totals(rated, lost, won)
-    truncated = totals(played, played.truncated, played.truncated)
-    distinct = totals(played, played.distinct, played.distinct)
+    wins, losses = totals(meetings.wins, meetings.losses), totals(meetings.losses, meetings.wins)
+    truncated = totals(meetings.truncated, meetings.truncated)
+    distinct = totals(meetings.distinct, meetings.distinct)
 
     groups = []
     for members in _groups(connected, anchors):
         place = {number: place for place, number in enumerate(members.tolist())}
-        own = _among(rated, members)
-        fit = Fit(own, len(members), {place[i]: anchors[i] for i in anchors if i in place})
+        own, fixed = _among(rated, members), {place[i]: anchors[i] for i in anchors if i in place}
+        fit = Fit(_among(cells, members), len(members), fixed)
         rows = [
             Standing(names[i], *fit.rating(at), wins[i], losses[i], truncated[i], distinct[i])
             for i, at in place.items()
         ]
         called, best = [row.name for row in rows], int(np.argmax([row.elo for row in rows]))
         lines = []
-        if len(rows) == 2 and len(own.games) and not all(i in anchors for i in place):
+        if len(rows) == 2 and len(own.games) and len(fixed) < 2:
             elo, low, high = map(round, fit.difference(best, 1 - best))
             lines.append(
                 f"{called[best]} leads {called[1 - best]} by {elo} Elo "
                 f"(95% interval {low} to {high})."
             )
+        lines += [notes.CONFOUNDED] * fit.is_confounded
         lines += notes.shut_out(own, called, best)
-        lines += notes.faults(played.where(np.isin(played.first, members)), names)
-        groups.append((sorted(rows, key=lambda row: -row.elo), lines))
+        lines += notes.faults(meetings.where(np.isin(meetings.first, members)), names)
+        groups.append((sorted(rows, key=lambda row: (-round(row.elo, 3), row.name)), lines))
     return Standings._of(groups, [names[i] for i in anchors], _who_beat_whom(rated, names))
 
 
@@ -138,29 +139,20 @@ def _groups(connected: list[Numbers], anchors: dict[int, float]) -> list[Numbers
     return [np.sort(np.concatenate(parts)) for parts in joined if parts]
 
 
-def _among(meetings: Meetings, members: Numbers) -> Meetings:
-    """The meetings of a group, whose players are numbered by their places in it."""
-    own = meetings.where(np.isin(meetings.first, members))
+def _among(table: _Table, members: Numbers) -> _Table:
+    """The meetings or cells of a group, whose players are numbered by their places in it."""
+    own = table.where(np.isin(table.first, members) & np.isin(table.second, members))
     first, second = np.searchsorted(members, [own.first, own.second])
     return dataclasses.replace(own, first=first, second=second)
 
 
 def _who_beat_whom(rated: Meetings, names: list[str]) -> dict[tuple[str, str], int]:
-    wins = {}
-    columns = rated.first, rated.second, rated.points.astype(int), rated.games.astype(int)
-    for first, second, won, games in zip(*(column.tolist() for column in columns), strict=True):
-        wins[names[first], names[second]], wins[names[second], names[first]] = won, games - won
-    return wins
+    winners, losers = rated.both_ways.tolist()
+    rows = zip(winners, losers, np.append(rated.wins, rated.losses).tolist(), strict=True)
+    return {(names[winner], names[loser]): wins for winner, loser, wins in rows}
 
 
-def _warnings(entrants: list[Entrant], standings: Standings) -> Iterator[str]:
-    for entrant in entrants:
-        if len(entrant.identities) > 1:
-            yield (
-                f"{len(entrant.identities)} different players are stored under the name "
-                f"{entrant.name!r}, and are rated as one: {notes.listed(entrant.identities)}. "
-                "Give each player a name of its own."
-            )
+def _warnings(standings: Standings) -> Iterator[str]:
     if len(groups := standings.groups) > 1:
         members = (notes.listed([row.name for row in group]) for group in groups)
         yield (
