@@ -38,7 +38,7 @@ def test_the_sequential_test_is_seldom_wrong_and_ends_soon(openings):
 
 def test_the_ratio_of_a_shut_out_is_that_of_a_coin():
     test = Sprt((0, 30))
-    test.add(np.tile([1.0, 0.0], 100))
+    test.add(np.tile([1.0, 0.0], 100), np.arange(200))
     each = math.log(expected_score(30) / 0.5)
     pairs = math.ceil(math.log(19) / each)
     assert (test.verdict, test.games, test.llr) == (
@@ -115,7 +115,8 @@ def test_a_stored_match_resumes(tmp_path, monkeypatch, seconds):
     assert 0 < len(pb.Dataset(tmp_path)) < len(expected.data)
     assert figures(Counted().match(out=tmp_path)) == figures(expected)
     assert pb.Dataset(tmp_path).table() == expected.data.table()
-    assert figures(Counted(fail_after=0).match(out=tmp_path)) == figures(expected)
+    again = Counted().match(out=tmp_path)
+    assert (figures(again), again.data._played) == (figures(expected), 0)
 
 
 @pytest.mark.parametrize("workers", [0, 2])
@@ -210,6 +211,27 @@ def test_games_that_show_little_say_so(new, old, options, why, verdicts, sprt):
     assert result.verdict in verdicts
     assert -math.inf < result.low < result.elo < result.high < math.inf
     assert result.low < 0 or "better" in verdicts
+
+
+@pytest.mark.parametrize("sprt", [None, (0, 30)])
+def test_repeats_add_no_certainty(sprt):
+    with pytest.warns(UserWarning, match="repeat"):
+        result = pb.match("engine:nodes=400", "engine:nodes=2", rules="9x7", opening=0, sprt=sprt)
+    assert (result.verdict, result.low < -100, result.high > 100) == (None, True, True)
+    options = {"start": [game.positions[4] for game in pb.selfplay(games=20, opening=9)]}
+    once = pb.match(STEADY, FIXED, games=40, **options)
+    with pytest.warns(UserWarning, match="are repeats"):
+        often = pb.match(STEADY, FIXED, games=400, **options)
+    assert (often.low, often.high) == pytest.approx((once.low, once.high))
+
+
+def test_given_starts_are_played_as_they_are_each_in_turn_with_both_colours():
+    puzzles = pb.tactics.puzzles("win", count=100, rules="9x7")
+    result = pb.match("level:9", "level:8", start=puzzles, games=200)
+    seats = [(game.positions[0], game.tags["Red"]) for game in result.data]
+    assert seats == [(p.position, name) for p in puzzles for name in ("level:9", "level:8")]
+    field = pb.tournament(["level:3", "level:4", "level:5"], start=puzzles[:5], games=10).data
+    assert len({(game.positions[0], game.tags["Red"], game.tags["Blue"]) for game in field}) == 30
 
 
 @pytest.mark.parametrize(

@@ -1,29 +1,32 @@
 """Matches between two players."""
 
+import contextlib
 import dataclasses
 import os
-import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import Executor
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from phutball._data.dataset import Dataset
-from phutball._data.job import named
 from phutball._data.ordered import Judge, run_until
 from phutball._data.run import Runner, run
-from phutball._native import Rules, Setup
+from phutball._native import Rules
 from phutball._pickles import Versioned
 from phutball._progress import gauge
 from phutball._ratings import notes
+from phutball._ratings.cells import Cells
 from phutball._ratings.elo import Fit
-from phutball._ratings.games import Games, read_as, scores
+from phutball._ratings.games import Games, plays, read_as, scores
 from phutball._ratings.meetings import Meetings
 from phutball._ratings.pairs import paired_job
 from phutball._ratings.sprt import BOUND, Sprt, Verdict
 from phutball._text import printable
+from phutball._warn import warn
 from phutball.players import Player
+from phutball.players.participant import named
 from phutball.tactics import Starts
 
 _GAMES = 200
@@ -70,10 +73,15 @@ class Match(Versioned):
         lines = [
             f"{self.new} against {self.old}: {lead}.",
             notes.tally(self.wins, self.losses, self.truncated),
+            *self.data._origin(),
             verdict,
             *self.notes,
         ]
         return "\n".join(map(printable, lines))
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self.data._require_wins({self.new: self.wins, self.old: self.losses})
 
 
 def match(
@@ -85,7 +93,7 @@ def match(
     out: str | os.PathLike[str] | None = None,
     rules: Rules | str | None = None,
     start: Starts = None,
-    opening: int = 4,
+    opening: int | None = None,
     max_turns: int = 1000,
     seed: int = 0,
     threads: int | None = None,
@@ -103,40 +111,52 @@ def match(
         games: An even number, by default 200. With `sprt` it is a cap, by default 100,000.
         sprt: `(elo0, elo1)` stops as soon as the games tell a lead of `elo1`, which is "better",
             from one of `elo0`, which is "not better". Either is missed 5% of the time.
+        start: Positions to play in turn, each with both colours.
+        opening: The men placed at random before play: by default 4, or none with `start`.
 
     The other arguments are those of `selfplay`. A truncated game counts as half a point.
     """
     entrants, test = named([new, old]), None if sprt is None else Sprt(sprt)
     games = games if games is not None else _GAMES if test is None else _MOST_GAMES
-    setup = Setup(rules, start, opening, max_turns)
-    job = paired_job(entrants, [(0, 1)], setup, games=games, seed=seed, batch_size=batch_size)
-    runner = Runner.checked(threads, executor, in_flight)
+    job = paired_job(
+        entrants,
+        [(0, 1)],
+        rules=rules,
+        start=start,
+        opening=opening,
+        max_turns=max_turns,
+        games=games,
+        seed=seed,
+        batch_size=batch_size,
+    )
+    runner = Runner.checked(threads, executor, in_flight, progress)
     if test is None:
-        data = run(job, out, runner, progress)
-        data = data if len(data) == job.games else data[: job.games]  # A folder may hold more.
+        data = run(job, out, runner, whole=False)
     else:
-        with gauge("not better", "better", progress) as show:
-            data = run_until(job, out, runner, _judge(test, show))
+        data = run_until(job, out, runner, _judging(test, runner.progress))
 
-    played = read_as(job.names, data)
-    faults = list(notes.faults(Meetings.of(played), job.names))
+    names = data._view.pieces[0].shard.settings["names"]  # A folder keeps the spellings it has.
+    played = read_as(names, data)
+    faults = list(notes.faults(Meetings.of(played), names))
     if job.players[0] == job.players[1]:
         faults.append("Both sides are the same player, so any difference is chance.")
     for fault in faults:
-        warnings.warn(printable(fault), stacklevel=2)
-    return conclude(job.names, played, test, faults, data)
+        warn(fault)
+    return conclude(names, played, test, faults, data)
 
 
-def _judge(test: Sprt, show: Callable[[float, str], None]) -> Judge:
-    def judge(winners: pa.ChunkedArray) -> int | None:
-        test.add(scores(winners))
+@contextlib.contextmanager
+def _judging(test: Sprt, progress: bool | None) -> Iterator[Judge]:
+    def judge(games: pa.Table) -> int | None:
+        test.add(scores(games["winner"]), plays(games))
         show(
             0.5 + test.llr / (2 * BOUND),
             f"LLR {test.llr:+.2f} of {BOUND:.2f}, {test.games:,} games",
         )
-        return test.games if test.verdict else None
+        return test.games if test.is_over else None
 
-    return judge
+    with gauge("not better", "better", progress) as show:
+        yield judge
 
 
 def conclude(
@@ -144,12 +164,11 @@ def conclude(
 ) -> Match:
     """The result of games that are in order, with player 0 as Red in the first of each pair."""
     meeting = Meetings.of(games)
-    elo, low, high = Fit(meeting, 2, {1: 0}).rating(0)
+    elo, low, high = Fit(Cells.of(games, meeting), 2, {1: 0}).rating(0)
     points = games.points_of(0)
     verdict: Verdict | None = "better" if low > 0 else "not better" if high < 0 else None
     if test is not None:
-        # The test takes every pair for a new one, so it cannot be believed of repeats.
-        verdict = test.verdict if meeting.weights[0] == 1 else None
+        verdict = test.verdict if meeting.weights[0] else None
     halves = (2 * (points[::2] + points[1::2])).astype(np.int64)
     return Match(
         new=names[0],

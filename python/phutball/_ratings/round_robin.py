@@ -5,16 +5,18 @@ import itertools
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
+from typing import Any
 
 from phutball._data.dataset import Dataset
-from phutball._data.job import named
 from phutball._data.run import Runner, run
-from phutball._native import Rules, Setup
+from phutball._native import Rules
 from phutball._pickles import Versioned
 from phutball._ratings.pairs import paired_job
 from phutball._ratings.standings import Standings
 from phutball._ratings.stored import ratings
+from phutball._tables import paragraph
 from phutball.players import Player, parse
+from phutball.players.participant import named
 from phutball.tactics import Starts
 
 _MAX_PLAYERS = 256
@@ -30,10 +32,14 @@ class Tournament(Versioned):
     data: Dataset
 
     def __repr__(self) -> str:
-        return repr(self.standings)
+        return "\n".join([repr(self.standings), *self.data._origin()])
 
     def _repr_html_(self) -> str:
-        return self.standings._repr_html_()
+        return "".join([self.standings._repr_html_(), *map(paragraph, self.data._origin())])
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self.data._require_wins({row.name: row.wins for row in self.standings})
 
 
 def tournament(
@@ -43,7 +49,7 @@ def tournament(
     out: str | os.PathLike[str] | None = None,
     rules: Rules | str | None = None,
     start: Starts = None,
-    opening: int = 4,
+    opening: int | None = None,
     max_turns: int = 1000,
     seed: int = 0,
     threads: int | None = None,
@@ -60,6 +66,8 @@ def tournament(
     Args:
         players: A list, or a dict that names them.
         games: For each pair. It is even, because each opening is played with both colours.
+        start: Positions to play in turn, each with both colours.
+        opening: The men placed at random before play: by default 4, or none with `start`.
 
     The other arguments are those of `selfplay`.
     """
@@ -74,7 +82,16 @@ def tournament(
     if not 2 <= len(entrants) <= _MAX_PLAYERS:
         raise ValueError(f"a tournament needs 2 to {_MAX_PLAYERS} players")
     pairs = list(itertools.combinations(range(len(entrants)), 2))
-    setup = Setup(rules, start, opening, max_turns)
-    job = paired_job(entrants, pairs, setup, games=games, seed=seed, batch_size=batch_size)
-    data = run(job, out, Runner.checked(threads, executor, in_flight), progress)
+    job = paired_job(
+        entrants,
+        pairs,
+        rules=rules,
+        start=start,
+        opening=opening,
+        max_turns=max_turns,
+        games=games,
+        seed=seed,
+        batch_size=batch_size,
+    )
+    data = run(job, out, Runner.checked(threads, executor, in_flight, progress))
     return Tournament(ratings(data), data)

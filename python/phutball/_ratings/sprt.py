@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phutball._ratings.elo import elo_argument, expected_score
-from phutball._ratings.games import Vector
+from phutball._ratings.games import Numbers, Vector
 
 Verdict = Literal["better", "not better"]
 
 _ERRORS = 0.05
 BOUND = math.log((1 - _ERRORS) / _ERRORS)
 _MAX_ELO = 2000
+_FEW_DISTINCT = 0.1
 _SCORES = np.linspace(0, 1, 5)
 """The mean points that a pair of games can give."""
 
@@ -35,9 +36,13 @@ class Sprt:
                 f"sprt's elo0 must be less than its elo1, as in (0, 30), not {tuple(hypotheses)}"
             )
         self.llr = 0.0
-        """The log of the likelihood ratio."""
+        """The log of the likelihood ratio, times the share of the games that are no repeats."""
+        self.is_over = False
         self._counts = np.zeros(len(_SCORES), np.int64)
         self._unpaired: Vector = np.zeros(0)
+        self._seen: set[tuple[int, int]] = set()
+        self._distinct: list[int] = []
+        """After each game that is not yet counted, how many were distinct."""
 
     @property
     def games(self) -> int:
@@ -48,20 +53,28 @@ class Sprt:
     def verdict(self) -> Verdict | None:
         return "better" if self.llr >= BOUND else "not better" if self.llr <= -BOUND else None
 
-    def add(self, scores: Vector) -> None:
-        """Take Red's points in the next games, up to the pair that gives a verdict.
+    def add(self, scores: Vector, plays: Numbers) -> None:
+        """Take the next games' `Games.score` and `Games.play`, up to the pair that ends the test.
 
         The player under test is Red in the first game of each pair.
         """
+        for number, play in enumerate(plays.tolist(), len(self._unpaired)):
+            self._seen.add((number % 2, play))
+            self._distinct.append(len(self._seen))
         scores = np.append(self._unpaired, scores)
         pairs, self._unpaired = np.split(scores, [len(scores) // 2 * 2])
         if not len(pairs):
             return
+        distinct, self._distinct = self._distinct[1::2], self._distinct[len(pairs) :]
         outcomes = (2 * (pairs[::2] + 1 - pairs[1::2])).astype(np.int64)
         counts = self._counts + np.eye(len(_SCORES), dtype=np.int64)[outcomes].cumsum(axis=0)
         ratios = _misfit(counts, self.elo0) - _misfit(counts, self.elo1)
-        last = next(iter(np.flatnonzero(np.abs(ratios) >= BOUND)), -1)
-        self._counts, self.llr = counts[last], float(ratios[last])
+        shares = distinct / (2 * counts.sum(axis=1))
+        # Where nearly all games are repeats, more of them would never give a verdict.
+        ends = np.abs(ratios) * np.where(shares <= _FEW_DISTINCT, 1, shares) >= BOUND
+        last = next(iter(np.flatnonzero(ends)), -1)
+        self._counts, self.is_over = counts[last], bool(ends[last])
+        self.llr = float(ratios[last] * shares[last])
 
 
 def _misfit(counts: NDArray[np.int64], elo: float) -> Vector:
