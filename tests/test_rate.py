@@ -142,3 +142,11 @@ def test_the_command_line():
     assert cli("rate", "level:4", "--rules", "9x7").stdout == f"{found}\n"
     printed = json.loads(cli("rate", "level:4", "--rules", "9x7", "--json").stdout)
     assert (printed["level"], printed["elo"], printed["bound"]) == (found.level, found.elo, None)
+
+
+@pytest.mark.parametrize(("rules", "level"), [("5x5", 8), ("5x5", 11), ("19x5", 8)])
+def test_intervals_cover_on_boards_with_no_published_ladder(rules, level):
+    found = [pb.rate(f"level:{level}", rules=rules, seed=seed) for seed in range(20)]
+    assert sum(each.level_low <= level <= each.level_high for each in found) >= 17
+    widths = [each.level_high - each.level_low for each in found]
+    assert np.median(widths) < (2 if level < 10 else 6)

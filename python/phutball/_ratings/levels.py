@@ -1,33 +1,34 @@
 """A player's place on the ladder."""
 
 import dataclasses
+import functools
 import math
 import operator
-import warnings
 from collections.abc import Callable
 from concurrent.futures import Executor
-from typing import Literal
 
 import numpy as np
 
 from phutball._data.dataset import Dataset
-from phutball._data.job import MAX_GAMES, Job, named
+from phutball._data.job import MAX_GAMES, Job
 from phutball._data.run import Runner
-from phutball._native import Position, Rules, Setup
+from phutball._native import Position, Rules
 from phutball._pickles import Versioned
 from phutball._progress import bar
 from phutball._ratings import notes
+from phutball._ratings.cells import Cells
 from phutball._ratings.elo import Fit
 from phutball._ratings.games import Games, read_as
 from phutball._ratings.meetings import Meetings
-from phutball._ratings.pairs import even, paired_job
+from phutball._ratings.pairs import OPENING, even, paired_job
+from phutball._ratings.survey import Bound, Place, survey
 from phutball._text import printable
+from phutball._warn import warn
 from phutball.players import Player, parse
 from phutball.players.ladder import Ladder
+from phutball.players.participant import named
 
 _MOST_GAMES = 400
-_OPENING = 4
-"""That of the games which rated the ladder."""
 _FIRST_ROUND = 8
 _FIRST_LEVEL = 10
 """Greedy is in the middle, and costs nothing to play."""
@@ -49,7 +50,7 @@ class Rating(Versioned):
     """A fractional rung, with a 95% interval from `level_low` to `level_high`."""
     level_low: float
     level_high: float
-    bound: Literal["above", "below"] | None
+    bound: Bound
     """Set if the player is beyond an end of the ladder. `level` is then that end."""
     elo: float | None
     """None on a board whose ladder is not published, and beyond the ladder."""
@@ -112,26 +113,38 @@ def rate(
     The other arguments are those of `selfplay`. A truncated game counts as half a point.
     """
     board = Position(rules=rules).rules
-    setup = Setup(board, None, min(_OPENING, board.rows * board.cols - 1), max_turns)
+    opening = min(OPENING, board.rows * board.cols - 1)
     ladder = Ladder.on(board)
     rungs = [f"level:{level}" for level in range(1, ladder.top + 1)]
     names = [list(named([*rungs, player]))[-1], *rungs]  # So each rung's number is its level.
     most = _MOST_GAMES if games is None else even(games, MAX_GAMES)
-    runner = Runner.checked(threads, executor, in_flight)
+    runner = Runner.checked(threads, executor, in_flight, progress)
 
-    def job(levels: list[int], games: int, seed: int) -> Job:
-        entrants = {names[0]: parse(player), **{names[n]: parse(names[n]) for n in levels}}
-        meetings = [(0, place + 1) for place in range(len(levels))]
-        return paired_job(entrants, meetings, setup, games=games, seed=seed, batch_size=batch_size)
+    def job(first: Player | str, levels: list[int], games: int, seed: int) -> Job:
+        return paired_job(
+            {names[0]: parse(first), **{names[n]: parse(names[n]) for n in levels}},
+            [(0, place + 1) for place in range(len(levels))],
+            rules=board,
+            start=None,
+            opening=opening,
+            max_turns=max_turns,
+            games=games,
+            seed=seed,
+            batch_size=batch_size,
+        )
 
-    job([_FIRST_LEVEL], 2, seed)  # Refuses bad arguments before the bar shows.
+    examined = runner.examined(job(player, [_FIRST_LEVEL], min(_FIRST_ROUND, most), seed))
     seeds = np.random.SeedSequence(operator.index(seed))
     rounds: list[Dataset] = []
-    with bar(most, 0, progress) as count:
+
+    def next_seed() -> int:
+        return int(seeds.spawn(1)[0].generate_state(1)[0])
+
+    with bar(most, 0, runner.progress) as count:
 
         def play(levels: list[int], games: int) -> Games:
-            own_seed = int(seeds.spawn(1)[0].generate_state(1)[0])
-            rounds.append(runner.in_memory(job(levels, games, own_seed), count))
+            own = job(player, levels, games, next_seed()).with_first_player_of(examined)
+            rounds.append(runner.in_memory(own, count))
             return read_as(names, Dataset.concat(rounds))
 
         played = search(ladder, play, most, stop_early=games is None)
@@ -139,20 +152,31 @@ def rate(
     meetings = Meetings.of(played)
     faults = list(notes.faults(meetings, names))
     for fault in faults:
-        warnings.warn(printable(fault), stacklevel=2)
+        warn(fault)
     elo, low, high = estimate(ladder, played)
     is_decided = bool(meetings.weights.any())
-    if not is_decided:  # The interval is then the prior's, which is shorter than the ladder.
+    if not is_decided:
         low, high = ladder.elos[0], ladder.elos[-1]
     above, below = low > ladder.elos[-1], high < ladder.elos[0]
+    bound: Bound = "above" if above else "below" if below else None
+    place = Place(ladder.level(elo), ladder.level(low), ladder.level(high), bound)
+    if is_decided and not ladder.is_published:
+        turns = sum(piece.shard.tally.turns for data in rounds for piece in data._view.pieces)
+        costs = [parse(rung)._core().seconds_per_turn * turns / len(played) for rung in rungs]
+
+        def stand_in(level: int, opponent: int, games: int) -> Games:
+            own = job(names[level], [opponent], games, next_seed())
+            return read_as(names, runner.in_memory(own, lambda _: None))
+
+        place = survey(played, place.level, costs, stand_in, functools.partial(estimate, ladder))
     is_scaled = ladder.is_published and is_decided
     points = played.points_of(0)
     return Rating(
         name=next(iter(named([player]))),
-        level=ladder.level(elo),
-        level_low=ladder.level(low),
-        level_high=ladder.level(high),
-        bound="above" if above else "below" if below else None,
+        level=place.level,
+        level_low=place.low,
+        level_high=place.high,
+        bound=place.bound,
         elo=elo if is_scaled and not (above or below) else None,
         low=low if is_scaled and not below else None,
         high=high if is_scaled and not above else None,
@@ -189,7 +213,7 @@ def estimate(ladder: Ladder, games: Games) -> tuple[float, float, float]:
     met = np.union1d(games.red, games.blue)
     anchors = {place: ladder.elos[level - 1] for place, level in enumerate(met.tolist()) if level}
     places = np.searchsorted(met, np.arange(ladder.top + 1))
-    return Fit(Meetings.of(games.renumbered(places)), len(met), anchors).rating(0)
+    return Fit(Cells.of(games.renumbered(places)), len(met), anchors).rating(0)
 
 
 def _is_settled(ladder: Ladder, low: float, high: float) -> bool:
