@@ -61,7 +61,38 @@ def test_selfplay(source):
         for position, move in zip(game.positions[::2], game.moves[::2], strict=False):
             assert move == list(position.moves())[-1]
     again = cli("selfplay", "--games", 5, "--out", "a", "--red", source, *SMALL)
-    assert f"already holds games of '{source}'" in again.stderr
+    assert "4 read, and 1 played" in again.stdout
+
+
+HELPED = """
+import helper
+def mine(position):
+    from tools import late
+    return helper.POINT if position.turn == "red" else late.POINT
+"""
+
+
+def write_bot(folder, red, blue):
+    Path(folder, "tools").mkdir(parents=True, exist_ok=True)
+    Path(folder, "bots.py").write_text(HELPED)
+    Path(folder, "helper.py").write_text(f"POINT = '{red}'")
+    Path(folder, "tools", "late.py").write_text(f"POINT = '{blue}'")
+
+
+def test_each_bot_has_its_own_neighbours_and_an_edit_is_noticed():
+    write_bot("new", "a1", "a2")
+    write_bot("old", "b1", "b2")
+    path = list(sys.path)
+    arguments = "new/bots.py:mine", "old/bots.py:mine", "--games=2", "--opening=0", "--max-turns=2"
+    assert cli("match", *arguments, "--out=m").exit_code == 0
+    assert [list(map(str, game.moves)) for game in pb.Dataset("m")] == [["a1", "b2"], ["b1", "a2"]]
+    assert (sys.path, {"helper", "tools", "tools.late"} & sys.modules.keys()) == (path, set())
+    assert "2 games were read" in cli("match", *arguments, "--out=m").stdout
+    write_bot("old", "b1", "b3")
+    assert (
+        "'old/bots.py:mine', which answers differently"
+        in cli("match", *arguments, "--out=m").stderr
+    )
 
 
 def test_a_tournament_loads_each_file_once():

@@ -15,7 +15,7 @@ from phutball._cli.review import review
 from phutball._cli.selfplay import selfplay
 from phutball._cli.show import show
 from phutball._cli.solve import solve
-from phutball._cli.tournament import tournament
+from phutball._cli.tournament import ratings, tournament
 from phutball._text import printable
 
 
@@ -50,7 +50,7 @@ class _Commands(click.Group):
 @click.group(
     "phutball",
     cls=_Commands,
-    commands=[analyse, match, play, rate, review, selfplay, show, solve, tournament],
+    commands=[analyse, match, play, rate, ratings, review, selfplay, show, solve, tournament],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(phutball.__version__, prog_name="phutball")

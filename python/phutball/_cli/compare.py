@@ -22,7 +22,8 @@ def _two_numbers(_: object, __: object, text: str | None) -> tuple[float, float]
 
 def _print(result: "phutball.Match | phutball.Rating", *, as_json: bool) -> None:
     figures = {name: value for name, value in vars(result).items() if name != "data"}
-    click.echo(json.dumps(figures | {"games": len(result.data)}) if as_json else result)
+    figures |= {"games": len(result.data), **result.data._counts}
+    click.echo(json.dumps(figures) if as_json else result)
 
 
 @click.command()
@@ -38,7 +39,7 @@ def _print(result: "phutball.Match | phutball.Rating", *, as_json: bool) -> None
     help="Stop once the games tell a lead of ELO1 from one of ELO0, as in 0,30.",
 )
 @click.option("--out", metavar="DIR", help="Keep the games in this folder, or resume it.")
-@options.job(opening=4)
+@options.job(opening="paired")
 def match(new: str, old: str, dask: str | None, as_json: bool, **arguments: Any) -> None:
     """Measure how much better the player NEW is than OLD.
 

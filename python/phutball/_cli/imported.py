@@ -1,27 +1,21 @@
 """Users' own players, named on the command line as `bots.py:mine` or `package.module:mine`.
 
-Only a command's arguments are read this way. `players.parse`, which also reads what files say,
-never imports anything.
+Only a command's arguments are read this way. `players.parse` never imports anything.
 """
 
+import contextlib
 import dataclasses
 import functools
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from phutball import _native, players
-from phutball._cli.loading import Command
+from phutball._cli.loading import Command, Namespace
 from phutball.players import Player
-
-
-def is_source(text: str) -> bool:
-    """Whether `text` names a player by where its code is."""
-    where, _, attribute = text.strip().rpartition(":")
-    if where.lower() in ("level", *players.text.KINDS) or not _is_dotted(attribute):
-        return False
-    return where.endswith(".py") or _is_dotted(where)
+from phutball.players.identity import Identity
+from phutball.players.text import is_source
 
 
 def read_players(texts: Iterable[str]) -> list[Player | str]:
@@ -36,20 +30,28 @@ def read_players(texts: Iterable[str]) -> list[Player | str]:
     return [read(text) for text in texts]
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class Imported(Player):
     """It pickles as where to find it, so each worker loads the code and its network for itself."""
 
     source: str
     command: Command
 
+    _is_sent_whole = False
+
+    def __post_init__(self) -> None:
+        vars(self).update(name=self._player().name)
+
     def _core(self) -> _native.Player:
-        player = self._player()
+        return self._playing()._core()
+
+    def _playing(self) -> Player:
+        player, (namespace, _) = self._player(), self._place()
         for field in ("fn", "evaluator"):
             if (function := getattr(player, field, None)) is not None:
-                changes = {field: functools.partial(self._call, function), "name": str(self)}
-                player = dataclasses.replace(player, **changes)
-        return player._core()
+                call: Any = functools.partial(self._call, namespace, function)
+                player = dataclasses.replace(player, **{field: call}, name=str(self))
+        return player
 
     def _choose_after(
         self, earlier: list[_native.Position], position: _native.Position, seed: int
@@ -57,23 +59,29 @@ class Imported(Player):
         return self._core().choose(position, seed, earlier)
 
     def __str__(self) -> str:
-        return self._name or self.source
+        return self.name or self.source
 
     @property
-    def _name(self) -> str | None:
-        return self._player()._name
-
-    @property
-    def _identity(self) -> str:
+    def _identity(self) -> Identity:
         return self._player()._identity
 
     @property
-    def _raised_version(self) -> dict[str, int]:
-        return self._player()._raised_version
+    def _text(self) -> str:
+        return self._player()._text
+
+    @property
+    def _version(self) -> str | None:
+        return self._player()._version
+
+    def _place(self) -> tuple[Namespace, str]:
+        with self._blamed():
+            return self.command.find(self.source.rpartition(":")[0])
 
     def _player(self) -> Player:
         where, _, attribute = self.source.rpartition(":")
-        module = self._call(self.command.module, where)
+        namespace, name = self._place()
+        with self._blamed():
+            module = namespace.load(name)
         try:
             found: Any = functools.reduce(getattr, attribute.split("."), module)
         except AttributeError:
@@ -83,19 +91,20 @@ class Imported(Player):
             raise ValueError(f"{self.source} must be a player or a function, not {kind}")
         return found if isinstance(found, Player) else players.Function(found)
 
-    def _call(self, function: Callable[[Any], Any], argument: Any) -> Any:
+    def _call(self, namespace: Namespace, function: Callable[[Any], Any], argument: Any) -> Any:
+        with self._blamed(), namespace.entered():
+            return function(argument)
+
+    @contextlib.contextmanager
+    def _blamed(self) -> Iterator[None]:
         """Turns a failure of the user's code into one line that says where it happened."""
         try:
-            return function(argument)
+            yield
         except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             own = [f for f in frames if _is_users(Path(f.filename))]
             place = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
             raise ValueError(f"{self.source}: {type(error).__name__}: {error}{place}") from None
-
-
-def _is_dotted(text: str) -> bool:
-    return all(part.isidentifier() for part in text.split("."))
 
 
 def _is_users(path: Path) -> bool:

@@ -4,7 +4,7 @@ import contextlib
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -20,14 +20,21 @@ progress = click.option("--progress/--no-progress", default=True, help="A bar on
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
-def job(*, opening: int | None) -> Callable[[Command], Command]:
+def job(*, opening: int | Literal["paired"] | None) -> Callable[[Command], Command]:
     """The options of commands that play many games, named as the Python functions name them.
 
-    With no `opening`, the command chooses how its games begin.
+    `opening` is its default. With None, the command chooses how its games begin.
     """
+    is_paired = opening == "paired"
     beginning = [
         click.option("--start", help="The first position, such as h7 for a handicap."),
-        click.option("--opening", default=opening, help="Men placed at random before play."),
+        click.option(
+            "--opening",
+            type=int,
+            default=None if is_paired else opening,
+            help="Men placed at random before play."
+            + "  [default: 4, or 0 with --start]" * is_paired,
+        ),
     ]
     options: list[Callable[[Any], Any]] = [
         rules,

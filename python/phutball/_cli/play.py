@@ -12,12 +12,13 @@ import click
 
 from phutball import Game, players
 from phutball._cli import options, streams
-from phutball._cli.imported import Imported, is_source, read_players
+from phutball._cli.imported import Imported, read_players
 from phutball._cli.report import diagram
 from phutball._cli.saving import Saver
 from phutball._files import expanded
 from phutball._play.session import Session
 from phutball._text import printable
+from phutball.players.text import is_source, parse_stored
 
 _HELP = """\
 h11            place a man
@@ -89,16 +90,15 @@ def _rival(text: str) -> players.Player | str | None:
 def _vacate(game: Game, *, is_replaced: bool) -> tuple[str | None, str]:
     """A saved game's opponent and the person's side. The tag goes, since either may now change."""
     for theirs, mine in (("Blue", "red"), ("Red", "blue")):
-        with contextlib.suppress(KeyError, ValueError):
-            players.parse(game.tags[theirs])
+        if parse_stored(source := game.tags.get(theirs, "")):
             return game.tags.pop(theirs), mine
-        if is_source(source := game.tags.get(theirs, "")):
+        if is_source(source) or re.match(r"(?i)\s*engine\s*:.*network", source):
             if is_replaced:
                 del game.tags[theirs]
                 return None, mine
             click.echo(
-                f"{theirs} was {printable(source)}. A record never loads code, so two people play "
-                "unless you give that with --opponent."
+                f"{theirs} was {printable(source)}. A record never loads code or a network, so two "
+                "people play unless you give that with --opponent."
             )
     return None, game.position.turn
 

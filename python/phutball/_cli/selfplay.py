@@ -31,5 +31,5 @@ def selfplay(dask: str | None, as_json: bool, **arguments: Any) -> None:
         arguments |= zip(sides, read_players(arguments[side] for side in sides), strict=True)
         began = time.perf_counter()
         data = phutball.selfplay(executor=executor, **arguments)
-        timing = {"played": data._played, "seconds": time.perf_counter() - began}
+        timing = data._counts | {"seconds": time.perf_counter() - began}
     print_summary(summary(data) | timing, as_json=as_json)

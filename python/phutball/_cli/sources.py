@@ -51,6 +51,19 @@ def read_game(source: str, index: int | None, rules: str | None = None) -> Game:
     return data[index] if -len(data) <= index < 0 else numbered_game(data, index)
 
 
+def read_dataset(source: str) -> "phutball.Dataset":
+    """The games of a folder, or of a file of records."""
+    if os.path.isdir(source):  # noqa: PTH112
+        return phutball.Dataset(source)
+    if source != "-" and not os.path.exists(source):  # noqa: PTH110
+        raise ValueError(f"there is no file or folder {source}")
+    games = read_file(source)
+    try:
+        return phutball.Dataset.from_games(games)
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from None
+
+
 def read_file(source: str, rules: str | None = None) -> list[Game]:
     """As `read`, for a command that also takes datasets."""
     if source.endswith(".parquet"):

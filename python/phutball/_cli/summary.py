@@ -28,6 +28,8 @@ def print_summary(summary: dict[str, Any], *, as_json: bool) -> None:
         },
         "length": f"{summary['turns'] / games:.1f} turns, {summary['actions'] / games:.1f} actions",
     }
+    if "played" in summary:
+        rows["this run"] = f"{summary['read']:,} read, and {summary['played']:,} played"
     if summary.get("played"):
         played, seconds = summary["played"], summary["seconds"]
         rows["rate"] = f"{played / seconds:,.0f} games a second ({played:,} in {seconds:.1f} s)"
