@@ -1,5 +1,6 @@
 """The statistics of matches and ratings, on made-up results; and the time that a fit takes."""
 
+import itertools
 import sys
 from pathlib import Path
 from unittest import mock
@@ -23,6 +24,10 @@ def statistics(openings: str) -> None:
     coverage("match with 20% truncated", simulated.match_coverage(100, openings, truncated=0.2))
     coverage("ratings with an anchor", simulated.ratings_coverage(openings, anchored=True))
     coverage("ratings without one", simulated.ratings_coverage(openings, anchored=False))
+    for players_in_chain in (30, 100, 300):
+        covered, error = simulated.chain_coverage(players_in_chain, openings)
+        coverage(f"end of a chain of {players_in_chain}", covered)
+        report(f"{openings}: its mean error in Elo", f"{error:.0f}")
     rng = np.random.default_rng(0)
     truths = rng.uniform(-2500, 1800, 1000)
     found = np.array([simulated.rate(rng, elo, openings) for elo in truths])
@@ -56,6 +61,10 @@ def rating_against_playing(rules: str) -> float:
 def main() -> None:
     for openings in simulated.OPENINGS:
         statistics(openings)
+    for games, lead in itertools.product((400, 100), (0, 100, 300)):
+        what = f"coverage in %, Red in 90% of {games} games, at {lead} Elo"
+        covered = simulated.unequal_colours_coverage(lead, games=games)
+        target(what, 100 * covered, at_least=93, at_most=97)
     for rules in ("19x15", "9x7"):
         target(
             f"{rules}: that, against playing their games", rating_against_playing(rules), at_most=10

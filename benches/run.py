@@ -22,15 +22,18 @@ GROUPS = [
     "rungs",
     "ratings",
     "levels",
+    "boards",
     "search",
     "training",
     "planes",
     "cluster",
 ]
+ON_REQUEST = ["sameness"]
+"""It needs PyTorch."""
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(GROUPS):
-        sys.exit(f"unknown groups {sorted(unknown)}; choose from {GROUPS}")
+    if unknown := set(sys.argv[1:]) - {*GROUPS, *ON_REQUEST}:
+        sys.exit(f"unknown groups {sorted(unknown)}; choose from {GROUPS + ON_REQUEST}")
     for group in sys.argv[1:] or GROUPS:
         print(group, flush=True)
         # A process each, so that one group's threads and heap cannot slow the next.

@@ -4,7 +4,8 @@ import itertools
 
 import numpy as np
 import phutball as pb
-from phutball._ratings.elo import expected_score
+from phutball._ratings.cells import Cells
+from phutball._ratings.elo import Fit, expected_score
 from phutball._ratings.entrants import Entrant
 from phutball._ratings.games import Games
 from phutball._ratings.levels import estimate, search
@@ -42,19 +43,46 @@ def games_of(results):
         [np.tile([pair, pair[::-1]], (len(p), 1)) for pair, p in results.items()]
     )
     score = np.concatenate([np.c_[p[:, 0], 1 - p[:, 1]].ravel() for p in results.values()])
-    return Games(*seats.T, score, np.arange(len(score)) // 2, np.arange(len(score)))
+    numbers = np.arange(len(score))
+    return Games(*seats.T, score, numbers // 2, numbers, np.ones_like(numbers))
+
+
+def entrants(count):
+    return [Entrant(str(number), []) for number in range(count)]
+
+
+def chain_coverage(players, openings, *, runs=1000, pairs=100, span=2577):
+    """How often the far end's interval holds its rating, and the mean error of that rating."""
+    rng, odds, found = np.random.default_rng(0), chances(span / (players - 1), openings), []
+    for _ in range(runs):
+        games = games_of({(n + 1, n): points(rng, odds, pairs) for n in range(players - 1)})
+        found.append(Fit(Cells.of(games), players, {0: 0.0}).rating(players - 1))
+    elo, low, high = np.array(found).T
+    return np.mean((low < span) & (span < high)), elo.mean() - span
+
+
+def unequal_colours_coverage(lead, *, runs=1000, games=400, as_red=0.9):
+    """How often the interval holds the lead of one who mostly has Red, which is worth 150 Elo."""
+    rng, covered, numbers = np.random.default_rng(0), [], np.arange(games)
+    blue = (numbers < as_red * games).astype(int)
+    odds = chances(lead, "lopsided")[0, 1 - blue]
+    for _ in range(runs):
+        score = ((rng.random(games) < odds) == blue).astype(float)
+        played = Games(1 - blue, blue, score, numbers, numbers, np.ones_like(numbers))
+        (row,) = (row for row in rank(entrants(2), played, {1: 0.0}) if row.name == "0")
+        covered.append(row.low < lead < row.high)
+    return np.mean(covered)
 
 
 def ratings_coverage(openings, *, anchored, runs=1000, pairs=50, truth=(0, 150, -100, 400)):
     """How often the intervals of a round robin hold the true ratings."""
     rng, covered = np.random.default_rng(0), []
-    entrants = [Entrant([str(number)], [], False, 0) for number in range(len(truth))]
     meetings = itertools.combinations(range(len(truth)), 2)
     odds = {(a, b): chances(truth[a] - truth[b], openings) for a, b in meetings}
     truth = np.array(truth) - (0 if anchored else np.mean(truth))
     for _ in range(runs):
         games = games_of({pair: points(rng, odds[pair], pairs) for pair in odds})
-        rows = rank(entrants, games, {0: truth[0]} if anchored else {})
+        rows = rank(entrants(len(truth)), games, {0: truth[0]} if anchored else {})
         covered += [r.low < truth[int(r.name)] < r.high for r in rows if r.low != r.high]
     return np.mean(covered)
 
@@ -77,7 +105,8 @@ def sequential_tests(lead, hypotheses, openings, *, runs=1000):
     for _ in range(runs):
         tests.append(test := Sprt(hypotheses))
         while not test.verdict:
-            test.add(games_of({(0, 1): points(rng, odds, 128)}).score)
+            games = games_of({(0, 1): points(rng, odds, 128)})
+            test.add(games.score, games.play + test.games)
     return np.mean([t.verdict == "better" for t in tests]), np.median([t.games for t in tests])
 
 

@@ -1,5 +1,7 @@
+import json
 import math
 import pickle
+import re
 import warnings
 
 import numpy as np
@@ -8,10 +10,11 @@ import phutball as pb
 import polars
 import pytest
 import simulated
+from helpers import cli
 from phutball import players
 from phutball._ratings import stored
+from phutball._ratings.cells import Cells
 from phutball._ratings.elo import Fit
-from phutball._ratings.meetings import Meetings
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -32,9 +35,81 @@ def test_intervals_cover_the_true_ratings(openings, anchored):
     assert 0.93 <= simulated.ratings_coverage(openings, anchored=anchored) <= 0.97
 
 
+def test_a_long_chain_does_not_shrink():
+    covered, error = simulated.chain_coverage(100, "lopsided", pairs=20, runs=400)
+    assert (0.93 <= covered <= 0.97, abs(error) < 60) == (True, True)
+    noises = np.linspace(0.99, 0, 41)
+    field = [players.Greedy(noise=noise) for noise in noises]
+    links = [pb.match(field[n + 1], field[n], seed=n, games=400) for n in range(40)]
+    weakest = by_name(pb.ratings(*links))[str(field[0])]
+    assert weakest.elo == pytest.approx(-sum(link.elo for link in links))
+    assert weakest.low < -2577 < weakest.high
+
+
+def test_intervals_cover_when_one_player_mostly_has_red():
+    assert 0.93 <= simulated.unequal_colours_coverage(100) <= 0.97
+
+
+def test_the_first_move_is_not_taken_for_strength():
+    red, blue = "alphabeta:nodes=900", "alphabeta:nodes=901"
+    data = pb.selfplay(games=400, red=red, blue=blue, rules="9x7", opening=4)
+    alone = pb.ratings(data)
+    assert (alone[0].low < 0, "cannot tell strength from the first move" in str(alone)) == (
+        True,
+        True,
+    )
+    # Other games show what Red is worth from that start, but not from another.
+    others = {"games": 1000, "rules": "9x7", "opening": 4}
+    for start, is_known in (("d5", True), ("d6", False)):
+        both = pb.ratings(
+            data, pb.match(red, "alphabeta:nodes=800", start=start, **others), anchors={red: 0}
+        )
+        row = by_name(both)[blue]
+        assert (row.low < 0 < row.high, row.high - row.low < 150) == (True, is_known)
+        assert ("cannot tell" not in str(both)) == is_known
+
+
+def test_a_game_counts_once_whatever_it_comes_from(tmp_path):
+    result = pb.match("greedy", "level:9")
+    copies = [
+        pb.Dataset.from_games(result.data.table().slice(0, 150)),
+        pb.Dataset.from_games(list(result.data[50:])),
+        pb.Dataset.concat([result.data, result.data[::2]]).save(tmp_path / "saved"),
+        pb.match("level:10", "level:9"),
+        pb.tournament(["greedy", "level:9"], games=100),
+    ]
+    for copy in copies:
+        assert pb.ratings(result, copy) == pb.ratings(result)
+    assert sum(row.wins for row in pb.ratings(result, pb.match("greedy", "level:9", seed=1))) == 400
+
+
+def test_a_match_and_its_ratings_have_one_rule_for_truncated_games():
+    result = pb.match("level:13", "level:8", max_turns=16)
+    row = pb.ratings(result, anchors={"level:8": 0})[0]
+    assert result.truncated > 50
+    assert (row.elo, row.low, row.high) == pytest.approx((result.elo, result.low, result.high))
+
+
+def test_a_clubs_file_on_the_command_line(tmp_path):
+    tags = '[Red "Ada"]\n[Blue "Bob"]\n'
+    won = [f"{tags}1. h11 {letter}1 {{Blue resigns.}}\n" for letter in "abcdefghjk"]
+    file = tmp_path / "club.txt"
+    file.write_text("\n".join([*won, f'{tags}[Start "blue ball h3 men h2"]\nh3-h1\n']))
+    rows = json.loads(cli("ratings", file, "--json").stdout)["standings"]
+    assert [(row["name"], row["wins"], row["truncated"]) for row in rows] == [
+        ("Ada", 10, 0),
+        ("Bob", 1, 0),
+    ]
+    pb.tournament({"Bob": "greedy", "level:9": "level:9"}, out=tmp_path / "games")
+    arguments = file, tmp_path / "games", "--anchor", "level:9=-234", "--crosstable"
+    assert re.search(r"(?s)level:9 +-234 +anchor.*10-1", cli("ratings", *arguments).stdout)
+    assert "no file or folder" in cli("ratings", tmp_path / "absent").stderr
+    assert "as in level:8=-573" in cli("ratings", file, "--anchor", "Ada").stderr
+
+
 def test_odds_of_ten_to_one_are_400_elo():
     games = simulated.games_of({(0, 1): np.repeat([[1, 1], [0, 0]], [10_000, 1000], axis=0)})
-    assert Fit(Meetings.of(games), 2, {1: 0}).rating(0)[0] == pytest.approx(400, abs=0.1)
+    assert Fit(Cells.of(games), 2, {1: 0}).rating(0)[0] == pytest.approx(400, abs=0.1)
 
 
 def test_intervals_use_the_colour_pairs():
@@ -98,8 +173,8 @@ def test_two_players_under_one_name_are_warned_of():
     pb.ratings(first, play({"mine": "greedy:noise=0.4", "random": "random"}))
     with pytest.warns(UserWarning, match=r"'mine'.*greedy:noise=0.4 and greedy:noise=0.25"):
         pb.ratings(first, play({"mine": "level:8", "greedy": "greedy"}))
-    with pytest.warns(UserWarning, match="under the name 'greedy'"):
-        pb.ratings(first, play({"greedy": "random", "other": "level:3"}))
+    rows = by_name(pb.ratings(first, play({"greedy": "random", "mine": "level:7"})))
+    assert rows["greedy"].elo < rows["mine"].elo < rows["greedy #2"].elo == 0
 
 
 def test_a_table_of_two_states_their_difference():

@@ -69,6 +69,16 @@ def test_a_released_folder_can_be_extended(sample, extend, tmp_path):
     assert found == [(row["game"], row["actions"]) for row in expected.to_pylist()]
 
 
+def test_a_released_match_from_given_starts_goes_on_as_it_began(tmp_path):
+    folder = shutil.copytree(HERE / "samples" / "dataset-2-starts", tmp_path / "games")
+    starts = ["9x7 d4", "9x7 d5", "9x7 d6"]
+    with pytest.warns(UserWarning, match="drew each start at random, and added 4 men"):
+        data = pb.match("greedy", "level:9", games=8, start=starts, out=folder).data
+    assert (data._played, {(game.positions[0].board == 1).sum() for game in data}) == (4, {4})
+    with pytest.raises(ValueError, match="opening is 4, not 0"):
+        pb.match("greedy", "level:9", games=8, start=starts, opening=0, out=folder)
+
+
 def test_a_folder_is_not_migrated_only_to_be_read(tmp_path):
     folder = shutil.copytree(HERE / "samples" / "dataset-1-tournament", tmp_path / "games")
     before = {path: path.read_bytes() for path in folder.iterdir()}
