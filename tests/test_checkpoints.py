@@ -36,7 +36,7 @@ def test_an_interrupt_keeps_the_finished_games_that_are_worth_a_file(
     job = {
         "games": 16,
         "batch_size": 4,
-        "red": Policy(slow, name="slow"),
+        "red": Policy(slow, name="slow", version="1"),
         "blue": "random",
         "rules": "9x3",
     }

@@ -17,6 +17,7 @@ from distributed import Client, LocalCluster
 from helpers import assert_ctrl_c_stops, cli, last_legal
 from phutball._data import job
 from phutball.players import Policy
+from phutball.players.participant import Participant
 
 JOB = {"games": 2000, "player": "random", "rules": "7x5"}
 # Explicit addresses keep Dask on this machine.
@@ -117,7 +118,8 @@ class FailsFirst(Executor):
 
     def submit(self, task, version, job, games, *rest):
         if games.start == 0:
-            job = dataclasses.replace(job, players=[Policy(fail)])
+            sent = Participant.of("failing", player := Policy(fail))
+            job = dataclasses.replace(job, players=[player], sent=[sent])
         (future := Future()).set_result(task(version, job, games, *rest))
         return future
 

@@ -107,7 +107,8 @@ def test_callbacks_and_batches_show_the_same():
         shown.extend(batch.observations)
         return flat(batch)
 
-    data = pb.selfplay(games=1, player=Policy(act, features="jumps"), rules="9x7", opening=15)
+    player = Policy(act, features="jumps", version="1")
+    data = pb.selfplay(games=1, player=player, rules="9x7", opening=15)
     assert_same(next(data.batches(10_000, features="jumps")).observations, np.stack(shown))
     turned = next(data.batches(10_000, features="jumps", mirror=True)).observations
     plain = [np.array_equal(ours, other) for ours, other in zip(turned, shown, strict=True)]

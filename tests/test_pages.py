@@ -24,7 +24,7 @@ def one_action(batch):
 
 JOBS = {
     "flat": {"player": Mcts(flat, simulations=1), "rules": "25x25", "max_turns": 12},
-    "uneven": {"player": Mcts(uneven, simulations=2), "max_turns": 20},
+    "uneven": {"player": Mcts(uneven, simulations=2, version="1"), "max_turns": 20},
     "in runs": {"player": Mcts(one_action, simulations=1), "rules": "9x7", "max_turns": 1},
     "sharp": {"red": "mcts:simulations=4", "blue": "random", "rules": "5x2"},
 }

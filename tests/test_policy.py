@@ -32,9 +32,8 @@ def test_one_call_serves_every_waiting_game():
 
 def test_a_batch_has_its_positions_and_can_be_built_by_hand():
     batches = []
-    data = pb.selfplay(
-        games=3, player=Policy(lambda b: batches.append(b) or last_legal(b)), opening=9
-    )
+    player = Policy(lambda b: batches.append(b) or last_legal(b), version="1")
+    data = pb.selfplay(games=3, player=player, opening=9)
     assert list(batches[0].positions) == [game.positions[0] for game in data]
     for batch in batches:
         again = pb.players.Batch(batch.positions)
@@ -85,7 +84,7 @@ def test_its_exception_reaches_the_caller_and_changes_no_game():
 )
 def test_a_bad_answer_is_a_clear_error(answer, error, why):
     with pytest.raises(error, match=why):
-        pb.selfplay(games=2, player=Policy(lambda batch: answer))
+        pb.selfplay(games=2, player=Policy(lambda batch: answer, version="1"))
 
 
 @pytest.mark.parametrize("make", [gym.make, gym.make_vec])

@@ -144,9 +144,12 @@ def test_the_command_line():
     assert (printed["level"], printed["elo"], printed["bound"]) == (found.level, found.elo, None)
 
 
-@pytest.mark.parametrize(("rules", "level"), [("5x5", 8), ("5x5", 11), ("19x5", 8)])
-def test_intervals_cover_on_boards_with_no_published_ladder(rules, level):
+@pytest.mark.parametrize(
+    ("rules", "level", "width"), [("5x5", 8, 4.5), ("5x5", 11, 6), ("19x5", 8, 2)]
+)
+def test_intervals_cover_on_boards_with_no_published_ladder(rules, level, width):
+    """On 5x5, levels 8 and 11 are about as strong, so an interval must often hold both."""
     found = [pb.rate(f"level:{level}", rules=rules, seed=seed) for seed in range(20)]
     assert sum(each.level_low <= level <= each.level_high for each in found) >= 17
     widths = [each.level_high - each.level_low for each in found]
-    assert np.median(widths) < (2 if level < 10 else 6)
+    assert np.median(widths) < width

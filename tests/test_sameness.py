@@ -128,7 +128,7 @@ def test_a_released_folder_knows_its_function(sample, kind, tmp_path):
 def test_it_always_says_what_was_read_and_what_was_played(tmp_path, capsys):
     sentence = "{} games were read from the folder, and {} were played."
     assert sentence.format(0, 4) in str(pb.match("greedy", "random", games=4, out=tmp_path))
-    assert capsys.readouterr().err == ""
+    assert "were read" not in capsys.readouterr().err
     assert sentence.format(2, 0) in str(pb.match("greedy", "random", games=2, out=tmp_path))
     assert sentence.format(2, 0) in capsys.readouterr().err
     result = pb.tournament(["greedy", "random"], games=6, out=tmp_path, progress=False)

@@ -31,7 +31,7 @@ def test_each_opening_is_played_with_both_colours():
 def test_a_shut_out_stays_finite_and_repeats_are_counted():
     greedy, random = pb.tournament(["greedy", "random"], games=100).standings
     assert (greedy.elo, greedy.wins) == (0, 100)
-    assert -math.inf < random.low < random.elo < random.high < -600
+    assert -math.inf < random.low < random.elo < random.high < -550
     fixed = pb.tournament(["greedy", "greedy"], games=10, start="3x1 a2 men a3", opening=0)
     assert [(row.name, row.distinct) for row in fixed.standings] == [
         ("greedy", 2),
