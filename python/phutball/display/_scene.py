@@ -23,7 +23,7 @@ _LEAST_WIDTH = 8 * STEP
 class Scene:
     """The shapes of one position. Call the methods from the lowest layer to the highest."""
 
-    resigned: Side | None = None
+    resigned: Side | None = None  # A scene pickled by 0.1.0 has no such attribute.
 
     def __init__(
         self, position: Position, caption: str | None = "", resigned: Side | None = None
