@@ -273,3 +273,7 @@ def test_256_players_come_out_in_order():
     field = {f"{noise:.4f}": players.Greedy(noise=noise) for noise in noises}
     rows = pb.tournament(field, games=2, rules="9x7").standings
     assert np.corrcoef([float(row.name) for row in rows], [row.elo for row in rows])[0, 1] < -0.99
+
+
+def test_intervals_cover_when_ten_games_alone_have_the_other_colour():
+    assert 0.93 <= simulated.unequal_colours_coverage(300, runs=300, games=100) <= 0.98

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phutball._ratings.cells import Cells
-from phutball._ratings.games import Vector
+from phutball._ratings.games import Numbers, Vector
 
 Matrix = NDArray[np.float64]
 
@@ -96,19 +96,7 @@ class Fit:
         return np.asarray(self._covariance[: self._count].mean(axis=0))
 
     def _predict(self) -> None:
-        """Each cell's log odds, and their slopes by its three parameters.
-
-        Colour adds to the log odds of a game. The gap in strength is stretched to match, so that
-        the chances with both colours still average to what the ratings imply.
-        """
-        first, second, worth = self._values[self._terms]
-        half, edge = (first - second) / 2, self._colour * worth
-        stretched = np.cosh(edge) * np.sinh(half)
-        root = np.hypot(1, stretched)
-        by_gap = (1 + np.cosh(edge) * np.cosh(half) / root) / 2
-        by_worth = self._colour * (1 + np.sinh(edge) * np.sinh(half) / root)
-        self._leads = half + np.arcsinh(stretched) + edge
-        self._slopes = np.array([by_gap, -by_gap, by_worth])
+        self._leads, self._slopes = _log_odds(self._values[self._terms], self._colour)
         self._chances = _logistic(self._leads)
         self._information = (self._games + self._leverage) * self._chances * _logistic(-self._leads)
 
@@ -181,8 +169,35 @@ class Fit:
         for _ in range(16):
             shifts = np.where(fall(shifts) < limit, shifts * factor, shifts / factor)
             factor = math.sqrt(factor)
+        if self._colour.any() and not self.is_confounded:
+            shifts = np.array([self._straightened(shift, column, variance) for shift in shifts])
         low, high = ((best + shifts) * _PER_LOGIT).tolist()
         return float(best * _PER_LOGIT), low, high
+
+    def _straightened(self, shift: float, column: Vector, variance: float) -> float:
+        """The shift that gives the log odds which `shift` would, if they were linear in it.
+
+        With colour they are not. This corrects to second order, so it is kept within half.
+        """
+        change = shift * column / variance
+        actual = _log_odds((self._values + change)[self._terms], self._colour)[0] - self._leads
+        bend = (self._moves(column) * self._information) @ (self._moves(change) - actual)
+        return float(shift + np.clip(bend, -abs(shift) / 2, abs(shift) / 2))
+
+
+def _log_odds(parameters: Matrix, colour: Numbers) -> tuple[Vector, Matrix]:
+    """Each cell's log odds, and their slopes by its three parameters.
+
+    Colour adds to the log odds of a game. The gap in strength is stretched to match, so that the
+    chances with both colours still average to what the ratings imply.
+    """
+    first, second, worth = parameters
+    half, edge = (first - second) / 2, colour * worth
+    stretched = np.cosh(edge) * np.sinh(half)
+    root = np.hypot(1, stretched)
+    by_gap = (1 + np.cosh(edge) * np.cosh(half) / root) / 2
+    by_worth = colour * (1 + np.sinh(edge) * np.sinh(half) / root)
+    return half + np.arcsinh(stretched) + edge, np.array([by_gap, -by_gap, by_worth])
 
 
 def _logistic(leads: Any) -> Any:
