@@ -133,6 +133,8 @@ def main() -> None:
     report("16,384 games: two threads / one", f"{times['1'] / times['2']:.2f}")
     over_copy("1,024 games against Greedy", 1024, 2.5, opponent="greedy")
     over_copy("1,024 games, copy=False", 1024, 1, copy=False)
+    times = side_by_side({"kept": stepper(copy=False), "fresh": stepper()}, rounds=15)
+    report("that step / one with copies", f"{times['kept'] / times['fresh']:.2f}")
     over_copy("64 games", 64, 2)
     over_copy("64 games against Greedy", 64, opponent="greedy")
     over_copy("8 games", 8)
