@@ -4,14 +4,13 @@ import dataclasses
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from phutball._ratings.games import Games, Numbers, Vector, classes
+from phutball._ratings.games import Columns, Games, Numbers, Vector, classes
 from phutball._ratings.meetings import Meetings
 
 
 @dataclasses.dataclass(frozen=True)
-class Cells:
+class Cells(Columns):
     """Each field has an entry for each cell. Points are those of the `first` player.
 
     Colour cancels wherever every two players had each colour equally often, and there a meeting
@@ -41,9 +40,9 @@ class Cells:
     @classmethod
     def of(cls, games: Games, meetings: Meetings | None = None) -> Self:
         """`meetings` are those of the games, if they are at hand."""
-        first, second = np.minimum(games.red, games.blue), np.maximum(games.red, games.blue)
+        first, second = games.players
         meeting, as_red = classes(first, second)[0], games.red == first
-        points, sign = np.where(as_red, games.score, 1 - games.score), np.where(as_red, 1, -1)
+        points, sign = games.points_of(first), np.where(as_red, 1, -1)
         series, one_of = classes(meeting, games.footing)
         matters = np.isin(games.footing, games.footing[one_of[np.bincount(series, sign) != 0]])
         footing, colour = games.footing * matters, sign * matters
@@ -71,9 +70,6 @@ class Cells:
             paired_points=total(share * points),
             paired_products=total(share * points * others),
         )
-
-    def where(self, chosen: NDArray[Any]) -> Self:
-        return type(self)(*(column[chosen] for column in vars(self).values()))
 
     @property
     def twins(self) -> Numbers:

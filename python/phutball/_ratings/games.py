@@ -23,8 +23,15 @@ Vector = NDArray[np.float64]
 _COLUMNS = ["red", "blue", "start", "winner", "actions"]
 
 
+class Columns:
+    """A dataclass whose fields are arrays of one length."""
+
+    def where(self, chosen: NDArray[Any]) -> Self:
+        return type(self)(*(column[chosen] for column in vars(self).values()))
+
+
 @dataclasses.dataclass(frozen=True)
-class Games:
+class Games(Columns):
     """Games between numbered players. Each field has an entry for each game."""
 
     red: Numbers
@@ -45,12 +52,14 @@ class Games:
     def __len__(self) -> int:
         return len(self.red)
 
-    def points_of(self, player: int) -> Vector:
-        """For games in all of which it played."""
-        return np.where(self.red == player, self.score, 1 - self.score)
+    @property
+    def players(self) -> tuple[Numbers, Numbers]:
+        """Each game's two players, whatever their colours, with the lower number first."""
+        return np.minimum(self.red, self.blue), np.maximum(self.red, self.blue)
 
-    def where(self, chosen: NDArray[Any]) -> Self:
-        return type(self)(*(column[chosen] for column in vars(self).values()))
+    def points_of(self, player: int | Numbers) -> Vector:
+        """Those of one who played in all the games, or of one player for each game."""
+        return np.where(self.red == player, self.score, 1 - self.score)
 
     def renumbered(self, numbers: Numbers) -> Self:
         """The same games, with player `i` called `numbers[i]`."""

@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from phutball._ratings.games import Games, Numbers, Vector, classes
+from phutball._ratings.games import Columns, Games, Numbers, Vector, classes
 
 
 @dataclasses.dataclass(frozen=True)
-class Meetings:
+class Meetings(Columns):
     """Each field has an entry for each two players who met. Wins are those of the `first`."""
 
     first: Numbers
@@ -27,10 +27,10 @@ class Meetings:
 
     @classmethod
     def of(cls, games: Games) -> Self:
-        first, second = np.minimum(games.red, games.blue), np.maximum(games.red, games.blue)
+        first, second = games.players
         meeting, example = classes(first, second)
         as_red = games.red == first
-        points = np.where(as_red, games.score, 1 - games.score)
+        points = games.points_of(first)
 
         def count(rows: Any) -> Numbers:
             return np.bincount(meeting[rows], minlength=len(example))
@@ -47,9 +47,6 @@ class Meetings:
             repeats_a_pair=(np.maximum(reds, distinct - reds) == 1) & (count(...) > distinct),
             is_mirrored=distinct == 2 * count(classes(meeting, games.play)[1]),
         )
-
-    def where(self, chosen: NDArray[Any]) -> Self:
-        return type(self)(*(column[chosen] for column in vars(self).values()))
 
     @property
     def games(self) -> Numbers:
