@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 import itertools
-import re
 from collections.abc import Hashable, Iterable, Iterator
 
 import numpy as np
@@ -15,7 +14,7 @@ from phutball._ratings.games import Games, Numbers, Seat
 from phutball.players import Greedy, Player, parse
 from phutball.players.fingerprint import Fingerprint
 from phutball.players.identity import Identity, name_in
-from phutball.players.participant import Participant
+from phutball.players.participant import Participant, unnumbered
 from phutball.players.text import parse_stored
 
 _MAX_ANCHOR = 10_000
@@ -103,7 +102,7 @@ def _tell_apart(entrants: list[Entrant]) -> None:
         if counts[entrant.name] > 1 and entrant.participants and entrant.participants[0].version:
             entrant.name = f"{entrant.name} ({entrant.participants[0].version})"
         if entrant.name in taken:
-            stem = re.sub(r" #\d+\Z", "", entrant.name)
+            stem = unnumbered(entrant.name)
             numbered = (f"{stem} #{number}" for number in itertools.count(2))
             entrant.name = next(n for n in numbered if n not in taken and n not in counts)
         taken.add(entrant.name)

@@ -61,7 +61,7 @@ class Participant:
         """Whether a user chose its name, as against its text, its level or where its code is."""
         if name_in(self.text):
             return True
-        name, mine = re.sub(r" #\d+\Z", "", self.name), Identity.read(self.text)
+        name, mine = unnumbered(self.name), Identity.read(self.text)
         has_network = "network" in dict(mine.options) and re.match(r"engine:.*network=", name)
         if Identity.read(name) == mine or has_network or is_source(name):
             return False
@@ -95,3 +95,8 @@ def named(entrants: Iterable[Player | str]) -> dict[str, Player]:
             name = f"{text} #{copies}"
         names[name] = player
     return names
+
+
+def unnumbered(name: str) -> str:
+    """Without the "#2" that `named` may have put after it."""
+    return re.sub(r" #\d+\Z", "", name)
