@@ -147,10 +147,10 @@ def _stored_choices(job: Job, seat: int, held: list[Shard]) -> Iterator[tuple[li
     numbers = np.concatenate([np.arange(shard.first, shard.end) for shard in held])
     sides = (np.array(job.pairings) == seat)[numbers % len(job.pairings)]
     own = np.random.default_rng(0).permutation(np.flatnonzero(sides.any(axis=1)))[:256]
-    data = Dataset._of(held)
+    data, is_function = Dataset._of(held), isinstance(job.players[seat]._playing(), Function)
     for first in range(0, len(own), _GAMES_AT_ONCE):
         chosen = own[first : first + _GAMES_AT_ONCE]
-        if not isinstance(job.players[seat]._playing(), Function):
+        if not is_function:
             for batch in data[chosen].batches(_MOST_POSITIONS):
                 if (rows := sides[chosen[batch.games], batch.positions.turns]).any():
                     yield list(batch.positions[rows]), batch.actions[rows]

@@ -119,11 +119,11 @@ class Fit:
         """
         free, size = np.ix_(self._free, self._free), len(self._values)
         crossed = self._terms[:, None], self._terms[None]
-        worths = slice(self._count, None)
+        worths, prior = slice(self._count, None), self._prior()
         for _ in range(200):
             self._predict()
             products = self._slopes[:, None] * self._slopes[None] * self._information
-            curvature, slope = self._prior(), np.zeros(size)
+            curvature, slope = prior.copy(), np.zeros(size)
             slope[worths] = -curvature[worths, worths] @ self._values[worths]
             np.add.at(curvature, crossed, products)
             self._covariance[free] = np.linalg.inv(curvature[free])
