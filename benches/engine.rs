@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use phutball::batch::Setup;
 use phutball::engine::Limits;
+use phutball::envs::Setup;
 use phutball::players::Player;
 use phutball::random::{self, Rng};
 use phutball::rules::{Jumps, Position, Rules, Side};

@@ -27,11 +27,11 @@ pub mod mcts;
 
 pub mod players;
 
-pub mod batch;
+pub mod envs;
 
 pub mod arena;
 
-pub mod replay;
+pub mod dataset;
 
 #[cfg(feature = "python")]
 mod bindings;

@@ -17,9 +17,9 @@ RUST = [
     "review",
     "mcts",
     "players",
-    "batch",
+    "envs",
     "arena",
-    "replay",
+    "dataset",
     "bindings",
 ]
 PYTHON = ["envs", "_data", "_ratings", "_play", "display", "_cli"]

@@ -13,6 +13,7 @@ __all__ = [
     "Afterstates",
     "Analysis",
     "Batch",
+    "Batches",
     "BudgetError",
     "CheckedGames",
     "Ended",
@@ -38,7 +39,6 @@ __all__ = [
     "Puzzle",
     "Record",
     "Records",
-    "Rows",
     "Rules",
     "Score",
     "SearchResult",
@@ -522,8 +522,8 @@ class Network:
     """The learned engine's weights. An error in a file is worded to follow the file's name."""
 
     BYTES: Final[int]
-    POSITION_FEATURES: Final[int]
-    MOVE_FEATURES: Final[int]
+    POSITION_INPUTS: Final[int]
+    MOVE_INPUTS: Final[int]
     PER_MOVE: Final[int]
     HIDDEN: Final[int]
     HEAD: Final[int]
@@ -554,10 +554,10 @@ class Lessons:
 
 @final
 class Inputs:
-    """The features of B lessons, one after another, and of the moves of those with a label."""
+    """The inputs that are on in B lessons, one after another, and of the moves of those with a label."""
 
-    features: Final[NDArray[np.int16]]
-    feature_counts: Final[NDArray[np.int32]]
+    on: Final[NDArray[np.int16]]
+    on_counts: Final[NDArray[np.int32]]
     move_counts: Final[NDArray[np.int32]]
     moves: Final[NDArray[np.int16]]
     labels: Final[NDArray[np.int32]]
@@ -684,7 +684,7 @@ class Examples:
     positions: Final[Positions]
 
 @final
-class Rows:
+class Batches:
     def __new__(
         cls,
         rules: Rules,

@@ -42,11 +42,11 @@ def _sums(table: Tensor, rows: NDArray[np.integer], counts: NDArray[np.integer])
 class Model(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.positions = nn.Parameter(0.02 * torch.randn(Network.POSITION_FEATURES, Network.HIDDEN))
+        self.positions = nn.Parameter(0.02 * torch.randn(Network.POSITION_INPUTS, Network.HIDDEN))
         self.value = nn.Linear(Network.HIDDEN, Network.HEAD)
         self.output = nn.Parameter(0.3 * torch.randn(Network.HEAD))
         self.policy = nn.Linear(Network.HIDDEN, Network.HEAD)
-        self.moves = nn.Parameter(0.02 * torch.randn(Network.MOVE_FEATURES, Network.HEAD))
+        self.moves = nn.Parameter(0.02 * torch.randn(Network.MOVE_INPUTS, Network.HEAD))
         for layer in (self.value, self.policy):
             nn.init.constant_(layer.bias, 0.4)  # No unit begins clipped.
 
@@ -63,7 +63,7 @@ class Model(nn.Module):
         rounded = (
             self.positions + ((self.positions * _ONE).round() / _ONE - self.positions).detach()
         )
-        hidden = _Sums.apply(rounded, inputs.features, inputs.feature_counts).clamp(0, 1)
+        hidden = _Sums.apply(rounded, inputs.on, inputs.on_counts).clamp(0, 1)
         wins = self.value(hidden).clamp(0, 1) @ self.output
 
         count = len(inputs.moves) // Network.PER_MOVE

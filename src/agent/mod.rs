@@ -15,8 +15,11 @@ mod jump_planes;
 mod kernel;
 pub mod layers;
 pub mod odds;
+pub mod packed;
+mod positions;
 
 pub use action::{Action, ActionTable, BoardAction};
 pub use afterstates::Afterstates;
 pub use encode::{Buffers, Features};
 pub use kernel::{Kernel, prefetch};
+pub use positions::{JumpList, LISTINGS_PER_TASK, STEPS_PER_TASK, listed_moves, step_all};

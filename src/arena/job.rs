@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::together;
-use crate::batch::Setup;
+use crate::envs::Setup;
 use crate::error::Result;
 use crate::players::{Player, Playout};
 use crate::random::{self, mix};

@@ -3,7 +3,7 @@
 
 use super::job::{Deliver, Job, Recorder, Supply};
 use crate::error::Result;
-use crate::mcts::{Client, Decision, Forest, Mcts, Rows};
+use crate::mcts::{BatchSizes, Client, Decision, Forest, Mcts};
 use crate::players::{Player, Playout};
 use crate::random::Rng;
 use crate::rules::Position;
@@ -53,7 +53,7 @@ pub fn play<R: Recorder>(
     })?;
     let forests = job.players.iter().map(|player| match player {
         Player::Mcts(Mcts { evaluator: Some(evaluator), settings }) => {
-            Some(Forest::new(&**evaluator, *settings, Rows::up_to(most_seats)))
+            Some(Forest::new(&**evaluator, *settings, BatchSizes::up_to(most_seats)))
         }
         _ => None,
     });

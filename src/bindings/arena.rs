@@ -12,7 +12,7 @@ use super::players::PyPlayer;
 use super::position::PyPosition;
 use super::values::PyRules;
 use crate::arena::{Deliver, Job};
-use crate::batch::Setup;
+use crate::envs::Setup;
 use crate::rules::{Position, Rules};
 
 #[pyclass(name = "Setup", module = "phutball._native", frozen)]

@@ -11,8 +11,8 @@ use pyo3::types::PyDict;
 use super::arguments::Object;
 use super::gil::without_gil;
 use super::values::PyRules;
+use crate::dataset::{Columns, Entries, Finished, List, Pick, Source, Turns};
 use crate::memory;
-use crate::replay::{Columns, Entries, Finished, List, Pick, Source, Turns};
 
 #[pyclass(name = "Finished", module = "phutball._native", frozen)]
 pub struct PyFinished(pub Arc<Finished>);

@@ -22,7 +22,7 @@ use super::transitions::{
     Ended, Observed, Transition, observed_all, observed_one, transition_all, transition_one,
 };
 use crate::agent::Buffers;
-use crate::batch::{Autoreset, Config, Envs, League, OnIllegal, Opponent, Phase, Plays, Slot};
+use crate::envs::{Autoreset, Config, Envs, League, OnIllegal, Opponent, Phase, Plays, Slot};
 use crate::players::Playout;
 use crate::random::Rng;
 use crate::workers::{Workers, lock};

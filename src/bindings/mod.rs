@@ -6,6 +6,7 @@ mod analysis;
 mod arena;
 mod arguments;
 mod arrays;
+mod batches;
 mod blocks;
 mod callbacks;
 mod columns;
@@ -22,7 +23,6 @@ mod position;
 mod positions;
 mod proofs;
 mod records;
-mod replay;
 mod review;
 mod search;
 mod tactics;
@@ -40,6 +40,8 @@ mod _native {
     use super::arena::{PyJob, PySetup};
     #[pymodule_export]
     use super::arguments::integer;
+    #[pymodule_export]
+    use super::batches::{Examples, PyBatches, random_mask};
     #[pymodule_export]
     use super::callbacks::Batch;
     #[pymodule_export]
@@ -70,8 +72,6 @@ mod _native {
     use super::records::{
         PyRecords, Record, is_position, locate, point_name, read_record, resigned_in, write_record,
     };
-    #[pymodule_export]
-    use super::replay::{Examples, PyRows, random_mask};
     #[pymodule_export]
     use super::review::{JudgedTurn, review_game};
     #[pymodule_export]

@@ -28,9 +28,9 @@ impl PyNetwork {
     #[classattr]
     const BYTES: usize = Network::BYTES;
     #[classattr]
-    const POSITION_FEATURES: usize = learned::POSITION_FEATURES;
+    const POSITION_INPUTS: usize = learned::POSITION_INPUTS;
     #[classattr]
-    const MOVE_FEATURES: usize = learned::MOVE_FEATURES;
+    const MOVE_INPUTS: usize = learned::MOVE_INPUTS;
     #[classattr]
     const PER_MOVE: usize = learned::PER_MOVE;
     #[classattr]
@@ -125,8 +125,8 @@ impl PyLessons {
             Inputs::of(indices.len(), lesson, workers)
         })?;
         Ok(PyInputs {
-            features: arrays::from_vec(py, found.features).unbind(),
-            feature_counts: arrays::from_vec(py, found.feature_counts).unbind(),
+            on: arrays::from_vec(py, found.on).unbind(),
+            on_counts: arrays::from_vec(py, found.on_counts).unbind(),
             move_counts: arrays::from_vec(py, found.move_counts).unbind(),
             moves: arrays::from_vec(py, bytemuck::cast_vec(found.moves)).unbind(),
             labels: arrays::from_vec(py, found.labels).unbind(),
@@ -136,8 +136,8 @@ impl PyLessons {
 
 #[pyclass(name = "Inputs", module = "phutball._native", frozen, get_all)]
 pub struct PyInputs {
-    features: Py<PyArray1<i16>>,
-    feature_counts: Py<PyArray1<i32>>,
+    on: Py<PyArray1<i16>>,
+    on_counts: Py<PyArray1<i32>>,
     move_counts: Py<PyArray1<i32>>,
     moves: Py<PyArray1<i16>>,
     labels: Py<PyArray1<i32>>,

@@ -15,8 +15,7 @@ use super::gil::{threads_for, without_gil};
 use super::indices;
 use super::position::PyPosition;
 use super::values::{PICKLE_VERSION, PyMove, PyRules, check_pickle_version};
-use crate::agent::Features;
-use crate::batch::{self, JumpList, packed};
+use crate::agent::{self, Features, JumpList, packed};
 use crate::memory;
 use crate::rules::{Position, Rules, Side};
 use crate::workers::Workers;
@@ -209,9 +208,9 @@ impl PyPositions {
     fn step(&self, py: Python, actions: &Object, threads: Option<Int>) -> PyResult<Self> {
         let (actions, shape) = arrays::integers("actions", actions)?;
         arrays::require_shape("actions", &shape, &[self.all.len()])?;
-        let threads = threads_for(self.all.len(), batch::STEPS_PER_TASK, threads)?;
+        let threads = threads_for(self.all.len(), agent::STEPS_PER_TASK, threads)?;
         let all =
-            without_gil(py, threads, |workers| batch::step_all(&self.all, &actions, workers))?;
+            without_gil(py, threads, |workers| agent::step_all(&self.all, &actions, workers))?;
         Ok(Self { all, ..*self })
     }
 
@@ -220,7 +219,7 @@ impl PyPositions {
     fn jumps(this: &Bound<Self>, max_jumps: Int, threads: Option<Int>) -> PyResult<PyJumpList> {
         let (py, Self { rules, all }) = (this.py(), this.get());
         let max_jumps = max_jumps.within("max_jumps", 0..=1_000_000)?;
-        let threads = threads_for(all.len(), batch::LISTINGS_PER_TASK, threads)?;
+        let threads = threads_for(all.len(), agent::LISTINGS_PER_TASK, threads)?;
         let list = without_gil(py, threads, |workers| JumpList::of(all, max_jumps, workers))?;
         let owners = arrays::empty(py, &[list.after.len()])?;
         list.write_owners(owners.readwrite().as_slice_mut()?);
@@ -385,7 +384,7 @@ impl PyJumpList {
             let count = self.after.get().all.len();
             memory::require(count * PyMove::BYTES, "so many moves")?;
             let moves = PyList::empty(py);
-            for mv in batch::listed_moves(&self.before.get().all, &self.counts) {
+            for mv in agent::listed_moves(&self.before.get().all, &self.counts) {
                 py.check_signals()?;
                 moves.append(PyMove(mv?))?;
             }

@@ -10,7 +10,7 @@ use pyo3::types::{PyList, PyTuple};
 use super::arrays::empty;
 use super::gil::without_gil;
 use super::values::move_tuple;
-use crate::mcts::{Client, Decision, Mcts, Rows, Summary, Tried};
+use crate::mcts::{BatchSizes, Client, Decision, Mcts, Summary, Tried};
 use crate::memory;
 use crate::random::{self, Rng};
 use crate::rules::Position;
@@ -86,7 +86,9 @@ impl SearchResult {
                 let root = Some((position, random::stream(seed, index as u64).fork()));
                 Row { root, action, policy, value, summary }
             });
-            let rows = |most| if most == count { Rows::one_each(most) } else { Rows::up_to(most) };
+            let rows = |most| {
+                if most == count { BatchSizes::one_each(most) } else { BatchSizes::up_to(most) }
+            };
             without_gil(py, threads, |workers| search.serve(clients, rules, count, rows, workers))?;
         }
         Ok(Self {

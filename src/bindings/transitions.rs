@@ -10,7 +10,7 @@ use pyo3::{IntoPyObjectExt, intern};
 use super::arguments::Object;
 use super::arrays::{from_vec, taken};
 use super::encoded::{Encoded, Layout};
-use crate::batch::{Autoreset, Config, Envs, Report, Slot};
+use crate::envs::{Autoreset, Config, Envs, Report, Slot};
 
 /// The observation and the info, as `reset` returns them.
 pub type Observed<'py> = (Object<'py>, Bound<'py, PyDict>);

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::evaluator::{Answer, Exchange};
 use super::tree::{Progress, Tree};
-use super::{Client, Evaluator, Rows, Settings, spare};
+use super::{BatchSizes, Client, Evaluator, Settings, spare};
 use crate::agent::prefetch;
 use crate::error::Result;
 use crate::rules::Position;
@@ -16,7 +16,7 @@ const ROWS_PER_TASK: usize = 32;
 pub struct Forest<'a, C> {
     exchange: Box<dyn Exchange + 'a>,
     settings: Settings,
-    rows: Rows,
+    rows: BatchSizes,
     plots: Vec<Plot<C>>,
     /// The positions of the batch that has been shown, and whether any tree waits for its answers.
     batch: Arc<Vec<Position>>,
@@ -33,7 +33,7 @@ struct Plot<C> {
 }
 
 impl<'a, C: Client> Forest<'a, C> {
-    pub fn new(evaluator: &'a dyn Evaluator, settings: Settings, rows: Rows) -> Self {
+    pub fn new(evaluator: &'a dyn Evaluator, settings: Settings, rows: BatchSizes) -> Self {
         let (exchange, batch) = (evaluator.open(), Arc::default());
         Self {
             exchange,

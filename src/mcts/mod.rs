@@ -5,13 +5,13 @@
 
 mod decision;
 mod evaluator;
+mod exact;
 mod forest;
 mod halving;
 mod heuristic;
-mod judge;
 mod node;
 mod root;
-mod rows;
+mod sizes;
 mod spare;
 mod summary;
 mod tree;
@@ -21,7 +21,7 @@ use std::sync::Arc;
 pub use decision::Decision;
 pub use evaluator::{Answers, Evaluator, Exchange, Work};
 pub use forest::Forest;
-pub use rows::Rows;
+pub use sizes::BatchSizes;
 pub use summary::{Summary, Tried};
 use tree::Tree;
 
@@ -67,7 +67,7 @@ impl Mcts {
         mut clients: impl ExactSizeIterator<Item = C> + Send,
         rules: Rules,
         seats: usize,
-        rows: impl FnOnce(usize) -> Rows,
+        rows: impl FnOnce(usize) -> BatchSizes,
         workers: &Workers,
     ) -> Result<()> {
         let Some(evaluator) = &self.evaluator else {

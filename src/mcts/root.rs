@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::evaluator::Answer;
-use super::judge;
+use super::exact;
 use super::node::{ROOT, Verdict};
 use super::tree::{Stage, Tree};
 use crate::agent::odds::{self, RULED_OUT};
@@ -35,7 +35,7 @@ impl Tree {
         self.stage = Stage::Halving;
         self.logits.copy_from_slice(legal);
         if self.settings.exact {
-            for point in judge::failed_defences(&self.root, workers)?.iter() {
+            for point in exact::failed_defences(&self.root, workers)?.iter() {
                 self.logits[usize::from(self.root.encode(BoardAction::Place(point)))] = OUT;
             }
         }
@@ -54,7 +54,7 @@ impl Tree {
         for (action, &logit) in (0..).zip(legal).skip(self.root.rules().area()) {
             if logit != OUT
                 && logit - best <= -RULED_OUT
-                && judge::play(&mut { self.root }, action, 0, false, workers)?.verdict
+                && exact::play(&mut { self.root }, action, 0, false, workers)?.verdict
                     == Verdict::Goal
             {
                 return Ok(Some(action));
@@ -109,7 +109,7 @@ impl Tree {
             for (draw, action) in drawn.iter().rev().copied().map(unpack) {
                 let logit = &mut self.logits[usize::from(action)];
                 let (odds, exact) = (odds::byte(best - *logit).max(1), self.settings.exact);
-                let child = judge::play(&mut { self.root }, action, odds, exact, workers)?;
+                let child = exact::play(&mut { self.root }, action, odds, exact, workers)?;
                 if child.verdict < least {
                     *logit = OUT;
                     continue;

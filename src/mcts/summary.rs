@@ -1,7 +1,7 @@
 //! What a search thought, in a few bytes that are spelled out only if someone asks.
 
+use super::exact::{self, ROOT_NODES};
 use super::halving::CONSIDERED;
-use super::judge::{self, ROOT_NODES};
 use super::node::{ROOT, Verdict};
 use super::tree::{Stage, Tree};
 use crate::agent::{Action, BoardAction};
@@ -64,7 +64,7 @@ impl Summary {
             line.play(line.position.decode(action));
         }
         if self.ends_before_win
-            && let Some(win) = judge::winning_jump(&line.position, ROOT_NODES, workers)?
+            && let Some(win) = exact::winning_jump(&line.position, ROOT_NODES, workers)?
         {
             win.iter().for_each(|hop| line.play(BoardAction::Hop(hop.dir)));
             if line.position.is_jumping() {

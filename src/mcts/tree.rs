@@ -5,8 +5,8 @@
 
 use super::Settings;
 use super::evaluator::Answer;
+use super::exact::{self, ROOT_NODES};
 use super::halving::{CONSIDERED, Halving};
-use super::judge::{self, ROOT_NODES};
 use super::node::{Completion, Node, ROOT, UNKNOWN, Verdict};
 use crate::agent::{Action, BoardAction, odds, prefetch};
 use crate::error::Result;
@@ -179,7 +179,7 @@ impl Tree {
 
     fn begin(&mut self, leaf: &mut Position, workers: &Workers) -> Result<Option<usize>> {
         if self.settings.exact
-            && let Some(win) = judge::winning_jump(&self.root, ROOT_NODES, workers)?
+            && let Some(win) = exact::winning_jump(&self.root, ROOT_NODES, workers)?
         {
             self.stage = Stage::Won(self.root.encode(BoardAction::first_of(&win)));
             return Ok(None);
@@ -227,7 +227,7 @@ impl Tree {
                     next
                 }
                 Edge::Untried(action, odds) => {
-                    let child = judge::play(position, action, odds, self.settings.exact, workers)?;
+                    let child = exact::play(position, action, odds, self.settings.exact, workers)?;
                     self.attach(at, child)
                 }
             };

@@ -75,7 +75,7 @@ impl Records {
                 let Err(error) = scanner.finish() else { continue };
                 return self.before_title(&rest[..at], line, error).map(Some);
             }
-            let (record, has_ended) = replayed(scanner.finish_among_others()?)?;
+            let (record, has_ended) = played_out(scanner.finish_among_others()?)?;
             match opening {
                 Opening::Rule => return Ok(Some((record, at))),
                 Opening::AfterEnd if !has_ended => {}
@@ -84,7 +84,7 @@ impl Records {
         }
         record::check_size(rest).map_err(|too_long| unclosed.unwrap_or(too_long))?;
         let last = above.take_best(rest.len()).finish_among_others()?;
-        (!last.is_empty()).then(|| Ok((record::replay(last, None)?, rest.len()))).transpose()
+        (!last.is_empty()).then(|| Ok((record::play_out(last, None)?, rest.len()))).transpose()
     }
 
     /// The `whole` record in `text`, less comments that a blank line parts from its moves. Those
@@ -96,7 +96,7 @@ impl Records {
         let (above, heading) = text.split_at(last.as_ptr().addr() - text.as_ptr().addr());
         Readings::best_of(heading, 1).finish().ok().filter(Sections::is_empty)?;
         let sections = Readings::best_of(above, self.line).finish_among_others().ok()?;
-        let record = record::replay(sections, None).ok()?;
+        let record = record::play_out(sections, None).ok()?;
         (record.moves == whole.moves && record.resigned == whole.resigned)
             .then_some((record, above.len()))
     }
@@ -112,7 +112,7 @@ impl Records {
         else {
             return Err(error);
         };
-        let (record, has_ended) = replayed(sections)?;
+        let (record, has_ended) = played_out(sections)?;
         // In a game that goes on, it may be mistyped moves, which must not be passed over.
         let is_apart = above.lines().next_back().is_some_and(|line| plain(line).trim().is_empty());
         let allowed = if is_apart { Likeness::MentionsMove } else { Likeness::None };
@@ -140,9 +140,9 @@ impl Iterator for Records {
 }
 
 /// The record, and whether a goal, a resignation or a result after its moves shows that it has no more.
-fn replayed(sections: Sections) -> Result<(Record, bool)> {
+fn played_out(sections: Sections) -> Result<(Record, bool)> {
     let is_stated = sections.states_its_end();
-    let record = record::replay(sections, None)?;
+    let record = record::play_out(sections, None)?;
     let is_goal = record.positions.last().is_some_and(|end| end.is_over());
     let has_ended = is_stated || is_goal || record.resigned.is_some();
     Ok((record, has_ended))

@@ -116,10 +116,10 @@ pub(super) fn check_size(text: &str) -> Result<()> {
 /// Reads a record. `rules` apply if it names none, and must agree with it if it does.
 pub fn parse(text: &str, rules: Option<Rules>) -> Result<Record> {
     check_size(text)?;
-    replay(Readings::best_of(text, 1).finish()?, rules)
+    play_out(Readings::best_of(text, 1).finish()?, rules)
 }
 
-pub(super) fn replay(sections: Sections, rules: Option<Rules>) -> Result<Record> {
+pub(super) fn play_out(sections: Sections, rules: Option<Rules>) -> Result<Record> {
     let Sections { tags, tokens, comments, format } = sections;
     let comments = remarks::gather(&comments);
     let find = |name: &str| tags.iter().find(|tag| tag.name.eq_ignore_ascii_case(name));

@@ -3,7 +3,7 @@
 use super::{Log, Playout};
 use crate::agent::Action;
 use crate::error::Result;
-use crate::mcts::{Client, Decision, Mcts, Rows};
+use crate::mcts::{BatchSizes, Client, Decision, Mcts};
 use crate::random::{self, Rng};
 use crate::rules::{Position, Side};
 use crate::workers::Workers;
@@ -21,7 +21,7 @@ pub fn finish_turns(
 ) -> Result<()> {
     let Some(rules) = games.first().map(|game| game.position.rules()) else { return Ok(()) };
     let turns = games.iter_mut().map(|game| Turn { side: game.position.turn(), game });
-    search.serve(turns, rules, seats, Rows::up_to, workers)
+    search.serve(turns, rules, seats, BatchSizes::up_to, workers)
 }
 
 /// The rest of one side's turn.

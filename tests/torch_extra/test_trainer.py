@@ -117,6 +117,6 @@ def test_the_window_keeps_the_latest_positions_of_any_boards(module):
         assert window.add([pb.selfplay(games=40, player="engine:nodes=50", rules=rules)]) > 300
         assert len(window) == len(window._lessons) == 300
     inputs, values = window.draw(2000, np.random.default_rng(0), 2)
-    assert (len(values), len(inputs.features)) == (2000, inputs.feature_counts.sum())
+    assert (len(values), len(inputs.on)) == (2000, inputs.on_counts.sum())
     assert 0.7 < (inputs.labels >= 0).mean() < 1
     assert (inputs.labels < inputs.move_counts).all()

@@ -80,7 +80,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def batches(
-    view: View, first_index: int, rows: _native.Rows, *, in_order: bool
+    view: View, first_index: int, rows: _native.Batches, *, in_order: bool
 ) -> Iterator[TrainingBatch]:
     """Replay the games through `rows`, while other threads decode the next two shards."""
     shards = decoders(view, REPLAYED + SEARCHED, first_index=first_index, in_order=in_order)

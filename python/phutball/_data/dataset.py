@@ -153,7 +153,7 @@ class Dataset(Versioned):
             features: With "jumps", observations also show where jumps lead.
         """
         worker, workers = _checked_part((0, 1) if part is None else part)
-        rows = _native.Rows(self.rules, batch_size, shuffle, mirror, seed, worker, features)
+        rows = _native.Batches(self.rules, batch_size, shuffle, mirror, seed, worker, features)
         share = range(len(self) * worker // workers, len(self) * (worker + 1) // workers)
         return batches(self._view.select(share), share.start, rows, in_order=not shuffle)
 

@@ -1,7 +1,7 @@
 //! Positions as the network sees them, for training it.
 
 use super::candidates::Candidates;
-use super::features::{self, MOST_ON, PER_MOVE};
+use super::inputs::{self, MOST_ON, PER_MOVE};
 use super::sketch::Sketch;
 use super::survey::Survey;
 use crate::error::Result;
@@ -24,14 +24,14 @@ impl Lesson {
     }
 }
 
-/// The features of some lessons, one after another.
+/// The inputs of some lessons, one after another.
 #[derive(Default)]
 pub struct Inputs {
-    pub features: Vec<i16>,
-    /// For each lesson, how many features are its own, and how many moves.
-    pub feature_counts: Vec<i32>,
+    pub on: Vec<i16>,
+    /// For each lesson, how many inputs are its own, and how many moves.
+    pub on_counts: Vec<i32>,
     pub move_counts: Vec<i32>,
-    /// For each move, its features.
+    /// For each move, its inputs.
     pub moves: Vec<[u16; PER_MOVE]>,
     /// For each lesson, which of its moves is the best. If none is, it has no moves.
     pub labels: Vec<i32>,
@@ -54,8 +54,8 @@ impl Inputs {
             parts.iter().map(list).collect::<Vec<_>>().concat()
         }
         Ok(Self {
-            features: joined(&parts, |part| &part.features),
-            feature_counts: joined(&parts, |part| &part.feature_counts),
+            on: joined(&parts, |part| &part.on),
+            on_counts: joined(&parts, |part| &part.on_counts),
             move_counts: joined(&parts, |part| &part.move_counts),
             moves: joined(&parts, |part| &part.moves),
             labels: joined(&parts, |part| &part.labels),
@@ -69,9 +69,9 @@ impl Inputs {
         for Lesson { position, after } in lessons {
             survey.look(&position);
             sketch.draw(&survey);
-            let on = features::of_position(&survey, &sketch, &mut on);
-            self.feature_counts.push(on.len() as i32);
-            self.features.extend(on.iter().map(|&feature| feature as i16));
+            let on = inputs::of_position(&survey, &sketch, &mut on);
+            self.on_counts.push(on.len() as i32);
+            self.on.extend(on.iter().map(|&input| input as i16));
             candidates.list(&survey, &sketch.landings);
             let label = after.and_then(|after| {
                 let change = position.key() ^ after.key();
@@ -83,7 +83,7 @@ impl Inputs {
             let moves = if label.is_some() { &candidates.all[..] } else { &[] };
             self.move_counts.push(moves.len() as i32);
             self.labels.push(label.map_or(-1, |label| label as i32));
-            features::of_moves(&survey, &sketch, moves, &mut self.moves);
+            inputs::of_moves(&survey, &sketch, moves, &mut self.moves);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 mod candidates;
 mod deepen;
-mod features;
 mod file;
+mod inputs;
 mod instinct;
 mod judge;
 pub mod lessons;
@@ -18,6 +18,6 @@ mod table;
 mod verdicts;
 
 pub use deepen::{Analysis, Choice, Engine, MAX_DEPTH, REMEMBERED};
-pub use features::{MOVE_FEATURES, PER_MOVE, POSITION_FEATURES};
 pub use file::Network;
+pub use inputs::{MOVE_INPUTS, PER_MOVE, POSITION_INPUTS};
 pub use network::value;

@@ -1,12 +1,12 @@
-//! The network's weights, and what they make of features.
+//! The network's weights, and what they make of inputs.
 //!
-//! The embeddings of a position's features are summed to a hidden layer. One small layer turns that
+//! The embeddings of a position's inputs are summed to a hidden layer. One small layer turns that
 //! into a score. Another turns it into a query, whose product with the summed embeddings of a
-//! move's features is that move's logit.
+//! move's inputs is that move's logit.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::features::{MOVE_FEATURES, POSITION_FEATURES};
+use super::inputs::{MOVE_INPUTS, POSITION_INPUTS};
 use crate::agent::layers::{ACTIVATION_BITS, HIDDEN, Head, Layer, WEIGHT_BITS, dot};
 use crate::engine::Score;
 use crate::math::tanh;
@@ -23,12 +23,12 @@ pub const PARTS_OF_A_BIT: i32 = 16;
 #[repr(C, align(64))]
 pub struct Weights {
     /// On the scale of the activations.
-    pub positions: [[u8; HIDDEN]; POSITION_FEATURES],
+    pub positions: [[u8; HIDDEN]; POSITION_INPUTS],
     pub value: Layer,
     /// It has no bias: any unit that is always on serves as one.
     pub output: Head,
     pub policy: Layer,
-    pub moves: [Head; MOVE_FEATURES],
+    pub moves: [Head; MOVE_INPUTS],
 }
 
 impl Weights {

@@ -1,7 +1,7 @@
 //! The network at work on one position after another.
 
 use super::candidates::{Candidate, Candidates};
-use super::features::{self, MOST_ON, PER_MOVE};
+use super::inputs::{self, MOST_ON, PER_MOVE};
 use super::network::{self, PARTS_OF_A_BIT, Weights};
 use super::sketch::Sketch;
 use super::survey::Survey;
@@ -58,7 +58,7 @@ impl Reader {
             #[inline(always)]
             || {
                 self.sketch.draw(survey);
-                let on = features::of_position(survey, &self.sketch, &mut self.on);
+                let on = inputs::of_position(survey, &self.sketch, &mut self.on);
                 kernel.embed(&weights.positions, on, &mut self.hidden);
             },
         );
@@ -86,7 +86,7 @@ impl Reader {
             || {
                 self.candidates.list(survey, &self.sketch.landings);
                 self.moves.clear();
-                features::of_moves(survey, &self.sketch, &self.candidates.all, &mut self.moves);
+                inputs::of_moves(survey, &self.sketch, &self.candidates.all, &mut self.moves);
                 let query = kernel.apply(&weights.policy, &self.hidden);
                 kernel.products(&weights.moves, &self.moves, &query, &mut self.logits);
                 self.logits.iter_mut().for_each(|logit| *logit = network::logit(*logit));

@@ -1,4 +1,4 @@
-//! A surveyed position, laid out so that its features are quick to read.
+//! A surveyed position, laid out so that its inputs are quick to read.
 //!
 //! There are three anchors: the ball, and the tips, which are where each side's farthest jump ends.
 //! Pieces and moves are placed by their offsets from those, so one network serves every board.

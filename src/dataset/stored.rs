@@ -125,7 +125,7 @@ impl<'a> Stored<'a> {
 
     /// Shows each action to `visit`, and checks the stored result.
     #[inline]
-    pub fn replay(&self, visit: impl FnMut(Step) -> Result<()>) -> Result<()> {
+    pub fn verify(&self, visit: impl FnMut(Step) -> Result<()>) -> Result<()> {
         let (winner, turns) = self.play(visit)?;
         if winner != self.winner {
             refuse!(Invalid, "its actions do not lead to the stored winner");

@@ -1,4 +1,4 @@
-//! The opponents of a batch of environments.
+//! The opponents of a vector of environments.
 
 use std::collections::BTreeMap;
 

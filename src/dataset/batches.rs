@@ -45,7 +45,7 @@ struct Row {
 }
 
 /// Yields each action of each game once.
-pub struct Rows {
+pub struct Batches {
     rules: Rules,
     shuffle: bool,
     mirror: bool,
@@ -61,7 +61,7 @@ pub struct Rows {
     seen: [Vec<Action>; 2],
 }
 
-impl Rows {
+impl Batches {
     /// With `mirror`, each row has its left and right exchanged with probability one half.
     pub fn new(rules: Rules, shuffle: bool, mirror: bool, rng: Rng) -> Self {
         let all = 0..=rules.stop_action();
@@ -203,7 +203,7 @@ impl Rows {
 /// Adds a row for each action of one game.
 fn add_rows(game: &Stored, pick: Pick, mut policy: Span, pool: &mut Vec<Row>) -> Result<()> {
     let winner = game.winner;
-    game.replay(|Step { index, turns, before, .. }| {
+    game.verify(|Step { index, turns, before, .. }| {
         policy = policy.next(game.policy_size(index));
         pool.push(Row {
             position: *before,

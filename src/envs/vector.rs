@@ -1,4 +1,4 @@
-//! A batch of environments.
+//! A vector of environments.
 
 use super::{Autoreset, Config, OnIllegal, Phase, Report, Slot};
 use crate::agent::{Action, ActionTable, Buffers};

@@ -1,7 +1,7 @@
 //! How many rows the evaluator is shown.
 
 /// Batches have one of a few sizes, so that a compiled network is not compiled again and again.
-pub struct Rows {
+pub struct BatchSizes {
     most: usize,
     keeps_order: bool,
     /// In the batches of the largest size so far: the rows that trees asked for, and the others.
@@ -9,7 +9,7 @@ pub struct Rows {
     padded: usize,
 }
 
-impl Rows {
+impl BatchSizes {
     /// Every batch has a row for each of `trees`, in their order.
     pub fn one_each(trees: usize) -> Self {
         Self { keeps_order: true, ..Self::up_to(trees) }

@@ -12,8 +12,8 @@ use super::gil::without_gil;
 use super::positions::PyPositions;
 use super::values::PyRules;
 use crate::agent::Features;
+use crate::dataset::{Batches, Source};
 use crate::random;
-use crate::replay::{Rows, Source};
 
 /// The arrays of one batch.
 #[pyclass(module = "phutball._native", frozen, get_all)]
@@ -30,15 +30,15 @@ pub struct Examples {
     positions: Py<PyPositions>,
 }
 
-#[pyclass(name = "Rows", module = "phutball._native")]
-pub struct PyRows {
-    rows: Rows,
+#[pyclass(name = "Batches", module = "phutball._native")]
+pub struct PyBatches {
+    batches: Batches,
     batch_size: usize,
     features: Features,
 }
 
 #[pymethods]
-impl PyRows {
+impl PyBatches {
     #[new]
     fn new(
         rules: &PyRules,
@@ -50,7 +50,7 @@ impl PyRows {
         features: Option<&Object>,
     ) -> PyResult<Self> {
         Ok(Self {
-            rows: Rows::new(
+            batches: Batches::new(
                 rules.0,
                 shuffle.named("shuffle")?,
                 mirror.named("mirror")?,
@@ -62,14 +62,14 @@ impl PyRows {
     }
 
     fn order(&mut self, count: usize) -> Vec<u32> {
-        self.rows.order(count).into_iter().rev().collect()
+        self.batches.order(count).into_iter().rev().collect()
     }
 
     fn take(&mut self, py: Python, supply: Py<PyAny>) -> PyResult<Option<Examples>> {
         let mut supply = || Ok(Python::attach(|py| source(&supply.bind(py).call0()?))?);
         let batch =
-            without_gil(py, 1, |workers| self.rows.take(self.batch_size, &mut supply, workers))?;
-        let (rules, count) = (self.rows.rules(), batch.positions.len());
+            without_gil(py, 1, |workers| self.batches.take(self.batch_size, &mut supply, workers))?;
+        let (rules, count) = (self.batches.rules(), batch.positions.len());
         if count == 0 {
             return Ok(None);
         }
@@ -79,7 +79,7 @@ impl PyRows {
             let mut dense = policy.readwrite();
             let dense = dense.as_slice_mut()?;
             without_gil(py, 1, |workers| {
-                self.rows.write_policies(&batch, dense);
+                self.batches.write_policies(&batch, dense);
                 buffers.fill_in_parallel(&batch.positions, workers)
             })
         })?;

@@ -1,4 +1,4 @@
-//! What the network is told of a position and of a move: which of many features are on.
+//! What the network is told of a position and of a move: which of many inputs are on.
 //!
 //! **This is part of the network format**, as are the sketch and the survey's choice of paths.
 //! Stored networks rely on the meaning of every number.
@@ -8,7 +8,7 @@ use super::sketch::{BEHIND, CELLS, COLS, KINDS, ROWS, Sketch};
 use super::survey::{MOVER, OPPONENT, Survey};
 use crate::rules::{Direction, Point};
 
-/// Declares where each group of features begins, from the sizes of the groups.
+/// Declares where each group of inputs begins, from the sizes of the groups.
 macro_rules! groups {
     ($total:ident = $at:expr;) => { pub const $total: usize = $at; };
     ($total:ident = $at:expr; $(#[$doc:meta])* $name:ident: $size:expr, $($rest:tt)*) => {
@@ -18,7 +18,7 @@ macro_rules! groups {
 }
 
 groups! {
-    POSITION_FEATURES = 0;
+    POSITION_INPUTS = 0;
     /// Must-continue, a walk cut short, and the number of paths. One is always on, as a bias.
     GENERAL: 2 * 2 * 8,
     /// For each anchor, kind of piece and cell.
@@ -37,7 +37,7 @@ groups! {
 const REACHES: usize = 1 + 20 * 9;
 
 groups! {
-    MOVE_FEATURES = 0;
+    MOVE_INPUTS = 0;
     /// For placements and for jumps, each anchor and cell.
     OFFSET: 2 * 3 * CELLS,
     /// The men around a placement, and whether it is on a landing. The landings around it.
@@ -55,7 +55,7 @@ groups! {
     END_ROW: 26,
 }
 
-/// How many features of a move are on.
+/// How many inputs of a move are on.
 pub const PER_MOVE: usize = 7;
 /// More than a position can have on.
 pub const MOST_ON: usize = 512;
@@ -71,13 +71,13 @@ fn combined<const N: usize>(digits: [(usize, usize); N]) -> usize {
     digits.iter().fold(0, |number, &(digit, base)| number * base + digit.min(base - 1))
 }
 
-/// Lists the features of a position in `on`.
+/// Lists the inputs of a position in `on`.
 #[inline(always)]
 pub fn of_position<'a>(survey: &Survey, sketch: &Sketch, on: &'a mut [u16; MOST_ON]) -> &'a [u16] {
     let (rules, ball, paths) = (survey.position().rules(), sketch.anchors[0], survey.paths());
     let mut count = 0;
-    let mut add = |feature: usize| {
-        on[count % MOST_ON] = feature as u16;
+    let mut add = |input: usize| {
+        on[count % MOST_ON] = input as u16;
         count += 1;
     };
     let (option, is_complete) = (rules.must_continue().into(), survey.is_complete().into());
@@ -119,18 +119,18 @@ pub fn of_position<'a>(survey: &Survey, sketch: &Sketch, on: &'a mut [u16; MOST_
     &on[..count]
 }
 
-/// Appends the features of some moves.
+/// Appends the inputs of some moves.
 #[inline(always)]
 pub fn of_moves(
     survey: &Survey,
     sketch: &Sketch,
     moves: &[Candidate],
-    features: &mut Vec<[u16; PER_MOVE]>,
+    inputs: &mut Vec<[u16; PER_MOVE]>,
 ) {
-    let (offsets, first) = (Offsets::new(sketch), features.len());
+    let (offsets, first) = (Offsets::new(sketch), inputs.len());
     let is_threatened = usize::from(survey.threat().is_some());
-    features.resize(first + moves.len(), [0; PER_MOVE]);
-    for (features, candidate) in features[first..].iter_mut().zip(moves) {
+    inputs.resize(first + moves.len(), [0; PER_MOVE]);
+    for (inputs, candidate) in inputs[first..].iter_mut().zip(moves) {
         let (cells, own) = match candidate.point() {
             Ok(point) => (offsets.of(point, 0), of_placement(sketch, point, is_threatened)),
             Err(path) => (
@@ -138,9 +138,9 @@ pub fn of_moves(
                 of_jump(survey, sketch, path, is_threatened),
             ),
         };
-        features[..3].copy_from_slice(&cells);
-        for (feature, own) in features[3..].iter_mut().zip(own) {
-            *feature = own as u16;
+        inputs[..3].copy_from_slice(&cells);
+        for (input, own) in inputs[3..].iter_mut().zip(own) {
+            *input = own as u16;
         }
     }
 }
@@ -221,10 +221,10 @@ impl Offsets {
 
     #[inline(always)]
     fn of(&self, point: Point, is_jump: usize) -> [u16; 3] {
-        let feature = |anchor: usize| {
+        let input = |anchor: usize| {
             let first = (OFFSET + (is_jump * 3 + anchor) * CELLS) as u16;
             first + self.rows[anchor][point.row()] + self.cols[anchor][point.index() % 32]
         };
-        [feature(0), feature(1), feature(2)]
+        [input(0), input(1), input(2)]
     }
 }

@@ -38,7 +38,7 @@ impl Turns {
 
     fn add(&mut self, game: &Stored, game_index: i64) -> Result<()> {
         let mut first_index = 0;
-        game.replay(|Step { index, turns, before, decoded, after }| {
+        game.verify(|Step { index, turns, before, decoded, after }| {
             let (is_first, text) = (index == first_index, &mut self.r#move.values);
             match decoded {
                 BoardAction::Place(point) => point.write(text),
