@@ -4,7 +4,8 @@ use std::fmt::Debug;
 use std::hint::black_box;
 use std::time::Instant;
 
-use phutball::agent::{Buffers, Features, Kernel, odds};
+use phutball::agent::{Buffers, Features};
+use phutball::kernels::{Kernel, odds};
 use phutball::random::{self, Rng};
 use phutball::rules::{Jumps, Position, Rules, Side};
 
@@ -121,7 +122,7 @@ fn odds_kernels(rng: &mut Rng) {
     let mask: Vec<u8> = (0..ACTIONS).map(|_| (rng.f32() < 0.9).into()).collect();
     let run = |kernel, row: &mut [u8; odds::row_len(ACTIONS)]| {
         for logits in logits.chunks(ACTIONS).cycle().take(100_000) {
-            assert!(odds::fill(kernel, row, black_box(&mask), logits));
+            assert!(kernel.fill_odds(row, black_box(&mask), logits));
         }
     };
     let [fastest, portable] = race([0; odds::row_len(ACTIONS)], run);

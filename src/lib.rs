@@ -13,6 +13,8 @@ pub mod rules;
 
 pub mod notation;
 
+pub mod kernels;
+
 pub mod agent;
 
 pub mod tactics;

@@ -1,6 +1,7 @@
 //! The vector kernel, its portable twin and the plain definition must agree on every board.
 
-use phutball::agent::{Action, Buffers, Features, Kernel, odds};
+use phutball::agent::{Action, Buffers, Features};
+use phutball::kernels::{Kernel, odds};
 use phutball::random;
 use phutball::rules::{Position, Rules};
 
@@ -109,13 +110,13 @@ fn both_kernels_make_the_same_odds_and_they_are_close_to_the_logits() {
         let mut logits: Vec<f32> = (0..actions).map(&mut draw).collect();
         let fill = |kernel, logits: &[f32]| {
             let mut row = vec![0xAA; odds::row_len(actions)];
-            odds::fill(kernel, &mut row, &mask, logits).then_some(row)
+            kernel.fill_odds(&mut row, &mask, logits).then_some(row)
         };
         let mut row = fill(Kernel::Portable, &logits).unwrap();
         assert_eq!(fill(Kernel::Fastest, &logits).unwrap(), row, "{logits:?}");
         if case == 0 {
             let exact = logits.iter().zip(&mask).map(|(x, &legal)| x.exp() * f32::from(legal));
-            let (sum, total) = (exact.clone().sum::<f32>(), odds::total_weight(&row));
+            let (sum, total) = (exact.clone().sum::<f32>(), Kernel::Fastest.total_weight(&row));
             for (exact, &byte) in exact.zip(&row) {
                 assert!((odds::weight(byte) / total - exact / sum).abs() <= 0.15 * exact / sum);
             }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use phutball::agent::Kernel;
-use phutball::agent::layers::{HEAD, HIDDEN, Head, Layer};
 use phutball::engine::Limits;
 use phutball::engine::learned::{Engine, Network};
+use phutball::kernels::Kernel;
+use phutball::kernels::layers::{HEAD, HIDDEN, Head, Layer};
 use phutball::random::{self, Rng};
 use phutball::rules::{Position, Rules, Side};
 use phutball::workers::Workers;

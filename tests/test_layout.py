@@ -10,6 +10,7 @@ from helpers import HERE
 RUST = [
     "rules",
     "notation",
+    "kernels",
     "agent",
     "tactics",
     "engine",

@@ -1,8 +1,9 @@
 //! Observations and masks, expanded from bitboards.
 
-use super::Kernel;
 use super::jump_planes::{self, JumpPlanes};
 use crate::error::Result;
+use crate::kernels::Kernel;
+use crate::kernels::spread::{BYTES, LANE, Writer};
 use crate::rules::{Point, Position, Rules, Side};
 use crate::workers::Workers;
 
@@ -40,31 +41,12 @@ impl Rules {
         self.observation_shape(features)[0] * self.area()
     }
 
-    #[inline(always)]
-    pub(super) fn has_standard_size(self) -> bool {
-        (self.rows(), self.cols()) == (Self::STANDARD.rows(), Self::STANDARD.cols())
-    }
-
     /// Where `point` lies in a plane of `side`'s frame. Behind a goal line, it is on that line.
     #[inline(always)]
     pub(super) fn cell(self, point: Point, side: Side) -> usize {
         self.placement(self.progress(point, side).clamp(1, self.rows()), point.col())
     }
 }
-
-/// The most bytes in one store. Stores overlap, each overwriting the overshoot of the one before.
-pub(super) const LANE: usize = 32;
-
-/// Byte `i` of entry `bits` is bit `i`.
-static BYTES: [[u8; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut i = 0;
-    while i < 256 * 8 {
-        table[i / 8][i % 8] = ((i / 8) >> (i % 8) & 1) as u8;
-        i += 1;
-    }
-    table
-};
 
 /// Room for the observations `(N, planes, rows, cols)` and masks `(N, actions)` of N positions.
 /// Every byte is written, so the memory need not be cleared first. Leave one of the two empty if
@@ -101,11 +83,7 @@ impl<'a> Buffers<'a> {
         kernel: Kernel,
         positions: impl Iterator<Item = &'p Position> + Clone,
     ) {
-        match kernel {
-            #[cfg(target_arch = "x86_64")]
-            Kernel::Fastest => super::avx2::fill(self, positions.clone()),
-            _ => self.expand(positions.clone(), spread),
-        }
+        kernel.spread(self.rules, (&mut *self, positions.clone()));
         if self.features == Features::Jumps {
             let (mut planes, usual) = (JumpPlanes::default(), PLANES * self.rules.area());
             let observations = self.observations.chunks_mut(self.observation_len());
@@ -166,9 +144,9 @@ impl<'a> Buffers<'a> {
         self.rules.observation_len(self.features)
     }
 
-    /// Writes the usual planes and the masks, with a kernel's own version of [`spread`].
+    /// Writes the usual planes and the masks, with a kernel's way to `spread` the men.
     #[inline(always)]
-    pub(super) fn expand<'p>(
+    fn expand<'p>(
         &mut self,
         positions: impl Iterator<Item = &'p Position>,
         spread: impl Fn(Rules, &Position, &mut [u8], &mut [u8]),
@@ -208,6 +186,13 @@ impl<'a> Buffers<'a> {
     }
 }
 
+impl<'p, P: Iterator<Item = &'p Position>> Writer for (&mut Buffers<'_>, P) {
+    #[inline(always)]
+    fn write(self, spread: impl Fn(Rules, &Position, &mut [u8], &mut [u8])) {
+        self.0.expand(self.1, spread);
+    }
+}
+
 /// Where to write an array, and the step from one position to the next. If it is not wanted, they
 /// all go to one spare place, which stays in the cache.
 #[inline(always)]
@@ -217,23 +202,6 @@ fn or_spare<'a>(
     spare: &'a mut Option<Spare>,
 ) -> (&'a mut [u8], usize) {
     if array.is_empty() { (spare.insert(SPARE), 0) } else { (array, step) }
-}
-
-/// Writes a byte for each point: in `men` whether it has one, and in `placements` the opposite,
-/// or 0 if the mover may not place. Either may overshoot by up to [`LANE`] bytes, `men` with zeros.
-#[inline(always)]
-pub(super) fn spread(size: Rules, position: &Position, men: &mut [u8], placements: &mut [u8]) {
-    let open = u64::from_ne_bytes([position.may_place().into(); 8]);
-    for row in 0..size.rows() {
-        let bits = position.men().row(size.row_seen_by(row + 1, position.turn()));
-        for eighth in 0..size.cols().div_ceil(8) {
-            let (at, bytes) =
-                (row * size.cols() + 8 * eighth, BYTES[(bits >> (8 * eighth)) as u8 as usize]);
-            men[at..at + 8].copy_from_slice(&bytes);
-            placements[at..at + 8]
-                .copy_from_slice(&(!u64::from_ne_bytes(bytes) & open).to_ne_bytes());
-        }
-    }
 }
 
 /// Writes one position, and up to [`LANE`] bytes of rubbish after each of its two arrays.

@@ -5,21 +5,12 @@
 
 mod action;
 mod afterstates;
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-mod avx2;
-#[cfg(target_arch = "x86_64")]
-mod avx2_layers;
 mod encode;
 mod jump_planes;
-mod kernel;
-pub mod layers;
-pub mod odds;
 pub mod packed;
 mod positions;
 
 pub use action::{Action, ActionTable, BoardAction};
 pub use afterstates::Afterstates;
 pub use encode::{Buffers, Features};
-pub use kernel::{Kernel, prefetch};
 pub use positions::{JumpList, LISTINGS_PER_TASK, STEPS_PER_TASK, listed_moves, step_all};

@@ -15,9 +15,9 @@ use super::gil::{thread_count, without_gil};
 use super::position::PyPosition;
 use super::positions::PyPositions;
 use super::values::PyMove;
-use crate::agent::layers;
 use crate::engine::learned::lessons::{Inputs, Lesson};
 use crate::engine::learned::{self, Network};
+use crate::kernels::layers;
 use crate::memory;
 
 #[pyclass(name = "Network", module = "phutball._native", frozen)]

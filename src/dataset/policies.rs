@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::Source;
-use crate::agent::{Action, prefetch};
+use crate::agent::Action;
+use crate::kernels::prefetch;
 
 /// Where one policy is.
 #[derive(Clone, Copy)]

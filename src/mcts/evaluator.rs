@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::agent::{Buffers, Kernel, odds};
+use crate::agent::Buffers;
 use crate::error::{Result, refuse};
+use crate::kernels::Kernel;
 use crate::rules::{Position, Rules};
 
 /// Judges many positions at once.
@@ -64,7 +65,7 @@ impl Answer<'_> {
     /// Checks the logits, and writes them as [`odds`].
     #[inline]
     pub fn write_odds(&self, odds: &mut [u8]) -> Result<()> {
-        if !odds::fill(Kernel::Fastest, odds, self.mask, self.logits)
+        if !Kernel::Fastest.fill_odds(odds, self.mask, self.logits)
             && let Some(logit) = self.logits.iter().find(|x| x.is_nan() || **x == f32::INFINITY)
         {
             refuse!(

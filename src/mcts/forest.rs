@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::evaluator::{Answer, Exchange};
 use super::tree::{Progress, Tree};
 use super::{BatchSizes, Client, Evaluator, Settings, spare};
-use crate::agent::prefetch;
 use crate::error::Result;
+use crate::kernels::prefetch;
 use crate::rules::Position;
 use crate::workers::Workers;
 

@@ -1,6 +1,7 @@
 //! One position of a tree, and how its values sharpen its policy.
 
-use crate::agent::{Action, odds};
+use crate::agent::Action;
+use crate::kernels::odds;
 use crate::math::{higher, lower};
 
 /// The root's index. It is nobody's child, so it also marks the end of a list of children.

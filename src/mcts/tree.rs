@@ -8,8 +8,9 @@ use super::evaluator::Answer;
 use super::exact::{self, ROOT_NODES};
 use super::halving::{CONSIDERED, Halving};
 use super::node::{Completion, Node, ROOT, UNKNOWN, Verdict};
-use crate::agent::{Action, BoardAction, odds, prefetch};
+use crate::agent::{Action, BoardAction};
 use crate::error::Result;
+use crate::kernels::{Kernel, odds, prefetch};
 use crate::math::exp;
 use crate::memory;
 use crate::random::Rng;
@@ -281,7 +282,8 @@ impl Tree {
             if node.child as usize == ROOT {
                 return Edge::Untried(node.untried, node.untried_odds);
             }
-            node.untried_weight = odds::weight(node.untried_odds) + odds::total_weight(row);
+            node.untried_weight =
+                odds::weight(node.untried_odds) + Kernel::Fastest.total_weight(row);
         }
         let (node, nodes) = (&self.nodes[at], &self.nodes[..]);
         let completion = Completion::of(node, nodes);

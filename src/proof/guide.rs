@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use crate::agent::Kernel;
 use crate::budget::Budget;
 use crate::engine::learned::{Choice, Engine, Network};
 use crate::engine::{Limits, Score};
 use crate::error::Result;
+use crate::kernels::Kernel;
 use crate::random;
 use crate::rules::{Key, Move, Position};
 use crate::workers::lock;

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Forced;
-use crate::agent::Kernel;
 use crate::budget::{Budget, unless_spent};
 use crate::engine::learned::{Engine, Network};
 use crate::engine::{Limits, Score};
 use crate::error::{Result, refuse};
+use crate::kernels::Kernel;
 use crate::random::{self, Rng};
 use crate::rules::{Move, Point, Position, Rules, Side};
 use crate::workers::Workers;

@@ -72,6 +72,11 @@ impl Rules {
         let last = Point::new(self.rows(), self.cols() - 1);
         format!("off the {}x{} board, which runs from a1 to {last}", self.rows, self.cols)
     }
+
+    #[inline(always)]
+    pub fn has_standard_size(self) -> bool {
+        (self.rows(), self.cols()) == (Self::STANDARD.rows(), Self::STANDARD.cols())
+    }
 }
 
 impl fmt::Display for Rules {

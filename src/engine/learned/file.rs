@@ -4,8 +4,8 @@
 use bytemuck::{Pod, bytes_of, bytes_of_mut, cast_slice_mut};
 
 use super::network::{MOVE_BITS, Weights};
-use crate::agent::layers::{ACTIVATION_BITS, Layer, WEIGHT_BITS, ZERO};
 use crate::error::{Result, refuse};
+use crate::kernels::layers::{ACTIVATION_BITS, Layer, WEIGHT_BITS, ZERO};
 use crate::random::mix;
 
 const SIGNATURE: &[u8; 12] = b"phutball net";

@@ -4,8 +4,8 @@ use super::candidates::Candidate;
 use super::file::Network;
 use super::reader::{Ranked, Reader};
 use super::survey::Survey;
-use crate::agent::Kernel;
 use crate::engine::Score;
+use crate::kernels::Kernel;
 use crate::random::Rng;
 use crate::rules::{Move, Position};
 

@@ -8,8 +8,8 @@ use super::network::Weights;
 use super::notes::{KEPT, Note, Notes};
 use super::reader::{self, Ranked, Reader};
 use super::survey::Survey;
-use crate::agent::Kernel;
 use crate::engine::Score;
+use crate::kernels::Kernel;
 use crate::random::mix;
 use crate::rules::{Key, Move, Position};
 

@@ -7,8 +7,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::inputs::{MOVE_INPUTS, POSITION_INPUTS};
-use crate::agent::layers::{ACTIVATION_BITS, HIDDEN, Head, Layer, WEIGHT_BITS, dot};
 use crate::engine::Score;
+use crate::kernels::layers::{ACTIVATION_BITS, HIDDEN, Head, Layer, WEIGHT_BITS, dot};
 use crate::math::tanh;
 
 /// The integer that stands for 1 in the embeddings of moves, as a power of two.

@@ -66,7 +66,7 @@ impl Notes {
     /// Has the cache fetch a position's slot.
     #[inline]
     pub fn expect(&self, key: u64) {
-        crate::agent::prefetch(std::slice::from_ref(self.slot(key)));
+        crate::kernels::prefetch(std::slice::from_ref(self.slot(key)));
     }
 }
 

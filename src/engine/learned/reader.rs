@@ -5,9 +5,9 @@ use super::inputs::{self, MOST_ON, PER_MOVE};
 use super::network::{self, PARTS_OF_A_BIT, Weights};
 use super::sketch::Sketch;
 use super::survey::Survey;
-use crate::agent::Kernel;
-use crate::agent::layers::{HIDDEN, Hidden};
 use crate::engine::Score;
+use crate::kernels::Kernel;
+use crate::kernels::layers::{HIDDEN, Hidden};
 
 /// A move, and how surprising it would be: minus the logarithm of its probability, in parts of a
 /// bit. The likelier of two is the lesser.

@@ -99,7 +99,7 @@ impl Table {
     /// Has the cache fetch a position's slot.
     #[inline]
     pub fn expect(&self, key: Key) {
-        crate::agent::prefetch(std::slice::from_ref(self.slot(key)));
+        crate::kernels::prefetch(std::slice::from_ref(self.slot(key)));
     }
 
     /// Prepares for threads to say what they are searching.

@@ -1,10 +1,12 @@
-//! The [layers](super::layers) in AVX2. This is safe code, which `avx2.rs` calls once it may.
+//! [The layers](crate::kernels::layers), sixteen numbers at a time.
 
 use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::layers::{ACTIVATION_BITS, HIDDEN, Head, Hidden, Layer, WEIGHT_BITS, ZERO};
+use crate::kernels::layers::{
+    ACTIVATION_BITS, HEAD, HIDDEN, Head, Hidden, Layer, WEIGHT_BITS, ZERO,
+};
 
 #[inline]
 #[target_feature(enable = "avx2")]
@@ -32,7 +34,7 @@ fn totals(vectors: [__m256i; 4]) -> __m128i {
 /// Pairs of bytes are summed as they lie, and their high bytes once more apart, from which the sums
 /// of the low bytes follow. That takes fewer instructions than widening each byte.
 #[target_feature(enable = "avx2")]
-pub(super) fn embed(table: &[[u8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) {
+pub fn embed(table: &[[u8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) {
     let mut sums = [[_mm256_setzero_si256(); 2]; HIDDEN / 32];
     for &row in rows {
         for ([pairs, high], &bytes) in
@@ -56,7 +58,8 @@ pub(super) fn embed(table: &[[u8; HIDDEN]], rows: &[u16], hidden: &mut Hidden) {
 }
 
 #[target_feature(enable = "avx2")]
-pub(super) fn apply(layer: &Layer, hidden: &Hidden, head: &mut Head) {
+pub fn apply(layer: &Layer, hidden: &Hidden) -> Head {
+    let mut head = [0; HEAD];
     let inputs: [__m256i; HIDDEN / 16] = cast(*hidden);
     let fours = layer.weights.as_chunks::<4>().0.iter().zip(layer.biases.as_chunks::<4>().0);
     for (outputs, (rows, &biases)) in head.as_chunks_mut::<4>().0.iter_mut().zip(fours) {
@@ -71,10 +74,11 @@ pub(super) fn apply(layer: &Layer, hidden: &Hidden, head: &mut Head) {
         let narrow = clipped(_mm256_castsi128_si256(_mm_packs_epi32(scaled, scaled)));
         *outputs = cast(_mm_cvtsi128_si64(_mm256_castsi256_si128(narrow)));
     }
+    head
 }
 
 #[target_feature(enable = "avx2")]
-pub(super) fn products<const N: usize>(
+pub fn products<const N: usize>(
     table: &[Head],
     sets: &[[u16; N]],
     query: &Head,

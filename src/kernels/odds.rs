@@ -4,8 +4,7 @@
 //! are close to its logarithm, so a logit becomes one by a multiplication. The odds are right to
 //! about a tenth, down to 22 logits below the best. 0 stands for an action that is not to be played.
 
-use super::encode::LANE;
-use super::{Action, Kernel};
+use super::spread::LANE;
 
 /// A logit this far below the best rules its action out, as `-inf` does. Masks often use -1e9.
 pub const RULED_OUT: f32 = 1000.0;
@@ -37,19 +36,7 @@ pub fn weight(byte: u8) -> f32 {
     f32::from_bits((u32::from(byte) + (96 << 3)) << 20 & u32::from(byte != 0).wrapping_neg())
 }
 
-/// Writes the odds of the actions that `mask` allows, which are equal if all their logits are
-/// `-inf`. Returns false, having written rubbish, if any logit is NaN or `inf`.
-#[inline]
-pub fn fill(kernel: Kernel, row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool {
-    *row.last_chunk_mut().expect("a row is whole lanes") = [0; LANE];
-    match kernel {
-        #[cfg(target_arch = "x86_64")]
-        Kernel::Fastest => super::avx2::fill_odds(row, mask, logits),
-        _ => fill_plainly(row, mask, logits),
-    }
-}
-
-pub(super) fn fill_plainly(row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool {
+pub(super) fn fill(row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool {
     let finite = |logit: f32| if logit > f32::MIN { logit } else { f32::MIN };
     // An illegal action's logit becomes NaN, which is never the higher.
     let higher = |best: f32, (logit, &legal): (&f32, &u8)| {
@@ -72,27 +59,21 @@ pub(super) fn fill_plainly(row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool 
 /// Takes out the likeliest action, with its byte, which is 0 if there is none. Of equals the last
 /// comes first, so that a flat policy tries hops before placements.
 #[inline]
-pub fn take_likeliest(row: &mut [u8]) -> (Action, u8) {
+pub fn take_likeliest(row: &mut [u8]) -> (u16, u8) {
     let best = row.iter().fold(0, |best, &byte| byte.max(best));
     let action = memchr::memrchr(best, row).expect("a row is never empty");
     row[action] = 0;
-    (action as Action, best)
+    (action as u16, best)
 }
 
-/// The sum of the weights.
-#[inline]
-pub fn total_weight(row: &[u8]) -> f32 {
-    Kernel::Fastest.run(
-        #[inline(always)]
-        || {
-            let mut sums = [0.0; LANE];
-            for lane in row.as_chunks::<LANE>().0 {
-                sums.iter_mut().zip(lane).for_each(|(sum, &byte)| *sum += weight(byte));
-            }
-            for half in [16, 8, 4, 2, 1] {
-                (0..half).for_each(|at| sums[at] += sums[at + half]);
-            }
-            sums[0]
-        },
-    )
+#[inline(always)]
+pub(super) fn total_weight(row: &[u8]) -> f32 {
+    let mut sums = [0.0; LANE];
+    for lane in row.as_chunks::<LANE>().0 {
+        sums.iter_mut().zip(lane).for_each(|(sum, &byte)| *sum += weight(byte));
+    }
+    for half in [16, 8, 4, 2, 1] {
+        (0..half).for_each(|at| sums[at] += sums[at + half]);
+    }
+    sums[0]
 }

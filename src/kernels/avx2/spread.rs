@@ -1,0 +1,79 @@
+//! [Men as bytes](crate::kernels::spread), up to four rows at a time.
+
+use std::arch::x86_64::*;
+use std::hint::select_unpredictable;
+
+use bytemuck::{bytes_of, cast};
+
+use crate::kernels::spread::{LANE, Writer};
+use crate::rules::{Rules, Side};
+
+/// How many rows one store covers: they are loaded four at a time.
+const fn rows_per_lane(size: Rules) -> usize {
+    let fit = if size.cols() <= 8 { 4 } else { LANE / size.cols() };
+    if fit < size.rows() { fit } else { size.rows() }
+}
+
+/// By columns, rows in a store and side, for each byte of the store: which byte of the loaded rows holds
+/// its point, and which bit.
+/// Blue's takes the rows in reverse, so turning the board costs nothing.
+static SELECTORS: [[[[[u8; LANE]; 2]; 2]; 4]; Rules::MAX_SIDE] = {
+    let mut table = [[[[[0; LANE]; 2]; 2]; 4]; Rules::MAX_SIDE];
+    let mut i = 0;
+    while i < Rules::MAX_SIDE * 4 * LANE {
+        let (cols, rows, at) = (i / (4 * LANE) + 1, i / LANE % 4 + 1, i % LANE);
+        let ([red, blue], row, bit) = (&mut table[cols - 1][rows - 1], at / cols, at % cols + 1);
+        if row < rows {
+            (red[0][at], red[1][at]) = ((4 * row + bit / 8) as u8, 1 << (bit % 8));
+            (blue[0][at], blue[1][at]) = ((4 * (rows - 1 - row) + bit / 8) as u8, 1 << (bit % 8));
+        }
+        i += 1;
+    }
+    table
+};
+
+#[target_feature(enable = "avx2")]
+pub fn lend(size: Rules, writer: impl Writer) {
+    let selectors = &SELECTORS[size.cols() - 1][rows_per_lane(size) - 1];
+    writer.write(
+        #[inline(always)]
+        |size, position, men, placements| {
+            let selectors = cast(selectors[position.turn() as usize]);
+            let open = _mm256_set1_epi8(position.may_place().into());
+            let per_lane = rows_per_lane(size);
+            let last = size.rows() - per_lane;
+            let rows = (0..size.rows().div_ceil(per_lane)).map(|lane| last.min(lane * per_lane));
+            // Blue's rows come from the other end. A stride costs less than a choice at each lane.
+            let (first, stride) =
+                select_unpredictable(position.turn() == Side::Red, (1, 1), (1 + last, usize::MAX));
+            // Where the lanes can wait in registers, the placements are written after all the men.
+            // Taking turns between two arrays makes unaligned stores half as slow again.
+            let (mut waiting, is_standard) = ([open; 10], size.has_standard_size());
+            for (lane, row) in rows.clone().enumerate() {
+                let lowest = first.wrapping_add(stride.wrapping_mul(row));
+                let present = bytes_of_rows(position.men().words(lowest), selectors);
+                store(men, row * size.cols(), present);
+                if is_standard {
+                    waiting[lane] = _mm256_andnot_si256(present, open);
+                } else {
+                    store(placements, row * size.cols(), _mm256_andnot_si256(present, open));
+                }
+            }
+            for (row, free) in rows.zip(waiting).filter(|_| is_standard) {
+                store(placements, row * size.cols(), free);
+            }
+        },
+    );
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn bytes_of_rows(rows: [u32; 4], [bytes, bits]: [__m256i; 2]) -> __m256i {
+    let rows = _mm256_broadcastsi128_si256(cast(rows));
+    _mm256_min_epu8(_mm256_and_si256(_mm256_shuffle_epi8(rows, bytes), bits), _mm256_set1_epi8(1))
+}
+
+#[inline(always)]
+pub(super) fn store(array: &mut [u8], at: usize, lane: __m256i) {
+    array[at..at + LANE].copy_from_slice(bytes_of(&lane));
+}
