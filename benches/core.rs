@@ -120,7 +120,7 @@ fn odds_kernels(rng: &mut Rng) {
     const ACTIONS: usize = RULES.num_actions();
     let logits: Vec<f32> = (0..64 * ACTIONS).map(|_| 8.0 * rng.f32()).collect();
     let mask: Vec<u8> = (0..ACTIONS).map(|_| (rng.f32() < 0.9).into()).collect();
-    let run = |kernel, row: &mut [u8; odds::row_len(ACTIONS)]| {
+    let run = |kernel: Kernel, row: &mut [u8; odds::row_len(ACTIONS)]| {
         for logits in logits.chunks(ACTIONS).cycle().take(100_000) {
             assert!(kernel.fill_odds(row, black_box(&mask), logits));
         }

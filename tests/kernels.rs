@@ -108,7 +108,7 @@ fn both_kernels_make_the_same_odds_and_they_are_close_to_the_logits() {
             _ => special[random::index(&mut rng, [1, 2, 7, 9][case - 4])],
         };
         let mut logits: Vec<f32> = (0..actions).map(&mut draw).collect();
-        let fill = |kernel, logits: &[f32]| {
+        let fill = |kernel: Kernel, logits: &[f32]| {
             let mut row = vec![0xAA; odds::row_len(actions)];
             kernel.fill_odds(&mut row, &mask, logits).then_some(row)
         };

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::together;
 use crate::envs::Setup;
 use crate::error::Result;
 use crate::players::{Player, Playout};
@@ -37,26 +36,6 @@ pub struct Job {
 }
 
 impl Job {
-    /// Plays the games that `supply` gives, and delivers each of them once.
-    /// Batched players get up to `batch_size` of them at once.
-    pub fn play<R: Recorder>(
-        &self,
-        supply: Supply<R>,
-        batch_size: usize,
-        workers: &Workers,
-    ) -> Result<()> {
-        if self.players.iter().any(Player::is_batched) {
-            return together::play(self, supply, batch_size, workers);
-        } else if self.players.iter().any(Player::calls_user) {
-            // Enough for a native opponent's threads, and few enough that games end all the time.
-            return together::play(self, supply, batch_size.min(16), workers);
-        }
-        while let Some((games, deliver)) = supply()? {
-            self.play_apart(games, &deliver, workers)?;
-        }
-        Ok(())
-    }
-
     /// About how long a game takes on one core.
     pub fn seconds_per_game(&self) -> f64 {
         const TURNS_EACH: f64 = 40.0;
@@ -78,7 +57,7 @@ impl Job {
     }
 
     /// Each game from start to end on one thread.
-    fn play_apart<R: Recorder>(
+    pub(super) fn play_apart<R: Recorder>(
         &self,
         games: Range<u64>,
         deliver: &Deliver<R>,

@@ -1,6 +1,6 @@
 //! How an environment's episodes begin, go on and end.
 
-use super::report::Ended;
+use super::slot::Ended;
 use super::{League, Phase, Setup, Slot};
 use crate::agent::{Action, ActionTable, Features};
 use crate::error::{Result, refuse};

@@ -2,6 +2,7 @@
 
 use std::hint::select_unpredictable;
 
+use super::slot::Ended;
 use super::{Config, Phase, Slot};
 use crate::agent::Buffers;
 use crate::error::Result;
@@ -13,9 +14,6 @@ use crate::workers::Workers;
 const BLOCK: usize = u64::BITS as usize;
 /// An opponent makes fewer games worth a thread.
 const REPLIES_PER_TASK: usize = 512;
-
-/// Episodes that have ended, each with its index and its last state.
-pub type Ended = Vec<(usize, Slot)>;
 
 /// What the caller is told beside the observations and the masks. It keeps its memory.
 #[derive(Debug, Default)]

@@ -6,6 +6,9 @@ use crate::players::Playout;
 use crate::random::{self, Rng};
 use crate::rules::{Position, Side};
 
+/// Episodes that have ended, each with its index and its last state.
+pub type Ended = Vec<(usize, Slot)>;
+
 /// Where an episode stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {

@@ -6,6 +6,7 @@ use super::tree::{Stage, Tree};
 use crate::agent::Action;
 use crate::math::{exp, higher, reduce};
 use crate::random::Rng;
+use crate::rules::Position;
 
 pub struct Decision<'a> {
     pub action: Action,
@@ -54,4 +55,12 @@ impl Tree {
         let gains = children().map(|(action, value)| policy[action] * (value - completion.mixed));
         (completion.mixed + gains.sum::<f32>()).clamp(-1.0, 1.0)
     }
+}
+
+/// Wants searches, one after another. A result depends only on its root and its generator.
+pub trait Client: Send {
+    /// A game that is not over, or None if it wants nothing more.
+    fn next_root(&mut self) -> Option<(Position, Rng)>;
+
+    fn keep(&mut self, decision: Decision);
 }

@@ -18,45 +18,28 @@ mod tree;
 
 use std::sync::Arc;
 
-pub use decision::Decision;
+pub use decision::{Client, Decision};
 pub use evaluator::{Answers, Evaluator, Exchange, Work};
 pub use forest::Forest;
 pub use sizes::BatchSizes;
 pub use summary::{Summary, Tried};
+pub use tree::Settings;
 use tree::Tree;
 
 use crate::error::Result;
 use crate::memory;
-use crate::random::Rng;
-use crate::rules::{Position, Rules};
+use crate::rules::Rules;
 use crate::workers::Workers;
 
 /// The most memory that the trees of one forest take. Further games wait for a tree to be free.
 const MAX_BYTES: usize = 512 << 20;
 const MAX_TREES: usize = 16_384;
 
-/// Wants searches, one after another. A result depends only on its root and its generator.
-pub trait Client: Send {
-    /// A game that is not over, or None if it wants nothing more.
-    fn next_root(&mut self) -> Option<(Position, Rng)>;
-
-    fn keep(&mut self, decision: Decision);
-}
-
 #[derive(Clone)]
 pub struct Mcts {
     /// With none, the engine's own judgement.
     pub evaluator: Option<Arc<dyn Evaluator>>,
     pub settings: Settings,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Settings {
-    pub simulations: usize,
-    /// Whether a position with a winning jump is scored as won, without asking the evaluator.
-    pub exact: bool,
-    /// The scale of the Gumbel noise: 1 samples from the policy, and 0 plays its best.
-    pub exploration: f32,
 }
 
 impl Mcts {

@@ -3,7 +3,6 @@
 //! Within a round of halving, the contenders' subtrees do not affect each other. So each contender
 //! may have a leaf out at the same time, and the result is the same as if they had taken turns.
 
-use super::Settings;
 use super::evaluator::Answer;
 use super::exact::{self, ROOT_NODES};
 use super::halving::{CONSIDERED, Halving};
@@ -16,6 +15,15 @@ use crate::memory;
 use crate::random::Rng;
 use crate::rules::{Position, Rules};
 use crate::workers::Workers;
+
+#[derive(Clone, Copy, Default)]
+pub struct Settings {
+    pub simulations: usize,
+    /// Whether a position with a winning jump is scored as won, without asking the evaluator.
+    pub exact: bool,
+    /// The scale of the Gumbel noise: 1 samples from the policy, and 0 plays its best.
+    pub exploration: f32,
+}
 
 /// What a tree has to say when it is asked for a leaf.
 #[derive(Clone, Copy, PartialEq, Eq)]

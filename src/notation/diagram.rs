@@ -12,7 +12,7 @@
 use std::fmt;
 
 use super::moves::NO_COLUMN_I;
-use super::position::scan_rules;
+use super::rules::scan_rules;
 use super::text::{digits, lines, plain, quoted};
 use crate::error::{Error, Result, refuse};
 use crate::rules::{COLUMN_LETTERS, Point, Position, Rules, Side};

@@ -14,6 +14,7 @@ mod position;
 mod readings;
 pub mod record;
 mod remarks;
+mod rules;
 mod runaway;
 mod sections;
 mod tags;

@@ -18,6 +18,7 @@ mod strategy;
 mod zone;
 
 pub use forced::{Forced, MAX_TURNS};
-pub use solve::{Progress, Solver, analyse};
+pub use search::Progress;
+pub use solve::{Solver, analyse};
 pub use step::{Answer, Step};
 pub use strategy::Proof;

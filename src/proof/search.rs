@@ -9,7 +9,6 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use super::book::Book;
 use super::guide::{Guide, Task};
-use super::solve::Progress;
 use super::step::{Answer, Claim, Step};
 use super::zone::{self, ZonedJumps};
 use crate::budget::Budget;
@@ -30,6 +29,13 @@ const SHORTENING_NODES: u64 = 2000;
 /// With so few free points in the first round, a move may win just because there is no pass.
 const FEW_POINTS: usize = 16;
 const BUSY_SLOTS: usize = 1 << 12;
+
+/// How far a search has come, for another thread to read.
+#[derive(Default)]
+pub struct Progress {
+    pub nodes: AtomicU64,
+    pub steps: AtomicU64,
+}
 
 /// What the threads have in common.
 pub struct Shared<'a> {

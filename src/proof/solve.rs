@@ -1,10 +1,10 @@
 //! Finding a proof: for which side, on which threads, and within what limits.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::search::{Open, Search, Shared, Terms};
+use super::search::{Open, Progress, Search, Shared, Terms};
 use super::step::Answer;
 use super::strategy::Proof;
 use crate::budget::{Budget, unless_spent};
@@ -18,13 +18,6 @@ use crate::workers::Workers;
 const STINT: u64 = 500_000;
 /// Freeing this much takes long enough to keep a user waiting.
 const SLOW_TO_FREE: usize = 64 << 20;
-
-/// How far a search has come, for another thread to read.
-#[derive(Default)]
-pub struct Progress {
-    pub nodes: AtomicU64,
-    pub steps: AtomicU64,
-}
 
 pub struct Solver {
     pub network: Arc<Network>,

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::file::Network;
 use super::judge::{Judge, Memory};
 use super::notes::Notes;
-use super::root::{self, Root};
+use super::root::{self, Choice, Root};
 use super::search::{MAX_PLY, Search, Shared, TURN, Variation};
 use super::table::Table;
 use super::verdicts::{Prover, Verdicts};
@@ -40,15 +40,6 @@ pub struct Engine {
     pub limits: Limits,
     pub threads: usize,
     pub kernel: Kernel,
-}
-
-/// A move, and what the engine makes of it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Choice {
-    /// The move, then the play that leads to the score.
-    pub line: Vec<Move>,
-    pub score: Score,
-    pub is_proved: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

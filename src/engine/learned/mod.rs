@@ -17,7 +17,8 @@ mod survey;
 mod table;
 mod verdicts;
 
-pub use deepen::{Analysis, Choice, Engine, MAX_DEPTH, REMEMBERED};
+pub use deepen::{Analysis, Engine, MAX_DEPTH, REMEMBERED};
 pub use file::Network;
 pub use inputs::{MOVE_INPUTS, PER_MOVE, POSITION_INPUTS};
 pub use network::value;
+pub use root::Choice;

@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use super::deepen::Choice;
 use super::judge::Judge;
 use super::network::PARTS_OF_A_BIT;
 use super::reader::Ranked;
@@ -20,6 +19,15 @@ pub const EXACT_NODES: u64 = 40_000_000;
 const EXACT_NODES_EACH: u64 = EXACT_NODES / 8;
 /// How many paths are walked for each side.
 const PATHS: usize = 256;
+
+/// A move, and what the engine makes of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    /// The move, then the play that leads to the score.
+    pub line: Vec<Move>,
+    pub score: Score,
+    pub is_proved: bool,
+}
 
 pub struct RootMove {
     pub mv: Move,

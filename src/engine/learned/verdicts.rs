@@ -1,6 +1,6 @@
 //! Having the wins and losses that a search announces proved, by a prover that the caller supplies.
 
-use super::deepen::Choice;
+use super::root::Choice;
 use crate::budget::Budget;
 use crate::engine::Score;
 use crate::error::Result;

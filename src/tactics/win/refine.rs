@@ -9,7 +9,6 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 
-use super::Win;
 use super::flood::Distances;
 use crate::budget::Budget;
 use crate::error::{Result, refuse};
@@ -44,7 +43,7 @@ impl<'a> Refinement<'a> {
 
     /// Refines until it knows the answer or the budget stops it. Of the men that a path misuses, it
     /// takes up to `at_once`, those nearest the goal first.
-    pub fn run(mut self, at_once: u32, budget: &mut Budget) -> Result<Option<Win>> {
+    pub fn run(mut self, at_once: u32, budget: &mut Budget) -> Result<Option<Vec<Hop>>> {
         loop {
             let Some(path) = self.shortest_path(budget)? else { return Ok(None) };
             let misused = self.misused(&path);
@@ -66,7 +65,7 @@ impl<'a> Refinement<'a> {
     }
 
     /// A* over the ball's point and the tracked men that have gone.
-    fn shortest_path(&self, budget: &mut Budget) -> Result<Option<Win>> {
+    fn shortest_path(&self, budget: &mut Budget) -> Result<Option<Vec<Hop>>> {
         let (rules, mut arrivals) = (self.position.rules(), Vec::<Arrival>::new());
         let mut seen = FxHashSet::default();
         let mut open = BinaryHeap::from([(Reverse(0), 0_u16, None::<u32>)]);
@@ -78,7 +77,7 @@ impl<'a> Refinement<'a> {
             if on_goal && !self.must_go_on(from, removed) {
                 let trail =
                     std::iter::successors(arrival, |at| Some(arrivals[at.previous? as usize]));
-                let mut path: Win = trail.map(|at| at.hop).collect();
+                let mut path: Vec<Hop> = trail.map(|at| at.hop).collect();
                 path.reverse();
                 return Ok(Some(path));
             }

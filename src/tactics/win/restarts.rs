@@ -5,7 +5,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Win;
 use super::flood::{self, Distances};
 use crate::budget::Budget;
 use crate::error::Result;
@@ -41,9 +40,9 @@ impl<'a> Restarts<'a> {
     }
 
     /// Searches in a new order, until it knows the answer or the budget stops it.
-    pub fn run(&mut self, budget: &mut Budget) -> Result<Option<Win>> {
+    pub fn run(&mut self, budget: &mut Budget) -> Result<Option<Vec<Hop>>> {
         self.jitter = self.jitter % 16 + 4;
-        let mut path = Win::new();
+        let mut path = Vec::new();
         Ok(self
             .wins_from(self.position.men(), self.position.ball(), &mut path, budget)?
             .then_some(path))
@@ -53,7 +52,7 @@ impl<'a> Restarts<'a> {
         &mut self,
         men: &Bitboard,
         ball: Point,
-        path: &mut Win,
+        path: &mut Vec<Hop>,
         budget: &mut Budget,
     ) -> Result<bool> {
         budget.spend(flood::COST)?;
