@@ -209,7 +209,7 @@ def test_old_pickles_open_before_anything_is_imported():
 
 def test_newer_pickles_are_refused_clearly():
     with pytest.raises(ValueError, match="upgrade"):
-        pb._native.unpickle(2, "Position", "h10")
+        pb.Positions._unpack(2, "9x7", b"")
     with pytest.raises(ValueError, match="upgrade"):
         pb.Position().__setstate__(2)
     with pytest.raises(ValueError, match="upgrade"):

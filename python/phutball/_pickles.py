@@ -3,6 +3,8 @@
 import sys
 from typing import Any
 
+from phutball import _native
+
 FORMAT = 2
 """It has entries that format 1 lacks. Whoever restores a state supplies their defaults."""
 
@@ -10,6 +12,14 @@ FORMAT = 2
 # package itself stands in for them.
 for _gone in ("phutball._data.round_robin", "phutball._data.standings"):
     sys.modules[_gone] = sys.modules["phutball"]
+
+
+def _unpickle(_version: int, kind: str, text: str) -> object:
+    """What the pickles of 0.1.0 call."""
+    return _native.Move(text) if kind == "Move" else getattr(_native, kind).parse(text)
+
+
+vars(_native)["unpickle"] = _unpickle
 
 
 class Versioned:

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arguments::{self, Int, Object, Seed};
 use super::columns::PyFinished;
-use super::gil::without_gil_ticking;
+use super::convert::arguments::{Int, Object, Seed};
 use super::players::PyPlayer;
 use super::position::PyPosition;
-use super::values::PyRules;
+use super::positions::read_positions;
+use super::runtime::gil::without_gil_ticking;
+use super::values::{PyRules, read_rules};
 use crate::arena::{Deliver, Job};
 use crate::envs::Setup;
 use crate::rules::{Position, Rules};
@@ -27,9 +28,9 @@ impl PySetup {
         opening: Int,
         max_turns: Int,
     ) -> PyResult<Self> {
-        let rules = arguments::rules(rules)?;
+        let rules = read_rules(rules)?;
         let starts = match start {
-            Some(start) => arguments::positions("start", start, rules)?,
+            Some(start) => read_positions("start", start, rules)?,
             None => vec![Position::start(rules.unwrap_or(Rules::STANDARD))],
         };
         let opening = opening.within("opening", 0..=Rules::LARGEST.area())?;

@@ -4,12 +4,13 @@ use numpy::prelude::*;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
-use super::arguments::{self, Flag, Int, Object, Seed};
-use super::arrays;
 use super::columns;
+use super::convert::arguments::{self, Flag, Int, Object, Seed};
+use super::convert::arrays;
 use super::encoded::Layout;
-use super::gil::without_gil;
 use super::positions::PyPositions;
+use super::runtime::blocks;
+use super::runtime::gil::without_gil;
 use super::values::PyRules;
 use crate::agent::Features;
 use crate::dataset::{Batches, Source};
@@ -73,7 +74,7 @@ impl PyBatches {
         if count == 0 {
             return Ok(None);
         }
-        let policy = arrays::empty::<f32>(py, &[count, rules.num_actions()])?;
+        let policy = blocks::empty::<f32>(py, &[count, rules.num_actions()])?;
         let layout = Layout { rules, features: self.features, count: Some(count) };
         let (encoded, ()) = layout.both(py, |buffers| {
             let mut dense = policy.readwrite();
@@ -108,5 +109,5 @@ fn source(shard: &Object) -> PyResult<Option<Source>> {
 #[pyfunction]
 pub fn random_mask(py: Python<'_>, len: usize, count: usize, seed: Seed) -> PyResult<Object<'_>> {
     let chosen = random::choose(random::stream(seed.0, 0), len, count);
-    arrays::as_bool(&arrays::collect(py, len, chosen.map(i8::from))?)
+    arrays::as_bool(&blocks::collect(py, len, chosen.map(i8::from))?)
 }

@@ -9,12 +9,13 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyTuple};
 
-use super::arguments::{self, Object, wrong_type};
-use super::arrays;
+use super::convert::arguments::{self, Object, wrong_type};
+use super::convert::arrays;
+use super::convert::errors;
 use super::encoded::{Encoded, Layout, showing};
-use super::errors;
 use super::position::PyPosition;
 use super::positions::PyPositions;
+use super::values::read_move;
 use crate::agent::Features;
 use crate::error::Result;
 use crate::mcts::{Answers, Evaluator, Exchange, Work};
@@ -108,7 +109,7 @@ impl Function for Callback {
         Python::attach(|py| {
             let answer = self.function.bind(py).call1((PyPosition(*position),))?;
             let place = format_args!("the answer of the player '{}' in '{position}'", self.name);
-            Ok(arguments::a_move(&answer).map_err(|why| errors::at(py, why, place))?)
+            Ok(read_move(&answer).map_err(|why| errors::at(py, why, place))?)
         })
     }
 }

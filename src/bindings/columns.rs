@@ -8,8 +8,8 @@ use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::arguments::Object;
-use super::gil::without_gil;
+use super::convert::arguments::Object;
+use super::runtime::gil::without_gil;
 use super::values::PyRules;
 use crate::dataset::{Columns, Entries, Finished, List, Pick, Source, Turns};
 use crate::memory;

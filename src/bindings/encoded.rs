@@ -5,9 +5,10 @@ use numpy::PyArrayDyn;
 use numpy::prelude::*;
 use pyo3::prelude::*;
 
-use super::arguments::Object;
-use super::arrays::{Array, as_bool, empty};
-use super::gil::without_gil;
+use super::convert::arguments::Object;
+use super::convert::arrays::{Array, as_bool};
+use super::runtime::blocks::empty;
+use super::runtime::gil::without_gil;
 use crate::agent::{Buffers, Features};
 use crate::rules::{Position, Rules};
 

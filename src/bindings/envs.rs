@@ -11,13 +11,14 @@ use pyo3::types::PyTuple;
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::arena::PySetup;
-use super::arguments::{self, Int, Object, Seed, choice};
-use super::arrays;
+use super::convert::arguments::{self, Int, Object, Seed, choice};
+use super::convert::arrays;
 use super::encoded::{Encoded, Kept, Layout};
-use super::exclusive::Exclusive;
-use super::gil::{thread_count, without_gil};
 use super::players::PyPlayer;
-use super::position::PyPosition;
+use super::position::{PyPosition, read_position};
+use super::positions::read_positions;
+use super::runtime::exclusive::Exclusive;
+use super::runtime::gil::{thread_count, without_gil};
 use super::transitions::{
     Ended, Observed, Transition, observed_all, observed_one, transition_all, transition_one,
 };
@@ -171,8 +172,7 @@ impl PyEnvs {
         start: Option<&Object>,
     ) -> PyResult<()> {
         let rules = self.state.lock(py)?.envs.rules();
-        let starts =
-            start.map(|start| arguments::positions("start", start, Some(rules))).transpose()?;
+        let starts = start.map(|start| read_positions("start", start, Some(rules))).transpose()?;
         let mut state = self.state.lock(py)?;
         let envs = state.change();
         if seeds.iter().any(|(index, _)| *index >= envs.slots.len()) {
@@ -276,7 +276,7 @@ impl PyEnvs {
         arrays::require_shape("the saved environments", &[saved.len()], &[envs.slots.len()])?;
         let mut opponents = opponents.into_iter().map(|(id, index)| Opponent { id, index });
         let slot = |(phase, agent, position, turns, steps, rng, sampler): Saved<Object>| {
-            let position = arguments::position(&position, Some(envs.rules()))?;
+            let position = read_position(&position, Some(envs.rules()))?;
             Ok(Slot {
                 phase: choice("phase", &phase, &PHASES)?,
                 agent: agent.extract()?,

@@ -3,12 +3,12 @@
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::arguments::{self, Int, Object};
+use super::convert::arguments::Int;
 use super::encoded::{Layout, showing};
-use super::gil::without_gil;
+use super::runtime::gil::without_gil;
 use super::values::{PyMove, move_tuple};
 use crate::agent::{Afterstates, Features};
-use crate::rules::{self, Bitboard, Jumps, Move, Point, Position};
+use crate::rules::{Bitboard, Jumps, Move, Point, Position};
 
 #[pyclass(module = "phutball._native")]
 pub struct MoveIterator {
@@ -74,11 +74,4 @@ impl PyAfterstates {
         let cut = if self.complete { "" } else { ", some jumps cut off" };
         format!("<Afterstates: {} moves{cut}>", self.moves.bind(py).len())
     }
-}
-
-/// Counts the sequences of `depth` turns, each a placement or a distinct outcome of a jump.
-#[pyfunction]
-pub fn perft(py: Python, position: &Object, depth: Int) -> PyResult<u64> {
-    let (position, depth) = (arguments::position(position, None)?, depth.within("depth", 0..=64)?);
-    without_gil(py, 1, |workers| rules::perft(&position, depth, workers))
 }

@@ -2,20 +2,16 @@
 //!
 //! The types and the docstrings of everything here are in `python/phutball/_native.pyi`.
 
+mod convert;
+mod runtime;
+
 mod analysis;
 mod arena;
-mod arguments;
-mod arrays;
 mod batches;
-mod blocks;
 mod callbacks;
 mod columns;
 mod encoded;
 mod envs;
-mod errors;
-mod exclusive;
-mod gil;
-mod indices;
 mod listing;
 mod network;
 mod players;
@@ -35,55 +31,33 @@ use pyo3::prelude::*;
 #[pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
-    use super::analysis::{Analysis, PyScore};
-    #[pymodule_export]
-    use super::arena::{PyJob, PySetup};
-    #[pymodule_export]
-    use super::arguments::integer;
-    #[pymodule_export]
-    use super::batches::{Examples, PyBatches, random_mask};
-    #[pymodule_export]
-    use super::callbacks::Batch;
-    #[pymodule_export]
-    use super::columns::{
-        CheckedGames, PlayedGames, PyEntries, PyFinished, check_games, list_turns,
+    use super::{
+        analysis::{Analysis, PyScore},
+        arena::{PyJob, PySetup},
+        batches::{Examples, PyBatches, random_mask},
+        callbacks::Batch,
+        columns::{CheckedGames, PlayedGames, PyEntries, PyFinished, check_games, list_turns},
+        convert::arguments::integer,
+        convert::errors::{BudgetError, IllegalMoveError, NotationError},
+        convert::indices::chosen_rows,
+        envs::PyEnvs,
+        listing::PyAfterstates,
+        network::{PyInputs, PyLessons, PyNetwork},
+        players::PyPlayer,
+        position::{PyPosition, as_position, perft},
+        positions::{PyJumpList, PyPositions},
+        proofs::{ForcedWin, PyProof, PySolver, forced_win},
+        records::{
+            PyRecords, Record, is_position, locate, point_name, read_record, resigned_in,
+            write_record,
+        },
+        review::{JudgedTurn, review_game},
+        runtime::gil::thread_count,
+        search::SearchResult,
+        tactics::{Puzzle, defences, make_puzzles, threat, winning_jump, winning_placements},
+        transitions::Ended,
+        values::{PyMove, PyRules},
     };
-    #[pymodule_export]
-    use super::envs::PyEnvs;
-    #[pymodule_export]
-    use super::errors::{BudgetError, IllegalMoveError, NotationError};
-    #[pymodule_export]
-    use super::gil::thread_count;
-    #[pymodule_export]
-    use super::indices::chosen_rows;
-    #[pymodule_export]
-    use super::listing::{PyAfterstates, perft};
-    #[pymodule_export]
-    use super::network::{PyInputs, PyLessons, PyNetwork};
-    #[pymodule_export]
-    use super::players::PyPlayer;
-    #[pymodule_export]
-    use super::position::{PyPosition, as_position};
-    #[pymodule_export]
-    use super::positions::{PyJumpList, PyPositions};
-    #[pymodule_export]
-    use super::proofs::{ForcedWin, PyProof, PySolver, forced_win};
-    #[pymodule_export]
-    use super::records::{
-        PyRecords, Record, is_position, locate, point_name, read_record, resigned_in, write_record,
-    };
-    #[pymodule_export]
-    use super::review::{JudgedTurn, review_game};
-    #[pymodule_export]
-    use super::search::SearchResult;
-    #[pymodule_export]
-    use super::tactics::{
-        Puzzle, defences, make_puzzles, threat, winning_jump, winning_placements,
-    };
-    #[pymodule_export]
-    use super::transitions::Ended;
-    #[pymodule_export]
-    use super::values::{PyMove, PyRules, unpickle};
 
     #[pymodule_export]
     const MAX_RECORD_BYTES: usize = crate::notation::record::MAX_BYTES;

@@ -9,11 +9,11 @@ use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use super::arguments::Int;
-use super::arrays;
-use super::gil::{thread_count, without_gil};
+use super::convert::arguments::Int;
+use super::convert::arrays;
 use super::position::PyPosition;
 use super::positions::PyPositions;
+use super::runtime::gil::{thread_count, without_gil};
 use super::values::PyMove;
 use crate::engine::learned::lessons::{Inputs, Lesson};
 use crate::engine::learned::{self, Network};

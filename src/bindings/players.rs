@@ -7,11 +7,12 @@ use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::analysis::Analysis;
-use super::arguments::{self, Flag, Int, Object, Seed, number, wrong_type};
 use super::callbacks::Callback;
-use super::gil::{thread_count, without_gil};
+use super::convert::arguments::{self, Flag, Int, Object, Seed, number, wrong_type};
 use super::network::PyNetwork;
-use super::position::PyPosition;
+use super::position::{PyPosition, read_position};
+use super::positions::read_positions;
+use super::runtime::gil::{thread_count, without_gil};
 use super::search::SearchResult;
 use super::values::PyMove;
 use crate::engine::learned::{self, Engine};
@@ -155,7 +156,7 @@ impl PyPlayer {
         seed: Seed,
         top: Int,
     ) -> PyResult<Vec<Analysis>> {
-        let (position, mut rng) = (arguments::position(position, None)?, random::stream(seed.0, 0));
+        let (position, mut rng) = (read_position(position, None)?, random::stream(seed.0, 0));
         match &self.player {
             Player::AlphaBeta { limits, .. } => {
                 let found = without_gil(py, 1, |workers| {
@@ -184,7 +185,7 @@ impl PyPlayer {
         let Player::Mcts(search) = &self.player else {
             return Err(PyTypeError::new_err("only Mcts searches many positions"));
         };
-        let positions = arguments::positions("positions", positions, None)?;
+        let positions = read_positions("positions", positions, None)?;
         SearchResult::new(py, search, positions, seed.0, thread_count(threads)?)
     }
 
@@ -210,7 +211,7 @@ impl PyPlayer {
         seed: Seed,
         earlier: Vec<PyRef<PyPosition>>,
     ) -> PyResult<PyMove> {
-        let position = arguments::position(position, None)?;
+        let position = read_position(position, None)?;
         let earlier: Vec<_> = earlier.iter().map(|position| position.0).collect();
         without_gil(py, 1, |workers| {
             self.player.choose(&position, &earlier, random::stream(seed.0, 0), workers)

@@ -8,11 +8,15 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
 
-use super::arguments::{self, Flag, Int, Object, parsed, wrong_type};
-use super::arrays::{self, Array};
+use super::convert::arguments::{self, Flag, Int, Object, parsed, wrong_type};
+use super::convert::arrays::{self, Array};
 use super::encoded::{Layout, showing};
 use super::listing::{MoveIterator, PyAfterstates};
-use super::values::{PyMove, PyRules, Reduced, check_pickle_version, point_names, reduce};
+use super::runtime::blocks;
+use super::runtime::gil::without_gil;
+use super::values::{
+    PyMove, PyRules, Reduced, check_pickle_version, point_names, read_move, read_rules, reduce,
+};
 use crate::agent::{Action, BoardAction, Features};
 use crate::notation::{Diagram, parse_position};
 use crate::players::Playout;
@@ -24,12 +28,24 @@ use crate::rules::{Bitboard, Jumps, Point, Position, Rules, Side};
 #[derive(PartialEq, Eq, Hash)]
 pub struct PyPosition(pub Position);
 
+/// A position or its text. `rules` apply to text that names none, and must agree otherwise.
+pub fn read_position(value: &Object, rules: Option<Rules>) -> PyResult<Position> {
+    if let Ok(position) = value.cast::<PyPosition>() {
+        position.get().0.require_rules(rules)?;
+        return Ok(position.get().0);
+    }
+    Ok(parse_position(
+        &arguments::text("a position", "a Position or text such as 'h7'", value)?,
+        rules,
+    )?)
+}
+
 #[pyfunction]
 #[pyo3(signature = (position, rules = None))]
 pub fn as_position(position: Option<&Object>, rules: Option<&Object>) -> PyResult<PyPosition> {
-    let rules = arguments::rules(rules)?;
+    let rules = read_rules(rules)?;
     let standard = || Ok(Position::start(rules.unwrap_or(Rules::STANDARD)));
-    position.map_or_else(standard, |position| arguments::position(position, rules)).map(PyPosition)
+    position.map_or_else(standard, |position| read_position(position, rules)).map(PyPosition)
 }
 
 fn side(turn: Option<&Object>) -> PyResult<Side> {
@@ -62,7 +78,7 @@ impl PyPosition {
         turn: Option<&Object>,
         rules: Option<&Object>,
     ) -> PyResult<Self> {
-        let rules = arguments::rules(rules)?.unwrap_or(Rules::STANDARD);
+        let rules = read_rules(rules)?.unwrap_or(Rules::STANDARD);
         let ball =
             ball.map_or(Ok(rules.centre()), |ball| parsed("ball", "a point such as 'h10'", ball))?;
         let men = men.map_or(Ok(Vec::new()), points)?;
@@ -80,8 +96,7 @@ impl PyPosition {
                 "board must have shape (rows, cols), not {shape}"
             )));
         };
-        let rules =
-            arguments::rules(rules)?.map_or_else(|| Rules::STANDARD.with_size(rows, cols), Ok)?;
+        let rules = read_rules(rules)?.map_or_else(|| Rules::STANDARD.with_size(rows, cols), Ok)?;
         arrays::require_shape("board", &shape, &[rules.rows(), rules.cols()])?;
         Ok(Self(Position::from_cells(rules, &cells, side(turn)?)?))
     }
@@ -90,10 +105,7 @@ impl PyPosition {
     #[staticmethod]
     #[pyo3(signature = (text, *, rules = None))]
     fn parse(text: &Object, rules: Option<&Object>) -> PyResult<Self> {
-        Ok(Self(parse_position(
-            &arguments::text("text", "a str", text)?,
-            arguments::rules(rules)?,
-        )?))
+        Ok(Self(parse_position(&arguments::text("text", "a str", text)?, read_rules(rules)?)?))
     }
 
     /// The ball's point, which may lie one row behind a goal line.
@@ -134,7 +146,7 @@ impl PyPosition {
     /// `int8 (rows, cols)`: 0 free, 1 man, 2 ball. `board[r, c]` is row `r + 1`.
     #[getter]
     fn board<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
-        let board = arrays::empty(py, &[self.0.rules().rows(), self.0.rules().cols()])?;
+        let board = blocks::empty(py, &[self.0.rules().rows(), self.0.rules().cols()])?;
         self.0.write_cells(board.readwrite().as_slice_mut()?);
         Ok(board)
     }
@@ -147,7 +159,7 @@ impl PyPosition {
 
     /// The position after a whole turn.
     fn play(&self, r#move: &Object) -> PyResult<Self> {
-        Ok(Self(self.0.play(&arguments::a_move(r#move)?)?))
+        Ok(Self(self.0.play(&read_move(r#move)?)?))
     }
 
     /// A lazy iterator over every path, or with `distinct` over one path for each outcome.
@@ -197,11 +209,11 @@ impl PyPosition {
 
     /// The actions that make a move, with the final stop if it needs one.
     fn actions(&self, r#move: &Object) -> PyResult<Vec<Action>> {
-        Ok(self.0.actions(&arguments::a_move(r#move)?)?)
+        Ok(self.0.actions(&read_move(r#move)?)?)
     }
 
     fn _resolve(&self, r#move: &Object) -> PyResult<(PyMove, Self)> {
-        let (full, after) = self.0.resolve(&arguments::a_move(r#move)?)?;
+        let (full, after) = self.0.resolve(&read_move(r#move)?)?;
         Ok((PyMove(full), Self(after)))
     }
 
@@ -268,4 +280,11 @@ impl PyPosition {
     fn __setstate__(&self, version: u32) -> PyResult<()> {
         check_pickle_version("Position", version)
     }
+}
+
+/// Counts the sequences of `depth` turns, each a placement or a distinct outcome of a jump.
+#[pyfunction]
+pub fn perft(py: Python, position: &Object, depth: Int) -> PyResult<u64> {
+    let (position, depth) = (read_position(position, None)?, depth.within("depth", 0..=64)?);
+    without_gil(py, 1, |workers| crate::rules::perft(&position, depth, workers))
 }

@@ -6,15 +6,17 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBytes, PyList, PySlice, PyTuple};
+use pyo3::types::{PyBytes, PyList, PySlice, PyString, PyTuple};
 
-use super::arguments::{self, Int, Object};
-use super::arrays::{self, Array};
+use super::convert::arguments::{self, Int, Object};
+use super::convert::arrays::{self, Array};
+use super::convert::errors;
+use super::convert::indices;
 use super::encoded::Layout;
-use super::gil::{threads_for, without_gil};
-use super::indices;
-use super::position::PyPosition;
-use super::values::{PICKLE_VERSION, PyMove, PyRules, check_pickle_version};
+use super::position::{PyPosition, read_position};
+use super::runtime::blocks;
+use super::runtime::gil::{threads_for, without_gil};
+use super::values::{PICKLE_VERSION, PyMove, PyRules, check_pickle_version, read_rules};
 use crate::agent::{self, Features, JumpList, packed};
 use crate::memory;
 use crate::rules::{Position, Rules, Side};
@@ -36,8 +38,8 @@ impl PyPositions {
     #[pyo3(signature = (positions, *, rules = None))]
     pub fn new(positions: &Object, rules: Option<&Object>) -> PyResult<Self> {
         let own = positions.cast::<Self>().ok().map(|same| same.get().rules);
-        let rules = arguments::rules(rules)?.or(own);
-        let all = arguments::positions("positions", positions, rules)?;
+        let rules = read_rules(rules)?.or(own);
+        let all = read_positions("positions", positions, rules)?;
         Ok(Self {
             rules: all.first().map(Position::rules).or(rules).unwrap_or(Rules::STANDARD),
             all,
@@ -62,8 +64,7 @@ impl PyPositions {
                 "boards must have shape (B, rows, cols), not {shape}"
             )));
         };
-        let rules =
-            arguments::rules(rules)?.map_or_else(|| Rules::STANDARD.with_size(rows, cols), Ok)?;
+        let rules = read_rules(rules)?.map_or_else(|| Rules::STANDARD.with_size(rows, cols), Ok)?;
         arrays::require_shape("boards", boards.shape(), &[count, rules.rows(), rules.cols()])?;
         let turns = turns.map(|turns| sides(turns, count)).transpose()?;
         let jumping =
@@ -87,7 +88,7 @@ impl PyPositions {
     #[staticmethod]
     #[pyo3(signature = (packed, *, rules = None))]
     fn unpack(py: Python, packed: &Object, rules: Option<&Object>) -> PyResult<Self> {
-        let rules = arguments::rules(rules)?.unwrap_or(Rules::STANDARD);
+        let rules = read_rules(rules)?.unwrap_or(Rules::STANDARD);
         let (packed, len) = (arrays::as_array("packed", packed)?, packed::len(rules));
         if packed.cast::<PyArrayDyn<u8>>().is_err() {
             let why = format!("packed must be uint8, as pack gives it, not {}", packed.dtype());
@@ -132,7 +133,7 @@ impl PyPositions {
 
     /// `uint8 (B, K)`: all of each position but its rules, for `unpack`.
     fn pack<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u8>> {
-        let packed = arrays::empty(py, &[self.all.len(), packed::len(self.rules)])?;
+        let packed = blocks::empty(py, &[self.all.len(), packed::len(self.rules)])?;
         let mut open = packed.readwrite();
         let bytes = open.as_slice_mut()?;
         py.detach(|| {
@@ -151,7 +152,7 @@ impl PyPositions {
     /// `int8 (B, rows, cols)`, each as in `Position.board`.
     #[getter]
     fn boards<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
-        let boards = arrays::empty(py, &[self.all.len(), self.rules.rows(), self.rules.cols()])?;
+        let boards = blocks::empty(py, &[self.all.len(), self.rules.rows(), self.rules.cols()])?;
         let mut open = boards.readwrite();
         let each = self.all.iter().zip(open.as_slice_mut()?.chunks_mut(self.rules.area()));
         py.detach(|| each.for_each(|(position, cells)| position.write_cells(cells)));
@@ -221,7 +222,7 @@ impl PyPositions {
         let max_jumps = max_jumps.within("max_jumps", 0..=1_000_000)?;
         let threads = threads_for(all.len(), agent::LISTINGS_PER_TASK, threads)?;
         let list = without_gil(py, threads, |workers| JumpList::of(all, max_jumps, workers))?;
-        let owners = arrays::empty(py, &[list.after.len()])?;
+        let owners = blocks::empty(py, &[list.after.len()])?;
         list.write_owners(owners.readwrite().as_slice_mut()?);
         let JumpList { after, counts, complete } = list;
         Ok(PyJumpList {
@@ -293,7 +294,7 @@ impl PyPositions {
         py: Python<'py>,
         value: impl Fn(&Position) -> T,
     ) -> PyResult<Array<'py, T>> {
-        arrays::collect(py, self.all.len(), self.all.iter().map(value))
+        blocks::collect(py, self.all.len(), self.all.iter().map(value))
     }
 
     fn take(&self, rows: impl ExactSizeIterator<Item = usize>) -> PyResult<Self> {
@@ -302,6 +303,47 @@ impl PyPositions {
         all.extend(rows.map(|row| self.all[row]));
         Ok(Self { all, ..*self })
     }
+}
+
+/// One position or an iterable of them, all under the same rules. A puzzle counts as its position.
+pub fn read_positions<'py>(
+    name: &str,
+    value: &Object<'py>,
+    mut rules: Option<Rules>,
+) -> PyResult<Vec<Position>> {
+    /// For an iterable that does not know its length, and so may have no end.
+    const MOST: usize = 1 << 22;
+    if let Ok(many) = value.cast::<PyPositions>().map(Bound::get) {
+        Position::start(many.rules).require_rules(rules)?;
+        return Ok(memory::copied(&many.all, WHAT)?);
+    }
+    let unwrap_puzzle = |item: Object<'py>| match item.is_instance_of::<PyPosition>() {
+        true => item,
+        false => item.getattr("position").unwrap_or(item),
+    };
+    let value = &unwrap_puzzle(value.clone());
+    if value.is_instance_of::<PyString>() || value.is_instance_of::<PyPosition>() {
+        return Ok(vec![read_position(value, rules)?]);
+    }
+    let items = value.try_iter().map_err(|_| {
+        arguments::wrong_type(name, "a Position, its text or a list of them", value)
+    })?;
+    let (mut found, len) = (Vec::new(), value.len().unwrap_or(0));
+    memory::reserve(&mut found, len, WHAT)?;
+    for (row, item) in items.enumerate() {
+        if row == MOST.max(len) {
+            return Err(PyValueError::new_err(format!(
+                "{name} may yield at most {MOST} positions; give more as a list"
+            )));
+        }
+        value.py().check_signals()?;
+        let next = read_position(&unwrap_puzzle(item?), rules)
+            .map_err(|why| errors::at(value.py(), why, format_args!("row {row} of {name}")))?;
+        rules = Some(next.rules());
+        memory::reserve(&mut found, 1, WHAT)?;
+        found.push(next);
+    }
+    Ok(found)
 }
 
 fn sides(turns: &Object, count: usize) -> PyResult<Vec<Side>> {

@@ -6,10 +6,10 @@ use std::time::Instant;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
 
-use super::arguments::{self, Int, Object};
-use super::gil::{thread_count, without_gil, without_gil_ticking};
+use super::convert::arguments::{self, Int, Object};
 use super::network::PyNetwork;
-use super::position::PyPosition;
+use super::position::{PyPosition, read_position};
+use super::runtime::gil::{thread_count, without_gil, without_gil_ticking};
 use super::values::{PyMove, move_tuple};
 use crate::budget::Budget;
 use crate::proof::{Forced, MAX_TURNS, Progress, Proof, Solver};
@@ -30,8 +30,7 @@ pub fn forced_win(
     max_nodes: Option<Int>,
     seconds: Option<&Object>,
 ) -> PyResult<Option<ForcedWin>> {
-    let (position, most) =
-        (arguments::position(position, None)?, turns.within("turns", 1..=MAX_TURNS)?);
+    let (position, most) = (read_position(position, None)?, turns.within("turns", 1..=MAX_TURNS)?);
     let (max_nodes, time) = (nodes(max_nodes)?, arguments::seconds(seconds)?);
     let found = without_gil(py, 1, |workers| {
         let budget = &mut Budget::new(max_nodes, time.map(|time| Instant::now() + time), workers);
@@ -121,7 +120,7 @@ impl PyProof {
     fn choose(&self, position: &Object) -> PyResult<PyMove> {
         // Text that names no board is read as being on the proof's.
         let rules = (!position.is_instance_of::<PyPosition>()).then(|| self.0.position().rules());
-        Ok(PyMove(self.0.choose(&arguments::position(position, rules)?)?))
+        Ok(PyMove(self.0.choose(&read_position(position, rules)?)?))
     }
 
     fn line(&self, py: Python) -> PyResult<Py<PyTuple>> {

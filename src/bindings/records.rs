@@ -3,9 +3,9 @@
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 
-use super::arguments::{self, Object};
+use super::convert::arguments::{self, Object};
 use super::position::PyPosition;
-use super::values::{PyMove, move_tuple};
+use super::values::{PyMove, move_tuple, read_rules};
 use crate::notation::many::Records;
 use crate::notation::{self, looks_like_position, record};
 use crate::rules::{Point, Rules, Side};
@@ -34,7 +34,7 @@ impl Record {
 #[pyfunction]
 #[pyo3(signature = (text, rules = None))]
 pub fn read_record(py: Python, text: &Object, rules: Option<&Object>) -> PyResult<Record> {
-    let (text, rules) = (arguments::text("text", "a str", text)?, arguments::rules(rules)?);
+    let (text, rules) = (arguments::text("text", "a str", text)?, read_rules(rules)?);
     Record::new(py, py.detach(|| record::parse(&text, rules))?)
 }
 

@@ -3,10 +3,10 @@
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
-use super::arguments::Int;
-use super::gil::{thread_count, without_gil_ticking};
+use super::convert::arguments::Int;
 use super::players::PyPlayer;
 use super::position::PyPosition;
+use super::runtime::gil::{thread_count, without_gil_ticking};
 use super::values::PyMove;
 use crate::players::Player;
 use crate::review::{self, Progress, Turn};

@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyTuple};
 
-use super::arrays::empty;
-use super::gil::without_gil;
+use super::runtime::blocks::empty;
+use super::runtime::gil::without_gil;
 use super::values::move_tuple;
 use crate::mcts::{BatchSizes, Client, Decision, Mcts, Summary, Tried};
 use crate::memory;

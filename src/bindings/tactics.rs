@@ -4,11 +4,11 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::arguments::{self, Int, Object, Seed, choice};
-use super::gil::{thread_count, without_gil};
+use super::convert::arguments::{Int, Object, Seed, choice};
 use super::network::PyNetwork;
-use super::position::PyPosition;
-use super::values::{PyMove, move_tuple};
+use super::position::{PyPosition, read_position};
+use super::runtime::gil::{thread_count, without_gil};
+use super::values::{PyMove, move_tuple, read_rules};
 use crate::budget::Budget;
 use crate::proof::puzzles as forced;
 use crate::rules::{Move, Position, Rules};
@@ -21,7 +21,7 @@ fn solve<T: Send>(
     max_nodes: Int,
     solver: fn(&Position, &mut Budget) -> crate::Result<T>,
 ) -> PyResult<T> {
-    let position = arguments::position(position, None)?;
+    let position = read_position(position, None)?;
     let max_nodes = max_nodes.within("max_nodes", 1..=u64::MAX)?;
     without_gil(py, 1, |workers| solver(&position, &mut Budget::new(max_nodes, None, workers)))
 }
@@ -89,7 +89,7 @@ pub fn make_puzzles(
         ("forced", None),
     ];
     let kind = choice("kind", kind, &kinds)?;
-    let rules = arguments::rules(rules)?.unwrap_or(Rules::STANDARD);
+    let rules = read_rules(rules)?.unwrap_or(Rules::STANDARD);
     let count = count.within("count", 0..=1_000_000)?;
     match (kind, length) {
         (Some(kind), (hops, None)) => {

@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pyo3::{IntoPyObjectExt, intern};
 
-use super::arguments::Object;
-use super::arrays::{from_vec, taken};
+use super::convert::arguments::Object;
+use super::convert::arrays::{from_vec, taken};
 use super::encoded::{Encoded, Layout};
 use crate::envs::{Autoreset, Config, Envs, Report, Slot};
 

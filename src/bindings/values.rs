@@ -1,13 +1,11 @@
 //! `Rules`, `Move` and `Side`, and how values are pickled.
 
-use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
 
-use super::arguments::{self, Flag, Int, Object};
-use super::position::PyPosition;
+use super::convert::arguments::{self, Flag, Int, Object};
 use crate::agent::Features;
 use crate::rules::{Move, Point, Rules, Side};
 
@@ -31,19 +29,18 @@ pub fn check_pickle_version(kind: &str, version: u32) -> PyResult<()> {
     )))
 }
 
-/// What the pickles of 0.1.0 call.
-#[pyfunction]
-pub fn unpickle<'py>(
-    py: Python<'py>,
-    version: u32,
-    kind: &str,
-    text: &str,
-) -> PyResult<Object<'py>> {
-    check_pickle_version(kind, version)?;
-    match kind {
-        "Rules" => PyRules(text.parse()?).into_bound_py_any(py),
-        "Move" => PyMove(text.parse()?).into_bound_py_any(py),
-        _ => PyPosition(text.parse()?).into_bound_py_any(py),
+pub fn read_rules(value: Option<&Object>) -> PyResult<Option<Rules>> {
+    let read = |value: &Object| match value.cast::<PyRules>() {
+        Ok(rules) => Ok(rules.get().0),
+        Err(_) => arguments::parsed("rules", "a Rules or text such as '9x7'", value),
+    };
+    value.map(read).transpose()
+}
+
+pub fn read_move(value: &Object) -> PyResult<Move> {
+    match value.cast::<PyMove>() {
+        Ok(mv) => Ok(mv.get().0.clone()),
+        Err(_) => arguments::parsed("a move", "a Move or text such as 'h11'", value),
     }
 }
 
@@ -172,7 +169,7 @@ impl PyMove {
 impl PyMove {
     #[new]
     fn new(text: &Object) -> PyResult<Self> {
-        arguments::a_move(text).map(Self)
+        read_move(text).map(Self)
     }
 
     /// False for a placement.

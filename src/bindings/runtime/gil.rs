@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 
-use super::arguments::Int;
+use crate::bindings::convert::arguments::Int;
 use crate::workers::Workers;
 
 /// Does `work` with the GIL released.

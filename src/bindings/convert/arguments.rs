@@ -9,16 +9,9 @@ use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyString};
 
-use super::errors::at;
-use super::position::PyPosition;
-use super::positions::PyPositions;
-use super::values::{PyMove, PyRules};
 use crate::Error;
 use crate::agent::Features;
-use crate::memory;
-use crate::notation::parse_position;
 use crate::random::mix;
-use crate::rules::{Move, Position, Rules};
 
 pub type Object<'py> = Bound<'py, PyAny>;
 
@@ -174,70 +167,4 @@ pub fn features(value: Option<&Object>) -> PyResult<Features> {
     value.map_or(Ok(Features::None), |value| {
         choice("features", value, &[("jumps", Features::Jumps)])
     })
-}
-
-pub fn rules(value: Option<&Object>) -> PyResult<Option<Rules>> {
-    let read = |value: &Object| match value.cast::<PyRules>() {
-        Ok(rules) => Ok(rules.get().0),
-        Err(_) => parsed("rules", "a Rules or text such as '9x7'", value),
-    };
-    value.map(read).transpose()
-}
-
-pub fn a_move(value: &Object) -> PyResult<Move> {
-    match value.cast::<PyMove>() {
-        Ok(mv) => Ok(mv.get().0.clone()),
-        Err(_) => parsed("a move", "a Move or text such as 'h11'", value),
-    }
-}
-
-/// A position or its text. `rules` apply to text that names none, and must agree otherwise.
-pub fn position(value: &Object, rules: Option<Rules>) -> PyResult<Position> {
-    if let Ok(position) = value.cast::<PyPosition>() {
-        position.get().0.require_rules(rules)?;
-        return Ok(position.get().0);
-    }
-    Ok(parse_position(&text("a position", "a Position or text such as 'h7'", value)?, rules)?)
-}
-
-/// One position or an iterable of them, all under the same rules. A puzzle counts as its position.
-pub fn positions<'py>(
-    name: &str,
-    value: &Object<'py>,
-    mut rules: Option<Rules>,
-) -> PyResult<Vec<Position>> {
-    /// For an iterable that does not know its length, and so may have no end.
-    const MOST: usize = 1 << 22;
-    const WHAT: &str = "so many positions";
-    if let Ok(many) = value.cast::<PyPositions>().map(Bound::get) {
-        Position::start(many.rules).require_rules(rules)?;
-        return Ok(memory::copied(&many.all, WHAT)?);
-    }
-    let unwrap_puzzle = |item: Object<'py>| match item.is_instance_of::<PyPosition>() {
-        true => item,
-        false => item.getattr("position").unwrap_or(item),
-    };
-    let value = &unwrap_puzzle(value.clone());
-    if value.is_instance_of::<PyString>() || value.is_instance_of::<PyPosition>() {
-        return Ok(vec![position(value, rules)?]);
-    }
-    let items = value
-        .try_iter()
-        .map_err(|_| wrong_type(name, "a Position, its text or a list of them", value))?;
-    let (mut found, len) = (Vec::new(), value.len().unwrap_or(0));
-    memory::reserve(&mut found, len, WHAT)?;
-    for (row, item) in items.enumerate() {
-        if row == MOST.max(len) {
-            return Err(PyValueError::new_err(format!(
-                "{name} may yield at most {MOST} positions; give more as a list"
-            )));
-        }
-        value.py().check_signals()?;
-        let next = position(&unwrap_puzzle(item?), rules)
-            .map_err(|why| at(value.py(), why, format_args!("row {row} of {name}")))?;
-        rules = Some(next.rules());
-        memory::reserve(&mut found, 1, WHAT)?;
-        found.push(next);
-    }
-    Ok(found)
 }

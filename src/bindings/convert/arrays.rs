@@ -6,18 +6,14 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyTuple;
 
 use super::arguments::{Int, Object};
-use super::blocks;
 use crate::memory;
 
 pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 
 /// Up to this many elements, a list is copied sooner than an object is made to own it.
 const SHORT: usize = 256;
-/// Up to this many bytes, an array is cleared sooner than one is asked for through Python.
-const SMALL: usize = 20 << 10;
 
 pub fn from_vec<T: Element>(py: Python<'_>, mut values: Vec<T>) -> Bound<'_, PyArray1<T>> {
     taken(py, &mut values)
@@ -30,41 +26,6 @@ pub fn taken<'py, T: Element>(py: Python<'py>, values: &mut Vec<T>) -> Bound<'py
     } else {
         std::mem::take(values).into_pyarray(py)
     }
-}
-
-/// A new array that may not be cleared: clearing would add half the cost of filling it.
-pub fn empty<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Array<'py, T>> {
-    static ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    let bytes = shape.iter().product::<usize>() * size_of::<T>();
-    if bytes <= SMALL {
-        return Ok(PyArrayDyn::zeros(py, shape, false));
-    }
-    let Some(block) = blocks::take(py, bytes)? else { return fresh(py, shape) };
-    let arguments = (PyTuple::new(py, shape)?, dtype::<T>(py), block);
-    Ok(ARRAY.import(py, "numpy", "ndarray")?.call1(arguments)?.cast_into()?)
-}
-
-/// An array that is not cleared, with memory of its own.
-pub fn fresh<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Array<'py, T>> {
-    static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    let arguments = (PyTuple::new(py, shape)?, dtype::<T>(py));
-    Ok(EMPTY.import(py, "numpy", "empty")?.call1(arguments)?.cast_into()?)
-}
-
-/// A new array of the `len` values that `values` gives.
-pub fn collect<T: Element>(
-    py: Python<'_>,
-    len: usize,
-    values: impl Iterator<Item = T>,
-) -> PyResult<Array<'_, T>> {
-    let array = empty(py, &[len])?;
-    array
-        .readwrite()
-        .as_slice_mut()?
-        .iter_mut()
-        .zip(values)
-        .for_each(|(slot, value)| *slot = value);
-    Ok(array)
 }
 
 /// The same zeros and ones as `bool`.

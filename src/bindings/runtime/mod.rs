@@ -1,0 +1,5 @@
+//! Living inside Python: its memory, its lock and its threads.
+
+pub mod blocks;
+pub mod exclusive;
+pub mod gil;
