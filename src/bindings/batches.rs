@@ -4,7 +4,7 @@ use numpy::prelude::*;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
-use super::columns;
+use super::columns::PySource;
 use super::convert::arguments::{self, Flag, Int, Object, Seed};
 use super::convert::arrays;
 use super::encoded::Layout;
@@ -102,7 +102,8 @@ impl PyBatches {
 
 /// Reads None, or a shard that has been decoded.
 fn source(shard: &Object) -> PyResult<Option<Source>> {
-    (!shard.is_none()).then(|| columns::source(shard)).transpose()
+    let shard: Option<PyRefMut<PySource>> = shard.extract()?;
+    Ok(shard.map(|mut shard| std::mem::take(&mut shard.0)))
 }
 
 /// A mask of `len` with exactly `count` entries true, each choice as likely as any other.

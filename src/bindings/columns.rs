@@ -11,7 +11,7 @@ use pyo3::types::PyDict;
 use super::convert::arguments::Object;
 use super::runtime::gil::without_gil;
 use super::values::PyRules;
-use crate::dataset::{Columns, Entries, Finished, List, Pick, Source, Turns};
+use crate::dataset::{Columns, Finished, List, Pick, Source, Turns};
 use crate::memory;
 
 #[pyclass(name = "Finished", module = "phutball._native", frozen)]
@@ -67,7 +67,8 @@ pub fn check_games(
     rules: Option<&PyRules>,
     first_row: usize,
 ) -> PyResult<CheckedGames> {
-    let (mut games, rules) = (from_dict(columns)?, rules.map(|rules| rules.0));
+    let (mut games, rules) = (Columns::default(), rules.map(|rules| rules.0));
+    extend(&mut games, columns)?;
     let rules = without_gil(py, 1, |workers| games.check_and_complete(rules, first_row, workers))?;
     let rules = rules.map(|rules| Py::new(py, PyRules(rules))).transpose()?;
     Ok(CheckedGames { rules, columns: to_dict(py, games)?.unbind() })
@@ -75,8 +76,12 @@ pub fn check_games(
 
 /// The columns of `Dataset.moves`, for some decoded games.
 #[pyfunction]
-pub fn list_turns<'py>(rules: &PyRules, decoded: &Object<'py>) -> PyResult<Bound<'py, PyDict>> {
-    let (py, source) = (decoded.py(), source(decoded)?);
+pub fn list_turns<'py>(
+    py: Python<'py>,
+    rules: &PyRules,
+    source: &mut PySource,
+) -> PyResult<Bound<'py, PyDict>> {
+    let source = std::mem::take(&mut source.0);
     let turns = without_gil(py, 1, |workers| Turns::of(rules.0, &source, workers))?;
     let arrays = PyDict::new(py);
     arrays.set_item("game", turns.game.into_pyarray(py))?;
@@ -88,60 +93,24 @@ pub fn list_turns<'py>(rules: &PyRules, decoded: &Object<'py>) -> PyResult<Bound
     Ok(arrays)
 }
 
-/// A shard's policies, as its pages are read.
-#[pyclass(name = "Entries", module = "phutball._native")]
-pub struct PyEntries(Entries);
+/// Stored games that are being decoded. Whoever reads them takes them out of it.
+#[pyclass(name = "Source", module = "phutball._native")]
+pub struct PySource(pub Source);
 
 #[pymethods]
-impl PyEntries {
+impl PySource {
+    /// `rows` are those that are wanted, and `indices` what the caller's dataset calls them.
     #[new]
-    fn new(capacity: usize) -> PyResult<Self> {
-        Ok(Self(Entries::with_capacity(capacity)?))
+    fn new(name: &Object, rows: &Object, indices: &Object) -> PyResult<Self> {
+        let pairs = values::<i64>(rows)?.into_iter().zip(values(indices)?);
+        let picks = pairs.map(|(row, index)| Pick { row: row as usize, index }).collect();
+        Ok(Self(Source { name: name.str()?.to_string_lossy().into(), picks, ..Source::default() }))
     }
 
-    fn add_weights(&mut self, page: PyReadonlyArray1<u8>) -> PyResult<bool> {
-        let (py, page) = (page.py(), page.as_slice()?);
-        Ok(py.detach(|| self.0.add_weights(page)).is_some())
+    fn extend(&mut self, columns: &Object) -> PyResult<()> {
+        self.0.numbers.extend(values::<i64>(&columns.get_item("game")?)?);
+        extend(&mut self.0.games, columns)
     }
-
-    fn add_actions(
-        &mut self,
-        page: PyReadonlyArray1<u8>,
-        count: usize,
-        dictionary: &[u8],
-    ) -> PyResult<bool> {
-        let (py, page) = (page.py(), page.as_slice()?);
-        Ok(py.detach(|| self.0.add_actions(page, count, dictionary)).is_some())
-    }
-
-    #[getter]
-    fn lengths(&self) -> (usize, usize) {
-        (self.0.actions.len(), self.0.weights.len())
-    }
-}
-
-/// Reads a `phutball._data.decoding.Decoded`, and takes its entries from it.
-pub fn source(decoded: &Object) -> PyResult<Source> {
-    let columns = decoded.getattr("columns")?;
-    let (rows, indices) =
-        (values::<i64>(&decoded.getattr("rows")?)?, values(&decoded.getattr("indices")?)?);
-    let mut games = from_dict(&columns)?;
-    if let Some(mut entries) =
-        decoded.getattr("entries")?.extract::<Option<PyRefMut<PyEntries>>>()?
-    {
-        let Entries { actions, weights } = std::mem::take(&mut entries.0);
-        (games.policy_actions.values, games.policy_weights.values) = (actions, weights);
-    }
-    Ok(Source {
-        name: decoded.getattr("name")?.str()?.to_string_lossy().into(),
-        games,
-        numbers: values(&columns.get_item("game")?)?,
-        picks: rows
-            .into_iter()
-            .zip(indices)
-            .map(|(row, index)| Pick { row: row as usize, index })
-            .collect(),
-    })
 }
 
 fn add_list<T: Element>(arrays: &Bound<PyDict>, name: &str, list: List<T>) -> PyResult<()> {
@@ -167,20 +136,20 @@ fn values<T: Element + Clone>(array: &Object) -> PyResult<Vec<T>> {
     Ok(memory::copied(array.cast::<PyArray1<T>>()?.readonly().as_slice()?, "a shard's games")?)
 }
 
-fn from_dict(columns: &Object) -> PyResult<Columns> {
-    fn list<T: Element + Clone>(columns: &Object, name: &str) -> PyResult<List<T>> {
+fn extend(games: &mut Columns, columns: &Object) -> PyResult<()> {
+    fn lists<T: Element + Copy>(list: &mut List<T>, columns: &Object, name: &str) -> PyResult<()> {
         let offsets = values(&columns.get_item(format!("{name}.offsets"))?)?;
-        Ok(List { offsets, values: values(&columns.get_item(name)?)? })
+        let entries: PyReadonlyArray1<T> = columns.get_item(name)?.extract()?;
+        let entries = entries.as_slice()?;
+        Ok(columns.py().detach(|| list.extend(&offsets, entries))?)
     }
-    Ok(Columns {
-        start: list(columns, "start")?,
-        actions: list(columns, "actions")?,
-        turns: values(&columns.get_item("turns")?)?,
-        winner: values(&columns.get_item("winner")?)?,
-        resigned: values(&columns.get_item("resigned")?)?,
-        policy_sizes: list(columns, "policy_sizes")?,
-        policy_actions: list(columns, "policy_actions")?,
-        policy_weights: list(columns, "policy_weights")?,
-        search_values: list(columns, "search_values")?,
-    })
+    games.turns.extend(values::<u32>(&columns.get_item("turns")?)?);
+    games.winner.extend(values::<i8>(&columns.get_item("winner")?)?);
+    games.resigned.extend(values::<bool>(&columns.get_item("resigned")?)?);
+    lists(&mut games.start, columns, "start")?;
+    lists(&mut games.actions, columns, "actions")?;
+    lists(&mut games.policy_sizes, columns, "policy_sizes")?;
+    lists(&mut games.policy_actions, columns, "policy_actions")?;
+    lists(&mut games.policy_weights, columns, "policy_weights")?;
+    lists(&mut games.search_values, columns, "search_values")
 }

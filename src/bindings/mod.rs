@@ -36,7 +36,7 @@ mod _native {
         arena::{PyJob, PySetup},
         batches::{Examples, PyBatches, random_mask},
         callbacks::Batch,
-        columns::{CheckedGames, PlayedGames, PyEntries, PyFinished, check_games, list_turns},
+        columns::{CheckedGames, PlayedGames, PyFinished, PySource, check_games, list_turns},
         convert::arguments::integer,
         convert::errors::{BudgetError, IllegalMoveError, NotationError},
         convert::indices::chosen_rows,

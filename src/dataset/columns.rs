@@ -4,7 +4,8 @@ use std::io::Write;
 
 use crate::agent::Action;
 use crate::arena::Recorder;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
+use crate::memory;
 use crate::players::Playout;
 use crate::rules::Position;
 
@@ -48,12 +49,22 @@ impl<T: Copy> List<T> {
         Ok(())
     }
 
-    fn append(&mut self, other: &Self) -> Result<()> {
-        let base = self.values.len() as i32;
-        Self::offset(self.values.len() + other.values.len())?;
-        self.offsets.extend(other.offsets[1..].iter().map(|offset| base + offset));
-        self.values.extend_from_slice(&other.values);
+    /// Adds the lists that `offsets` mark out in `values`. The first need not begin at 0.
+    pub fn extend(&mut self, offsets: &[i32], values: &[T]) -> Result<()> {
+        let (Some(&first), Some(&end)) = (offsets.first(), offsets.last()) else { return Ok(()) };
+        let Some(values) = values.get(first as usize..end as usize) else {
+            refuse!(Invalid, "a column's lists lie outside it");
+        };
+        let shift = self.values.len() as i32 - first;
+        Self::offset(self.values.len() + values.len())?;
+        memory::reserve(&mut self.values, values.len(), "a shard's games")?;
+        self.offsets.extend(offsets[1..].iter().map(|offset| offset.wrapping_add(shift)));
+        self.values.extend_from_slice(values);
         Ok(())
+    }
+
+    fn append(&mut self, other: &Self) -> Result<()> {
+        self.extend(&other.offsets, &other.values)
     }
 
     fn offset(len: usize) -> Result<i32> {

@@ -3,7 +3,6 @@
 mod batches;
 mod check;
 mod columns;
-mod entries;
 mod finished;
 mod policies;
 mod stored;
@@ -11,7 +10,6 @@ mod turns;
 
 pub use batches::{Batches, Examples};
 pub use columns::{Columns, List};
-pub use entries::Entries;
 pub use finished::Finished;
 pub use stored::{Pick, Source};
 pub use turns::Turns;

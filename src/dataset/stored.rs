@@ -8,6 +8,7 @@ use crate::notation::parse_position;
 use crate::rules::{Position, Rules};
 
 /// Some of a shard's games, and what to call them in an error.
+#[derive(Default)]
 pub struct Source {
     pub name: String,
     pub games: Columns,

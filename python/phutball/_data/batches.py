@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from phutball import _native
 from phutball._data.columns import REPLAYED, SEARCHED
-from phutball._data.decoding import Decoded, decoders
+from phutball._data.decoding import decoders
 from phutball._data.view import View
 from phutball._details import Detailed
-from phutball._native import Positions
+from phutball._native import Positions, Source
 
 _AHEAD = 2
 
@@ -65,7 +65,7 @@ class TrainingBatch(Detailed[_native.Examples]):
         return len(self.actions)
 
 
-_decodings: set[Future[Decoded]] = set()
+_decodings: set[Future[Source]] = set()
 """Those that are under way, for all iterators."""
 
 
@@ -91,7 +91,7 @@ def batches(
         """A forked child needs its own. Its threads end when the iterator is dropped."""
         return ThreadPoolExecutor(_AHEAD)
 
-    def begin(index: int) -> Future[Decoded]:
+    def begin(index: int) -> Future[Source]:
         decoding = pool_of(os.getpid()).submit(shards[index])
         _decodings.add(decoding)
         decoding.add_done_callback(_decodings.discard)
@@ -100,7 +100,7 @@ def batches(
     decodings = map(begin, rows.order(len(shards)))
     ahead = collections.deque(itertools.islice(decodings, _AHEAD))
 
-    def supply() -> Decoded | None:
+    def supply() -> Source | None:
         shard = ahead.popleft().result() if ahead else None
         ahead.extend(itertools.islice(decodings, 1))
         return shard

@@ -57,6 +57,7 @@ _CHECKSUM = b'"crc32": "'
 _BLANK = b"00000000"
 _GROUP_ACTIONS = 100_000
 """One game is read by decoding its row group. Smaller groups make a shard larger and slower."""
+_PART_BYTES = 2 << 20
 _CURE = "Move it out of the folder; running the same job again then plays what is missing."
 _REWRITTEN = "To keep games that another tool wrote, read them and call Dataset.from_games(table)."
 
@@ -137,7 +138,7 @@ def encode(
         use_dictionary=repetitive + [f"{name}.list.element" for name in lists],
         column_encoding=dict.fromkeys(["game", "source_game"], "DELTA_BINARY_PACKED"),
         write_statistics=["game", "turns", "winner"],
-        data_page_version="2.0",  # Its headers let pages.py pass over the levels.
+        data_page_version="2.0",
         write_batch_size=1 << 14,
         store_schema=False,
     ) as writer:
@@ -238,13 +239,19 @@ class Shard:
 
     def read(self, columns: Sequence[str], groups: Sequence[int]) -> pa.Table:
         """The games of these row groups, with any columns of `COLLECTION_SCHEMA`."""
-        with self.opened() as opened:
+        with self._opened() as opened:
             file = pq.ParquetFile(opened, pre_buffer=False)
-            stored = [name for name in columns if self._stores(name)]
             # pyarrow's threads would not survive the fork that data loaders make.
-            table = file.read_row_groups(groups, list({"game", *stored}), use_threads=False)
-        arrays = [table[name] if name in stored else self._implied(name, table) for name in columns]
-        return pa.Table.from_arrays(arrays, schema=pa.schema(map(COLLECTION_SCHEMA.field, columns)))
+            table = file.read_row_groups(groups, self._stored(columns), use_threads=False)
+        return self._completed(table, columns)
+
+    def parts(self, columns: Sequence[str], groups: Sequence[int]) -> Iterator[pa.Table]:
+        """As `read`, in parts that stay in the cache. Policies then decode a quarter faster."""
+        with self._opened() as opened:
+            games = max(self.tally.games * _PART_BYTES // opened.size(), 1)
+            file = pq.ParquetFile(opened, pre_buffer=False)
+            for part in file.iter_batches(games, groups, self._stored(columns), use_threads=False):
+                yield self._completed(part, columns)
 
     def rewritten(self, settings: Settings) -> bytes:
         """A job's shard in today's format."""
@@ -252,9 +259,16 @@ class Shard:
         table = self.read(SCHEMA.names, groups).combine_chunks()
         return encode(table, settings, self.planned, replacing=self)
 
-    def _stores(self, column: str) -> bool:
-        is_of_its_kind = column in SCHEMA.names or is_collection(self.settings)
-        return is_of_its_kind and self.version >= _SINCE.get(column, 1)
+    def _stored(self, columns: Sequence[str]) -> list[str]:
+        """Those of them that its file has, and `game`."""
+        schema = COLLECTION_SCHEMA if is_collection(self.settings) else SCHEMA
+        wanted = (name for name in schema.names if name in columns or name == "game")
+        return [name for name in wanted if self.version >= _SINCE.get(name, 1)]
+
+    def _completed(self, table: pa.Table | pa.RecordBatch, columns: Sequence[str]) -> pa.Table:
+        stored = table.schema.names
+        arrays = [table[name] if name in stored else self._implied(name, table) for name in columns]
+        return pa.Table.from_arrays(arrays, schema=pa.schema(map(COLLECTION_SCHEMA.field, columns)))
 
     def _implied(self, column: str, table: pa.Table) -> pa.Array | pa.ChunkedArray:
         if column == "source_game":
@@ -266,7 +280,7 @@ class Shard:
         return pa.nulls(len(table), COLLECTION_SCHEMA.field(column).type)
 
     @contextlib.contextmanager
-    def opened(self) -> Iterator[pa.NativeFile]:
+    def _opened(self) -> Iterator[pa.NativeFile]:
         """Its bytes, checked again if the file may have changed since it was last checked."""
         if not isinstance(self.source, Path):
             yield pa.BufferReader(self.source)
