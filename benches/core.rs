@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::hint::black_box;
 use std::time::Instant;
 
-use phutball::agent::{Buffers, Features};
+use phutball::agent::{Buffers, Encoding};
 use phutball::kernels::{Kernel, odds};
 use phutball::random::{self, Rng};
 use phutball::rules::{Jumps, Position, Rules, Side};
@@ -100,14 +100,12 @@ fn kernels(rng: &mut Rng) {
     let boards: Vec<_> = (0..1024).map(|_| board(rng, 0.3)).collect();
     let run = |kernel, (observations, masks): &mut (Vec<u8>, Vec<u8>)| {
         for _ in 0..500 {
-            Buffers::new(RULES, Features::None, observations, masks)
+            Buffers::new(RULES, Encoding::PLAIN, observations, masks)
                 .fill_with(kernel, black_box(&boards).iter());
         }
     };
-    let output = (
-        vec![0; 1024 * RULES.observation_len(Features::None)],
-        vec![0; 1024 * RULES.num_actions()],
-    );
+    let output =
+        (vec![0; 1024 * Encoding::PLAIN.bytes(RULES)], vec![0; 1024 * RULES.num_actions()]);
     let [fastest, portable] = race(output, run);
     println!(
         "  encoding 1,024 games: {:.0} us; the portable kernel: {:.0} us",

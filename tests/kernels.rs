@@ -1,6 +1,6 @@
 //! The vector kernel, its portable twin and the plain definition must agree on every board.
 
-use phutball::agent::{Action, Buffers, Features};
+use phutball::agent::{Action, Buffers, Encoding};
 use phutball::kernels::{Kernel, odds};
 use phutball::random;
 use phutball::rules::{Position, Rules};
@@ -71,7 +71,7 @@ fn both_kernels_write_every_byte_rightly_on_every_board() {
             let mut dirty = (vec![0xAA; expected.0.len()], vec![0xAA; expected.1.len()]);
             let mut apart = dirty.clone();
             let fill = |observations: &mut [u8], masks: &mut [u8]| {
-                Buffers::new(rules, Features::None, observations, masks)
+                Buffers::new(rules, Encoding::PLAIN, observations, masks)
                     .fill_with(kernel, positions.iter())
             };
             fill(&mut dirty.0, &mut dirty.1);

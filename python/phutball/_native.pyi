@@ -4,6 +4,7 @@ from typing import Any, Final, Literal, Self, SupportsIndex, final, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from phutball._encoding import Encoding
 from phutball._side import Side
 
 __all__ = [
@@ -586,11 +587,11 @@ class Player:
         simulations: int,
         exact: bool,
         exploration: float,
-        features: _Features,
+        encoding: Encoding,
     ) -> Player: ...
     def search(self, positions: object, seed: int, threads: int | None) -> SearchResult: ...
     @staticmethod
-    def policy(fn: Callable[[Batch], ArrayLike], name: str, features: _Features) -> Player: ...
+    def policy(fn: Callable[[Batch], ArrayLike], name: str, encoding: Encoding) -> Player: ...
     @staticmethod
     def function(fn: Callable[[Position], Move | str], name: str) -> Player: ...
     def analyse(self, position: Position | str, seed: int, top: int) -> list[Analysis]: ...
@@ -688,7 +689,7 @@ class Batches:
         mirror: bool,
         seed: int,
         part: int,
-        features: _Features,
+        encoding: Encoding,
     ) -> Self: ...
     def order(self, count: int) -> list[int]: ...
     def take(self, supply: Callable[[], Source | None]) -> Examples | None: ...
@@ -714,7 +715,7 @@ class Envs:
         *,
         num_envs: int,
         setup: Setup,
-        features: _Features,
+        encoding: Encoding,
         plays: str,
         on_illegal: str,
         autoreset: str,

@@ -5,12 +5,14 @@
 
 mod action;
 mod afterstates;
-mod encode;
+mod buffers;
+mod encoding;
 mod jump_planes;
 pub mod packed;
 mod positions;
 
 pub use action::{Action, ActionTable, BoardAction};
 pub use afterstates::Afterstates;
-pub use encode::{Buffers, Features};
+pub use buffers::Buffers;
+pub use encoding::{Encoding, Features};
 pub use positions::{JumpList, LISTINGS_PER_TASK, STEPS_PER_TASK, listed_moves, step_all};

@@ -12,7 +12,7 @@ use super::positions::PyPositions;
 use super::runtime::blocks;
 use super::runtime::gil::without_gil;
 use super::values::PyRules;
-use crate::agent::Features;
+use crate::agent::Encoding;
 use crate::dataset::{Batches, Source};
 use crate::random;
 
@@ -35,7 +35,7 @@ pub struct Examples {
 pub struct PyBatches {
     batches: Batches,
     batch_size: usize,
-    features: Features,
+    encoding: Encoding,
 }
 
 #[pymethods]
@@ -48,7 +48,7 @@ impl PyBatches {
         mirror: Flag,
         seed: Seed,
         part: u64,
-        features: Option<&Object>,
+        encoding: &Object,
     ) -> PyResult<Self> {
         Ok(Self {
             batches: Batches::new(
@@ -58,7 +58,7 @@ impl PyBatches {
                 random::stream(seed.0, part),
             ),
             batch_size: batch_size.within("batch_size", 1..=1 << 20)?,
-            features: arguments::features(features)?,
+            encoding: arguments::given_encoding(encoding)?,
         })
     }
 
@@ -75,7 +75,7 @@ impl PyBatches {
             return Ok(None);
         }
         let policy = blocks::empty::<f32>(py, &[count, rules.num_actions()])?;
-        let layout = Layout { rules, features: self.features, count: Some(count) };
+        let layout = Layout { rules, encoding: self.encoding, count: Some(count) };
         let (encoded, ()) = layout.both(py, |buffers| {
             let mut dense = policy.readwrite();
             let dense = dense.as_slice_mut()?;

@@ -16,7 +16,7 @@ use super::encoded::{Encoded, Layout, showing};
 use super::position::PyPosition;
 use super::positions::PyPositions;
 use super::values::read_move;
-use crate::agent::Features;
+use crate::agent::Encoding;
 use crate::error::Result;
 use crate::mcts::{Answers, Evaluator, Exchange, Work};
 use crate::memory;
@@ -43,9 +43,9 @@ impl Batch {
     #[new]
     #[pyo3(signature = (positions, *, features = None))]
     fn new(py: Python, positions: &Object, features: Option<&Object>) -> PyResult<Self> {
-        let features = arguments::features(features)?;
+        let encoding = arguments::encoding(features)?;
         let PyPositions { rules, all } = PyPositions::new(positions, None)?;
-        Self::of(py, rules, all, features)
+        Self::of(py, rules, all, encoding)
     }
 
     #[getter]
@@ -76,8 +76,8 @@ impl Batch {
 }
 
 impl Batch {
-    fn of(py: Python, rules: Rules, all: Vec<Position>, features: Features) -> PyResult<Self> {
-        let layout = Layout { rules, features, count: Some(all.len()) };
+    fn of(py: Python, rules: Rules, all: Vec<Position>, encoding: Encoding) -> PyResult<Self> {
+        let layout = Layout { rules, encoding, count: Some(all.len()) };
         let (encoded, ()) = layout.both(py, showing(py, &all))?;
         Ok(Shown::new(rules, encoded)?.with(Arc::new(all)))
     }
@@ -97,7 +97,7 @@ impl Shown {
 pub struct Callback {
     pub function: Py<PyAny>,
     pub name: String,
-    pub features: Features,
+    pub encoding: Encoding,
 }
 
 impl Function for Callback {
@@ -122,7 +122,7 @@ impl Policy for Callback {
     fn act(&self, positions: Vec<Position>) -> Result<Vec<i64>> {
         let count = positions.len();
         Python::attach(|py| {
-            let batch = Batch::of(py, positions[0].rules(), positions, self.features)?;
+            let batch = Batch::of(py, positions[0].rules(), positions, self.encoding)?;
             let answer = self.function.bind(py).call1((batch,))?;
             let (actions, shape) = arrays::integers("the policy's actions", &answer)?;
             arrays::require_shape("the policy's actions", &shape, &[count])?;
@@ -160,7 +160,7 @@ impl Exchange for Calls<'_> {
                 }
                 None => Answers::default(),
             };
-            let layout = Layout { rules, features: self.callback.features, count: Some(rows) };
+            let layout = Layout { rules, encoding: self.callback.encoding, count: Some(rows) };
             let (encoded, ()) =
                 layout.both(py, |buffers| Ok(py.detach(|| work(answers, buffers))?))?;
             self.shown = Some(Shown::new(rules, encoded)?);

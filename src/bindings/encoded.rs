@@ -9,14 +9,14 @@ use super::convert::arguments::Object;
 use super::convert::arrays::{Array, as_bool};
 use super::runtime::blocks::empty;
 use super::runtime::gil::without_gil;
-use crate::agent::{Buffers, Features};
+use crate::agent::{Buffers, Encoding};
 use crate::rules::{Position, Rules};
 
 /// The arrays to make for some positions.
 #[derive(Clone, Copy)]
 pub struct Layout {
     pub rules: Rules,
-    pub features: Features,
+    pub encoding: Encoding,
     /// None for one position, with no leading axis.
     pub count: Option<usize>,
 }
@@ -61,8 +61,8 @@ impl Kept {
 }
 
 impl Layout {
-    pub fn of_one(position: &Position, features: Features) -> Self {
-        Self { rules: position.rules(), features, count: None }
+    pub fn of_one(position: &Position, encoding: Encoding) -> Self {
+        Self { rules: position.rules(), encoding, count: None }
     }
 
     /// Both arrays, which `fill` must fill.
@@ -103,7 +103,7 @@ impl Layout {
     }
 
     fn empty_observations(self, py: Python<'_>) -> PyResult<Array<'_, i8>> {
-        let [planes, rows, cols] = self.rules.observation_shape(self.features);
+        let [planes, rows, cols] = self.encoding.shape(self.rules);
         empty(py, &[self.count.unwrap_or(1), planes, rows, cols][self.first_axis()..])
     }
 
@@ -116,14 +116,14 @@ impl Layout {
     }
 
     fn buffers<'a>(self, observations: &'a mut [i8], masks: &'a mut [i8]) -> Buffers<'a> {
-        Buffers::new(self.rules, self.features, cast_slice_mut(observations), cast_slice_mut(masks))
+        Buffers::new(self.rules, self.encoding, cast_slice_mut(observations), cast_slice_mut(masks))
     }
 }
 
 /// Fills buffers with `positions` on this thread. A few are too brief to release the GIL for.
 pub fn showing(py: Python, positions: &[Position]) -> impl FnOnce(&mut Buffers) -> PyResult<()> {
     move |buffers| {
-        if positions.len() > buffers.features.positions_per_task() {
+        if positions.len() > buffers.encoding.positions_per_task() {
             return without_gil(py, 1, |workers| buffers.fill_in_parallel(positions, workers));
         }
         buffers.fill(positions.iter());

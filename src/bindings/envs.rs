@@ -87,7 +87,7 @@ impl State {
     ) -> PyResult<Encoded<'py>> {
         let Self { envs, kept, .. } = self;
         let count = (arrays != Arrays::OfOne).then_some(envs.slots.len());
-        let layout = Layout { rules: envs.rules(), features: envs.config.features, count };
+        let layout = Layout { rules: envs.rules(), encoding: envs.config.encoding, count };
         if arrays != (Arrays::OfAll { copy: false }) {
             return Ok(layout.both(py, |buffers| fill(envs, buffers))?.0);
         }
@@ -102,12 +102,12 @@ impl State {
 #[pymethods]
 impl PyEnvs {
     #[new]
-    #[pyo3(signature = (*, num_envs, setup, features, plays, on_illegal, autoreset, max_episode_steps, threads, seed))]
+    #[pyo3(signature = (*, num_envs, setup, encoding, plays, on_illegal, autoreset, max_episode_steps, threads, seed))]
     #[allow(clippy::too_many_arguments)]
     fn new(
         num_envs: Int,
         setup: &PySetup,
-        features: Option<&Object>,
+        encoding: &Object,
         plays: &Object,
         on_illegal: &Object,
         autoreset: &Object,
@@ -117,7 +117,7 @@ impl PyEnvs {
     ) -> PyResult<Self> {
         let config = Config {
             setup: setup.0.clone(),
-            features: arguments::features(features)?,
+            encoding: arguments::given_encoding(encoding)?,
             league: None,
             reports_opponent: false,
             plays: choice("plays", plays, &PLAYS)?,

@@ -7,7 +7,7 @@ use super::convert::arguments::Int;
 use super::encoded::{Layout, showing};
 use super::runtime::gil::without_gil;
 use super::values::{PyMove, move_tuple};
-use crate::agent::{Afterstates, Features};
+use crate::agent::{Afterstates, Encoding};
 use crate::rules::{Bitboard, Jumps, Move, Point, Position};
 
 #[pyclass(module = "phutball._native")]
@@ -52,12 +52,12 @@ impl PyAfterstates {
         py: Python,
         position: &Position,
         max_jumps: Int,
-        features: Features,
+        encoding: Encoding,
     ) -> PyResult<Self> {
         let max_jumps = max_jumps.within("max_jumps", 0..=1_000_000)?;
         let found = without_gil(py, 1, |workers| Afterstates::of(position, max_jumps, workers))?;
         let layout =
-            Layout { rules: position.rules(), features, count: Some(found.positions.len()) };
+            Layout { rules: position.rules(), encoding, count: Some(found.positions.len()) };
         let observations = layout.observations(py, showing(py, &found.positions))?;
         Ok(Self {
             observations: observations.into_any().unbind(),

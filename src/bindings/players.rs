@@ -15,6 +15,7 @@ use super::positions::read_positions;
 use super::runtime::gil::{thread_count, without_gil};
 use super::search::SearchResult;
 use super::values::PyMove;
+use crate::agent::Encoding;
 use crate::engine::learned::{self, Engine};
 use crate::engine::{Limits, classic};
 use crate::kernels::Kernel;
@@ -53,13 +54,12 @@ fn callback(
     argument: &str,
     function: &Object,
     name: String,
-    features: Option<&Object>,
+    encoding: Encoding,
 ) -> PyResult<Arc<Callback>> {
     if !function.is_callable() {
         return Err(wrong_type(argument, "a function", function));
     }
-    let (function, features) = (function.clone().unbind(), arguments::features(features)?);
-    Ok(Arc::new(Callback { function, name, features }))
+    Ok(Arc::new(Callback { function: function.clone().unbind(), name, encoding }))
 }
 
 #[pymethods]
@@ -112,15 +112,16 @@ impl PyPlayer {
         simulations: Int,
         exact: Flag,
         exploration: &Object,
-        features: Option<&Object>,
+        encoding: &Object,
     ) -> PyResult<Self> {
-        if evaluator.is_none() && features.is_some() {
+        let encoding = arguments::given_encoding(encoding)?;
+        if evaluator.is_none() && encoding != Encoding::PLAIN {
             return Err(PyValueError::new_err(
                 "features are shown to an evaluator, and there is none",
             ));
         }
         let callback = evaluator
-            .map(|evaluator| callback("evaluator", evaluator, "the evaluator".into(), features))
+            .map(|evaluator| callback("evaluator", evaluator, "the evaluator".into(), encoding))
             .transpose()?;
         let player = Player::Mcts(Mcts {
             evaluator: callback.clone().map(|callback| callback as _),
@@ -134,14 +135,14 @@ impl PyPlayer {
     }
 
     #[staticmethod]
-    fn policy(r#fn: &Object, name: String, features: Option<&Object>) -> PyResult<Self> {
-        let callback = callback("a policy", r#fn, name, features)?;
+    fn policy(r#fn: &Object, name: String, encoding: &Object) -> PyResult<Self> {
+        let callback = callback("a policy", r#fn, name, arguments::given_encoding(encoding)?)?;
         Ok(Self { player: Player::Policy(callback.clone()), callback: Some(callback) })
     }
 
     #[staticmethod]
     fn function(r#fn: &Object, name: String) -> PyResult<Self> {
-        let callback = callback("fn", r#fn, name, None)?;
+        let callback = callback("fn", r#fn, name, Encoding::PLAIN)?;
         Ok(Self { player: Player::Function(callback.clone()), callback: Some(callback) })
     }
 

@@ -17,7 +17,7 @@ use super::runtime::gil::without_gil;
 use super::values::{
     PyMove, PyRules, Reduced, check_pickle_version, point_names, read_move, read_rules, reduce,
 };
-use crate::agent::{Action, BoardAction, Features};
+use crate::agent::{Action, BoardAction, Encoding};
 use crate::notation::{Diagram, parse_position};
 use crate::players::Playout;
 use crate::random::Rng;
@@ -182,7 +182,7 @@ impl PyPosition {
         max_jumps: Int,
         features: Option<&Object>,
     ) -> PyResult<PyAfterstates> {
-        PyAfterstates::new(py, &self.0, max_jumps, arguments::features(features)?)
+        PyAfterstates::new(py, &self.0, max_jumps, arguments::encoding(features)?)
     }
 
     /// `int8 (planes, rows, cols)` in the mover's frame: the men; the ball; all ones in mid-jump.
@@ -193,13 +193,13 @@ impl PyPosition {
         py: Python<'py>,
         features: Option<&Object>,
     ) -> PyResult<Array<'py, i8>> {
-        Layout::of_one(&self.0, arguments::features(features)?)
+        Layout::of_one(&self.0, arguments::encoding(features)?)
             .observations(py, showing(py, &[self.0]))
     }
 
     /// `bool (num_actions,)`: true for each legal action, so all false in a finished game.
     fn action_mask<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        Layout::of_one(&self.0, Features::None).masks(py, showing(py, &[self.0]))
+        Layout::of_one(&self.0, Encoding::PLAIN).masks(py, showing(py, &[self.0]))
     }
 
     /// The position after one action, which need not end the turn.

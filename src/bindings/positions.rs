@@ -17,7 +17,7 @@ use super::position::{PyPosition, read_position};
 use super::runtime::blocks;
 use super::runtime::gil::{threads_for, without_gil};
 use super::values::{PICKLE_VERSION, PyMove, PyRules, check_pickle_version, read_rules};
-use crate::agent::{self, Features, JumpList, packed};
+use crate::agent::{self, Encoding, JumpList, packed};
 use crate::memory;
 use crate::rules::{Position, Rules, Side};
 use crate::workers::Workers;
@@ -188,9 +188,9 @@ impl PyPositions {
         features: Option<&Object>,
         threads: Option<Int>,
     ) -> PyResult<Array<'py, i8>> {
-        let features = arguments::features(features)?;
-        let threads = threads_for(self.all.len(), features.positions_per_task(), threads)?;
-        self.layout(features).observations(py, |buffers| {
+        let encoding = arguments::encoding(features)?;
+        let threads = threads_for(self.all.len(), encoding.positions_per_task(), threads)?;
+        self.layout(encoding).observations(py, |buffers| {
             without_gil(py, threads, |workers| buffers.fill_in_parallel(&self.all, workers))
         })
     }
@@ -198,8 +198,8 @@ impl PyPositions {
     /// `bool (B, num_actions)`: true for each legal action, so all false in a finished game.
     #[pyo3(signature = (*, threads = None))]
     fn action_masks<'py>(&self, py: Python<'py>, threads: Option<Int>) -> PyResult<Object<'py>> {
-        let threads = threads_for(self.all.len(), Features::None.positions_per_task(), threads)?;
-        self.layout(Features::None).masks(py, |buffers| {
+        let threads = threads_for(self.all.len(), Encoding::PLAIN.positions_per_task(), threads)?;
+        self.layout(Encoding::PLAIN).masks(py, |buffers| {
             without_gil(py, threads, |workers| buffers.fill_in_parallel(&self.all, workers))
         })
     }
@@ -285,8 +285,8 @@ impl PyPositions {
 }
 
 impl PyPositions {
-    pub fn layout(&self, features: Features) -> Layout {
-        Layout { rules: self.rules, features, count: Some(self.all.len()) }
+    pub fn layout(&self, encoding: Encoding) -> Layout {
+        Layout { rules: self.rules, encoding, count: Some(self.all.len()) }
     }
 
     fn each<'py, T: Element>(

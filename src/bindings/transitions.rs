@@ -37,7 +37,7 @@ impl Ended {
         }
         let (indices, mut slots): (Vec<_>, Vec<_>) = report.ended.drain(..).unzip();
         let (mut report, count) = (Report::default(), Some(slots.len()));
-        let layout = Layout { rules: config.setup.rules(), features: config.features, count };
+        let layout = Layout { rules: config.setup.rules(), encoding: config.encoding, count };
         let (encoded, ()) = layout
             .both(py, |buffers| Ok(config.observe(&mut slots, buffers, &mut report, 1)?))?;
         let (observation, info) = observed_all(config, &slots, &mut report, encoded)?;

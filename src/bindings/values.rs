@@ -6,7 +6,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
 
 use super::convert::arguments::{self, Flag, Int, Object};
-use crate::agent::Features;
+use crate::agent::Encoding;
 use crate::rules::{Move, Point, Rules, Side};
 
 /// The version of the pickles of `Rules`, `Position` and `Move`, each of which is its text, and of
@@ -134,7 +134,7 @@ impl PyRules {
     /// `(3, rows, cols)`.
     #[getter]
     fn observation_shape(&self) -> (usize, usize, usize) {
-        self.0.observation_shape(Features::None).into()
+        Encoding::PLAIN.shape(self.0).into()
     }
 
     fn __str__(&self) -> String {

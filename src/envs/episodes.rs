@@ -2,7 +2,7 @@
 
 use super::slot::Ended;
 use super::{League, Phase, Setup, Slot};
-use crate::agent::{Action, ActionTable, Features};
+use crate::agent::{Action, ActionTable, Encoding};
 use crate::error::{Result, refuse};
 use crate::workers::Workers;
 
@@ -31,7 +31,7 @@ pub enum Autoreset {
 #[derive(Clone)]
 pub struct Config {
     pub setup: Setup,
-    pub features: Features,
+    pub encoding: Encoding,
     /// Replies inside `step`. With none, the caller acts for both sides.
     pub league: Option<League>,
     /// Whether the caller is told each episode's opponent.

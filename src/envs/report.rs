@@ -71,7 +71,7 @@ impl Config {
     ) -> Result<()> {
         report.clear(slots.len())?;
         let Report { to_move, ball_row, illegal, ended } = report;
-        let least = self.features.positions_per_task();
+        let least = self.encoding.positions_per_task();
         let least = if self.league.is_some() { least.min(REPLIES_PER_TASK) } else { least };
         let per_task = slots.len().div_ceil(threads).max(least);
         let infos = to_move.chunks_mut(per_task).zip(ball_row.chunks_mut(per_task));

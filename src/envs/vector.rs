@@ -64,7 +64,7 @@ impl Envs {
 
     /// Whether a step takes a few microseconds at most, and runs nobody else's code.
     pub fn is_brief(&self) -> bool {
-        self.slots.len() * 8 <= self.config.features.positions_per_task() && self.config.is_quick()
+        self.slots.len() * 8 <= self.config.encoding.positions_per_task() && self.config.is_quick()
     }
 
     /// Plays one action in every environment, and the opponent's replies. It fills `buffers` and

@@ -3,7 +3,7 @@
 use super::evaluator::Answer;
 use super::tree::Progress;
 use super::{Client, Settings, spare};
-use crate::agent::{BoardAction, Buffers, Features};
+use crate::agent::{BoardAction, Buffers, Encoding};
 use crate::engine::Score;
 use crate::engine::classic::survey::{MAX_JUMPS, Survey};
 use crate::error::Result;
@@ -76,7 +76,7 @@ impl HeuristicEvaluator {
             }
         };
         let (rules, masks) = (position.rules(), &mut self.mask);
-        Buffers::new(rules, Features::None, &mut [], masks).fill([position].into_iter());
+        Buffers::new(rules, Encoding::PLAIN, &mut [], masks).fill([position].into_iter());
         Answer { row: 0, mask: &self.mask, logits: &self.logits, value }
     }
 }

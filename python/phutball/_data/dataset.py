@@ -24,6 +24,7 @@ from phutball._data.view import Indices, Piece, View
 from phutball._files import expanded
 from phutball._game import Game
 from phutball._native import Rules
+from phutball._encoding import Encoding
 from phutball._pickles import Versioned
 from phutball._warn import warn
 
@@ -153,7 +154,7 @@ class Dataset(Versioned):
             features: With "jumps", observations also show where jumps lead.
         """
         worker, workers = _checked_part((0, 1) if part is None else part)
-        rows = _native.Batches(self.rules, batch_size, shuffle, mirror, seed, worker, features)
+        rows = _native.Batches(self.rules, batch_size, shuffle, mirror, seed, worker, Encoding(features=features))
         share = range(len(self) * worker // workers, len(self) * (worker + 1) // workers)
         return batches(self._view.select(share), share.start, rows, in_order=not shuffle)
 

@@ -89,7 +89,6 @@ class NativeBacked(FixedOptions, Versioned):
     ) -> None:
         setup = _native.Setup(rules, start, opening, max_turns)
         batch: dict[str, Any] = {
-            "features": features,
             "plays": plays,
             "on_illegal": on_illegal,
             "num_envs": num_envs,
@@ -97,12 +96,13 @@ class NativeBacked(FixedOptions, Versioned):
             "max_episode_steps": max_episode_steps,
             "threads": threads,
         }
-        self._envs = _native.Envs(setup=setup, seed=seed, **batch)
+        self._envs = _native.Envs(setup=setup, seed=seed, encoding={"features": features}, **batch)
         self._options: dict[str, Any] = {
             "rules": setup.rules,
             "start": setup.starts,
             "opening": opening,
             "max_turns": max_turns,
+            "features": features,
             **batch,
         }
 

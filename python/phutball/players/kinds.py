@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from phutball import _native, _networks
 from phutball._native import Batch, Move, Position
+from phutball._encoding import Encoding
 from phutball._pickles import Versioned
 from phutball.players.identity import DEFAULT_NODES, Identity
 from phutball.players.results import Analysis, EngineAnalysis, SearchResult
@@ -259,7 +260,7 @@ class Mcts(Player):
 
     def _core(self) -> _native.Player:
         return _native.Player.mcts(
-            self.evaluator, self.simulations, self.exact, self.exploration, self.features
+            self.evaluator, self.simulations, self.exact, self.exploration, Encoding(features=self.features)
         )
 
 
@@ -277,7 +278,7 @@ class Policy(Player):
     version: str | None = None
 
     def _core(self) -> _native.Player:
-        return _native.Player.policy(self.fn, self.name or _function_name(self.fn), self.features)
+        return _native.Player.policy(self.fn, self.name or _function_name(self.fn), Encoding(features=self.features))
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)

@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyString};
 
 use crate::Error;
-use crate::agent::Features;
+use crate::agent::{Encoding, Features};
 use crate::random::mix;
 
 pub type Object<'py> = Bound<'py, PyAny>;
@@ -163,8 +163,13 @@ pub fn seconds(value: Option<&Object>) -> PyResult<Option<Duration>> {
     value.map(|value| number("seconds", value, 1e-4..=1e6).map(Duration::from_secs_f64)).transpose()
 }
 
-pub fn features(value: Option<&Object>) -> PyResult<Features> {
-    value.map_or(Ok(Features::None), |value| {
-        choice("features", value, &[("jumps", Features::Jumps)])
-    })
+/// The encoding that a user's keywords ask for.
+pub fn encoding(features: Option<&Object>) -> PyResult<Encoding> {
+    let features = features.map(|value| choice("features", value, &[("jumps", Features::Jumps)]));
+    Ok(Encoding { features: features.transpose()?.unwrap_or(Features::None) })
+}
+
+/// As [`encoding`], from the dict in which the package hands those keywords on.
+pub fn given_encoding(keywords: &Object) -> PyResult<Encoding> {
+    encoding(keywords.get_item("features")?.extract::<Option<Object>>()?.as_ref())
 }

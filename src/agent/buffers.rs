@@ -1,46 +1,14 @@
 //! Observations and masks, expanded from bitboards.
 
-use super::jump_planes::{self, JumpPlanes};
+use super::encoding::{Encoding, Features, PLANES};
+use super::jump_planes::JumpPlanes;
 use crate::error::Result;
 use crate::kernels::Kernel;
 use crate::kernels::spread::{BYTES, LANE, Writer};
 use crate::rules::{Point, Position, Rules, Side};
 use crate::workers::Workers;
 
-/// The planes of every observation: the men; the ball; all ones in mid-jump.
-const PLANES: usize = 3;
-
-/// What an observation shows after those planes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Features {
-    None,
-    Jumps,
-}
-
-impl Features {
-    /// Fewer positions than this are encoded before another thread has woken up.
-    pub const fn positions_per_task(self) -> usize {
-        match self {
-            Self::None => 2048,
-            Self::Jumps => 256,
-        }
-    }
-}
-
 impl Rules {
-    pub const fn observation_shape(self, features: Features) -> [usize; 3] {
-        let more = match features {
-            Features::None => 0,
-            Features::Jumps => jump_planes::PLANES,
-        };
-        [PLANES + more, self.rows(), self.cols()]
-    }
-
-    /// The bytes in one observation.
-    pub const fn observation_len(self, features: Features) -> usize {
-        self.observation_shape(features)[0] * self.area()
-    }
-
     /// Where `point` lies in a plane of `side`'s frame. Behind a goal line, it is on that line.
     #[inline(always)]
     pub(super) fn cell(self, point: Point, side: Side) -> usize {
@@ -53,7 +21,7 @@ impl Rules {
 /// it is not wanted.
 pub struct Buffers<'a> {
     pub rules: Rules,
-    pub features: Features,
+    pub encoding: Encoding,
     pub observations: &'a mut [u8],
     pub masks: &'a mut [u8],
 }
@@ -65,11 +33,11 @@ const SPARE: Spare = [0; size_of::<Spare>()];
 impl<'a> Buffers<'a> {
     pub fn new(
         rules: Rules,
-        features: Features,
+        encoding: Encoding,
         observations: &'a mut [u8],
         masks: &'a mut [u8],
     ) -> Self {
-        Self { rules, features, observations, masks }
+        Self { rules, encoding, observations, masks }
     }
 
     #[inline]
@@ -84,7 +52,7 @@ impl<'a> Buffers<'a> {
         positions: impl Iterator<Item = &'p Position> + Clone,
     ) {
         kernel.spread(self.rules, (&mut *self, positions.clone()));
-        if self.features == Features::Jumps {
+        if self.encoding.features == Features::Jumps {
             let (mut planes, usual) = (JumpPlanes::default(), PLANES * self.rules.area());
             let observations = self.observations.chunks_mut(self.observation_len());
             for (observation, position) in observations.zip(positions) {
@@ -95,7 +63,7 @@ impl<'a> Buffers<'a> {
 
     /// As [`Buffers::fill`], on several threads and open to Ctrl-C.
     pub fn fill_in_parallel(&mut self, positions: &[Position], workers: &Workers) -> Result<()> {
-        let per_task = self.features.positions_per_task();
+        let per_task = self.encoding.positions_per_task();
         workers.for_each(
             self.chunks(per_task).zip(positions.chunks(per_task)),
             |(mut part, positions)| {
@@ -128,20 +96,19 @@ impl<'a> Buffers<'a> {
 
     /// The same memory in parts of `games` positions.
     pub fn chunks(&mut self, games: usize) -> impl ExactSizeIterator<Item = Buffers<'_>> + Send {
-        let (rules, features) = (self.rules, self.features);
-        let mut observations =
-            self.observations.chunks_mut(games * rules.observation_len(features));
+        let (rules, encoding) = (self.rules, self.encoding);
+        let mut observations = self.observations.chunks_mut(games * encoding.bytes(rules));
         let mut masks = self.masks.chunks_mut(games * rules.num_actions());
         (0..observations.len().max(masks.len())).map(move |_| Buffers {
             rules,
-            features,
+            encoding,
             observations: observations.next().unwrap_or_default(),
             masks: masks.next().unwrap_or_default(),
         })
     }
 
     fn observation_len(&self) -> usize {
-        self.rules.observation_len(self.features)
+        self.encoding.bytes(self.rules)
     }
 
     /// Writes the usual planes and the masks, with a kernel's way to `spread` the men.

@@ -1,0 +1,9 @@
+"""How positions are shown to a network."""
+
+from typing import Literal, TypedDict
+
+
+class Encoding(TypedDict):
+    """The keywords that choose it, which `Position.observation` and `Batch` take as they are."""
+
+    features: Literal["jumps"] | None
