@@ -7,10 +7,11 @@ import math
 
 import phutball as pb
 from ladder import BOARDS, ROOT, YARDSTICKS, publish, published
-from phutball import _networks, players
+from phutball import players
+from phutball._support import networks
 from timing import report, target
 
-FOLDER = ROOT / "runs" / "rungs" / f"{pb.__version__}-{_networks.shipped().digest}"
+FOLDER = ROOT / "runs" / "rungs" / f"{pb.__version__}-{networks.shipped().digest}"
 GAMES = {2000: 1000, 10_000: 400, 100_000: 200, math.inf: 40}
 """How many a rung plays if it has up to so many nodes."""
 

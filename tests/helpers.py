@@ -18,7 +18,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from click.testing import CliRunner
 from phutball._cli import main
-from phutball._data import shard
+from phutball.datasets import shard
 from reference import random_position
 
 HERE = Path(__file__).parent

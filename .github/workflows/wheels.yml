@@ -36,7 +36,7 @@ jobs:
         run: |
           python -m pip install dist/*.whl pytest pytest-timeout pettingzoo
           phutball selfplay --games 100000 --out "$RUNNER_TEMP/games"
-          python -m pytest -q tests/test_rules.py tests/test_envs.py tests/test_formats.py
+          python -m pytest -q tests/game/test_rules.py tests/envs/test_envs.py tests/package/test_formats.py
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.target }}

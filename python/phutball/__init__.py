@@ -12,7 +12,6 @@ import importlib as _importlib
 import typing as _typing
 
 from phutball import _native, envs, players, tactics
-from phutball._game import Game
 from phutball._native import (
     BudgetError,
     IllegalMoveError,
@@ -23,8 +22,9 @@ from phutball._native import (
     Rules,
     perft,
 )
-from phutball._review import Review, ReviewedTurn, review
-from phutball._side import Side
+from phutball.game import Game
+from phutball.reviews import Review, ReviewedTurn, review
+from phutball.side import Side
 
 __version__: str = _native.VERSION
 
@@ -63,7 +63,7 @@ __all__ = [
 
 if _typing.TYPE_CHECKING:
     from phutball import display
-    from phutball._data import Dataset, TrainingBatch, selfplay
+    from phutball._jobs.selfplay import selfplay
     from phutball._ratings import (
         Crosstable,
         Match,
@@ -76,14 +76,17 @@ if _typing.TYPE_CHECKING:
         ratings,
         tournament,
     )
+    from phutball.datasets import Dataset, TrainingBatch
 else:
 
     def __getattr__(name: str) -> object:
         if name == "display":
             return _importlib.import_module("phutball.display")
         # These need pyarrow, which is slow to load.
-        if name in ("Dataset", "TrainingBatch", "selfplay"):
-            return getattr(_importlib.import_module("phutball._data"), name)
+        if name in ("Dataset", "TrainingBatch"):
+            return getattr(_importlib.import_module("phutball.datasets"), name)
+        if name == "selfplay":
+            return getattr(_importlib.import_module("phutball._jobs.selfplay"), name)
         if name in __all__:
             return getattr(_importlib.import_module("phutball._ratings"), name)
         raise AttributeError(f"module 'phutball' has no attribute {name!r}")

@@ -4,8 +4,8 @@ from typing import Any, Final, Literal, Self, SupportsIndex, final, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phutball._encoding import Encoding
-from phutball._side import Side
+from phutball._support.encoding import Encoding
+from phutball.side import Side
 
 __all__ = [
     "MAX_RECORDS_BYTES",

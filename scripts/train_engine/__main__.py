@@ -23,7 +23,7 @@ import torch
 from calibration import calibrated
 from model import Model
 from phutball import players
-from phutball._files import write_atomically
+from phutball._support.files import write_atomically
 from window import Window
 
 POLICY_WEIGHT = 0.06

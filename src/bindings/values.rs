@@ -52,7 +52,7 @@ impl<'py> IntoPyObject<'py> for Side {
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Object<'py>> {
         static MEMBERS: [PyOnceLock<Py<PyAny>>; 2] = [PyOnceLock::new(), PyOnceLock::new()];
         let look_up =
-            || py.import("phutball._side")?.call_method1("Side", (self.name(),)).map(Bound::unbind);
+            || py.import("phutball.side")?.call_method1("Side", (self.name(),)).map(Bound::unbind);
         Ok(MEMBERS[self as usize].get_or_try_init(py, look_up)?.bind(py).clone())
     }
 }

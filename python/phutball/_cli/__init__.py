@@ -16,7 +16,7 @@ from phutball._cli.selfplay import selfplay
 from phutball._cli.show import show
 from phutball._cli.solve import solve
 from phutball._cli.tournament import ratings, tournament
-from phutball._text import printable
+from phutball._support.text import printable
 
 
 class _Commands(click.Group):

@@ -9,7 +9,7 @@ from phutball import BudgetError, Move, Position, _native, players
 from phutball._cli import options, sources
 from phutball._cli.imported import Imported, read_players
 from phutball._cli.report import Rows, print_report
-from phutball._review import percent
+from phutball.reviews import percent
 
 _THREAT_NODES = 5_000_000
 _LIMITS = ("seconds", "depth", "nodes")

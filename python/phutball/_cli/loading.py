@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Self
 
-from phutball._files import expanded
+from phutball._support.files import expanded
 
 _importing = threading.RLock()
 

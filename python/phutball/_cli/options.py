@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import click
 
-from phutball._extras import needs
+from phutball._support.extras import needs
 
 Command = Callable[..., None]
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from phutball import Game
-from phutball._decoding import read_text
-from phutball._files import require_svg_name
-from phutball._review import own_comments
-from phutball.display._svg import is_ours
+from phutball._drawing.svg import is_ours
+from phutball._support.files import require_svg_name
+from phutball._support.reading import read_text
+from phutball.reviews import own_comments
 
 
 def check_picture(path: Path) -> None:

@@ -15,9 +15,9 @@ from phutball._cli import options, streams
 from phutball._cli.imported import Imported, read_players
 from phutball._cli.report import diagram
 from phutball._cli.saving import Saver
-from phutball._files import expanded
 from phutball._play.session import Session
-from phutball._text import printable
+from phutball._support.files import expanded
+from phutball._support.text import printable
 from phutball.players.text import is_source, parse_stored
 
 _HELP = """\

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from phutball import Game, _review
+from phutball import Game, reviews
 from phutball._cli import options, outputs, sources
-from phutball._files import write_atomically
+from phutball._support.files import write_atomically
 
 _PATH = click.Path(path_type=Path, dir_okay=False)
 
@@ -16,7 +16,7 @@ _PATH = click.Path(path_type=Path, dir_okay=False)
 @click.argument("source", metavar="RECORD")
 @click.option("--game", "index", type=int, help="Which game of a dataset or a file, from 0.")
 @options.rules
-@click.option("--engine", help=f"Who judges each position.  [default: {_review.ENGINE}]")
+@click.option("--engine", help=f"Who judges each position.  [default: {reviews.ENGINE}]")
 @click.option("--svg", metavar="OUT", type=_PATH, help="Save the curve and the blunders.")
 @click.option("--out", metavar="FILE", type=_PATH, help="Save the record, with notes as comments.")
 @options.threads
@@ -39,7 +39,7 @@ def review(
     """
     game = sources.read_game(source, index, rules)
     _check_outputs(game, rules, svg, out)
-    report = _review.review(game, engine=engine, threads=threads, progress=progress)
+    report = reviews.review(game, engine=engine, threads=threads, progress=progress)
     _check_outputs(game, rules, svg, out)  # The files may have been edited during the wait.
     if svg is not None:
         write_atomically(svg, report.svg.encode())

@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from phutball import Game
-from phutball._decoding import read_text
-from phutball._files import write_atomically, write_new
-from phutball._text import printable
+from phutball._support.files import write_atomically, write_new
+from phutball._support.reading import read_text
+from phutball._support.text import printable
 
 
 class Saver:

@@ -24,7 +24,7 @@ def selfplay(dask: str | None, as_json: bool, **arguments: Any) -> None:
     Running the same command again plays only what is missing. A player may be your own, as in
     bots.py:mine or package.module:mine.
     """
-    from phutball._data.summary import summary  # It loads pyarrow, which is no part of the rate.
+    from phutball.datasets.summary import summary  # It loads pyarrow, which is no part of the rate.
 
     sides = [side for side in ("player", "red", "blue") if arguments[side] is not None]
     with streams.results_only(), options.executor(dask) as executor:

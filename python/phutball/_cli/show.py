@@ -8,11 +8,12 @@ from typing import Any
 import click
 
 import phutball
-from phutball import Game, _tables
+from phutball import Game
 from phutball._cli import options, outputs, sources
 from phutball._cli.report import diagram
 from phutball._cli.summary import print_summary
-from phutball.display._picture import of_game
+from phutball._support import tables
+from phutball.display.picture import of_game
 
 
 @click.command()
@@ -30,7 +31,7 @@ def show(source: str, svg: Path | None, index: int | None, as_json: bool) -> Non
             return
         game = sources.chosen(games, index)
     elif is_whole:
-        from phutball._data.summary import summary  # It loads pyarrow.
+        from phutball.datasets.summary import summary  # It loads pyarrow.
 
         print_summary(summary(phutball.Dataset(source)), as_json=as_json)
         return
@@ -67,4 +68,4 @@ def _listed(games: list[Game]) -> str:
         return [str(index), *sides, str(game.position.rules), str(len(game.moves)), result]
 
     head = ["game", "red", "blue", "rules", "turns", "result"]
-    return _tables.as_text([head, *map(row, range(len(games)), games)], words=(1, 2, 3, 5))
+    return tables.as_text([head, *map(row, range(len(games)), games)], words=(1, 2, 3, 5))

@@ -4,18 +4,20 @@ from typing import Any
 
 import click
 
-from phutball import BudgetError, Position, _native, _networks, _proof
+from phutball import BudgetError, Position, _native
 from phutball._cli import options, sources
 from phutball._cli.report import Rows, print_report
+from phutball._support import networks
+from phutball.tactics import proofs
 
 
 @click.command()
 @click.argument("source", metavar="POSITION_OR_FILE")
 @options.rules
 @click.option("--turns", type=int, help="Decide whether the mover wins in so many of their own.")
-@click.option("--seconds", type=float, help=f"How long to try.  [default: {_proof.SECONDS}]")
+@click.option("--seconds", type=float, help=f"How long to try.  [default: {proofs.SECONDS}]")
 @click.option("--max-nodes", type=int, help="How many nodes to search at most.")
-@click.option("--max-megabytes", default=_proof.MEGABYTES, help="The memory for a proof.")
+@click.option("--max-megabytes", default=proofs.MEGABYTES, help="The memory for a proof.")
 @options.threads
 @options.progress
 @options.as_json
@@ -42,7 +44,7 @@ _Result = tuple[dict[str, Any], Rows]
 
 
 def _prove(position: Position, limits: dict[str, Any]) -> _Result:
-    proof = _proof.solve(position, **limits)
+    proof = proofs.solve(position, **limits)
     proof.check()
     line = [str(move) for move in proof.line]
     move = line[0] if proof.winner == position.turn else None
@@ -56,18 +58,18 @@ def _prove(position: Position, limits: dict[str, Any]) -> _Result:
 
 
 def _decide(position: Position, turns: int, seconds: float | None, nodes: int | None) -> _Result:
-    seconds = _proof.time_limit(seconds, nodes)
+    seconds = proofs.time_limit(seconds, nodes)
     side = position.turn
     try:
-        win = _native.forced_win(_networks.shipped().core, position, turns, nodes, seconds)
+        win = _native.forced_win(networks.shipped().core, position, turns, nodes, seconds)
     except BudgetError:
         raise BudgetError(
-            f"it is still undecided whether {side} can win {_proof.within(turns)}; "
+            f"it is still undecided whether {side} can win {proofs.within(turns)}; "
             "allow more --seconds or --max-nodes, or ask for fewer --turns"
         ) from None
     if win is None:
-        verdict = f"{side} cannot force a win {_proof.within(turns)}"
+        verdict = f"{side} cannot force a win {proofs.within(turns)}"
         return {"winner": None, "turns": None, "move": None}, [("proved", verdict)]
-    verdict = f"{side} wins {_proof.within(win.turns)}{', and no sooner' * (win.turns > 1)}"
+    verdict = f"{side} wins {proofs.within(win.turns)}{', and no sooner' * (win.turns > 1)}"
     found = {"winner": side, "turns": win.turns, "move": str(win.first)}
     return found, [("proved", verdict), ("move", str(win.first))]

@@ -7,9 +7,9 @@ from pathlib import Path
 import phutball
 from phutball import Game, NotationError, Position
 from phutball._cli import streams
-from phutball._decoding import read_text
-from phutball._files import is_like_path
 from phutball._native import is_position
+from phutball._support.files import is_like_path
+from phutball._support.reading import read_text
 
 
 def read(source: str, rules: str | None = None, *, many: bool = False) -> list[Game]:
@@ -43,7 +43,7 @@ def read_game(source: str, index: int | None, rules: str | None = None) -> Game:
     """The only game in `source`, or the one that `--game` names in a file or a dataset."""
     if not os.path.isdir(source):  # noqa: PTH112
         return chosen(read_file(source, rules), index)
-    from phutball._data.summary import numbered_game  # It loads pyarrow.
+    from phutball.datasets.summary import numbered_game  # It loads pyarrow.
 
     data = phutball.Dataset(source)
     if index is None:

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from phutball._stderr import Unfailing
+from phutball._support.stderr import Unfailing
 
 
 @contextlib.contextmanager

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 from phutball._cli.report import aligned
-from phutball._text import printable
+from phutball._support.text import printable
 
 
 def print_summary(summary: dict[str, Any], *, as_json: bool) -> None:
-    """Print what `phutball._data.summary` gives, with the rate if it has one."""
+    """Print what `phutball.datasets.summary` gives, with the rate if it has one."""
     if as_json:
         click.echo(json.dumps(summary))
         return

@@ -9,7 +9,7 @@ from phutball._native import Move, Position
 from phutball._play import prompts
 from phutball._play.replay import Replay
 from phutball._play.session import Session
-from phutball._review import Review, reviewed
+from phutball.reviews import Review, reviewed
 
 
 @dataclasses.dataclass(frozen=True)

@@ -4,8 +4,8 @@ import traceback
 
 from phutball._native import Move, Position, Rules
 from phutball._play.session import Session
-from phutball._side import victory
-from phutball._text import printable
+from phutball._support.text import printable
+from phutball.side import victory
 
 _GO_ON = "Press Go on to ask it again."
 _LONGEST_ERROR = 200

@@ -3,8 +3,8 @@
 import copy
 from collections.abc import Callable
 
-from phutball._game import Game
-from phutball._review import Review, ReviewedTurn
+from phutball.game import Game
+from phutball.reviews import Review, ReviewedTurn
 
 
 class Replay:

@@ -5,10 +5,10 @@ import secrets
 from typing import Self
 
 from phutball import players
-from phutball._game import Game
 from phutball._native import Move, Position, Rules, as_position, integer
-from phutball._side import Side
+from phutball.game import Game
 from phutball.players import Player
+from phutball.side import Side
 
 _HINT_NODES = 200_000
 

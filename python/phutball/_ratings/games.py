@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from phutball._data import arrow, repeats
-from phutball._data.dataset import Dataset
-from phutball._data.shard import Settings, is_collection
-from phutball._data.view import Piece
+from phutball.datasets import arrow, repeats
+from phutball.datasets.dataset import Dataset
+from phutball.datasets.selection import Piece
+from phutball.datasets.shard import Settings, is_collection
 from phutball.players.participant import Participant
 
 Numbers = NDArray[np.int64]

@@ -9,12 +9,9 @@ from concurrent.futures import Executor
 
 import numpy as np
 
-from phutball._data.dataset import Dataset
-from phutball._data.job import MAX_GAMES, Job
-from phutball._data.run import Runner
+from phutball._jobs.job import MAX_GAMES, Job
+from phutball._jobs.runner import Runner
 from phutball._native import Position, Rules
-from phutball._pickles import Versioned
-from phutball._progress import bar
 from phutball._ratings import notes
 from phutball._ratings.cells import Cells
 from phutball._ratings.elo import Fit
@@ -22,8 +19,11 @@ from phutball._ratings.games import Games, read_as
 from phutball._ratings.meetings import Meetings
 from phutball._ratings.pairs import OPENING, even, paired_job
 from phutball._ratings.survey import Bound, Place, survey
-from phutball._text import printable
-from phutball._warn import warn
+from phutball._support.pickles import Versioned
+from phutball._support.progress import bar
+from phutball._support.text import printable
+from phutball._support.warn import warn
+from phutball.datasets.dataset import Dataset
 from phutball.players import Player, parse
 from phutball.players.ladder import Ladder
 from phutball.players.participant import named

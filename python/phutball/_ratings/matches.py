@@ -10,12 +10,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from phutball._data.dataset import Dataset
-from phutball._data.ordered import Judge, run_until
-from phutball._data.run import Runner, run
+from phutball._jobs.ordered import Judge, run_until
+from phutball._jobs.runner import Runner, run
 from phutball._native import Rules
-from phutball._pickles import Versioned
-from phutball._progress import gauge
 from phutball._ratings import notes
 from phutball._ratings.cells import Cells
 from phutball._ratings.elo import Fit
@@ -23,8 +20,11 @@ from phutball._ratings.games import Games, plays, read_as, scores
 from phutball._ratings.meetings import Meetings
 from phutball._ratings.pairs import paired_job
 from phutball._ratings.sprt import BOUND, Sprt, Verdict
-from phutball._text import printable
-from phutball._warn import warn
+from phutball._support.pickles import Versioned
+from phutball._support.progress import gauge
+from phutball._support.text import printable
+from phutball._support.warn import warn
+from phutball.datasets.dataset import Dataset
 from phutball.players import Player
 from phutball.players.participant import named
 from phutball.tactics import Starts

@@ -1,6 +1,6 @@
 """Jobs that play each opening twice, with the colours exchanged."""
 
-from phutball._data.job import MAX_GAMES, Job
+from phutball._jobs.job import MAX_GAMES, Job
 from phutball._native import Rules, Setup, integer
 from phutball.players import Player
 from phutball.tactics import Starts

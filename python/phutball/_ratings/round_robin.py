@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any
 
-from phutball._data.dataset import Dataset
-from phutball._data.run import Runner, run
+from phutball._jobs.runner import Runner, run
 from phutball._native import Rules
-from phutball._pickles import Versioned
 from phutball._ratings.pairs import paired_job
 from phutball._ratings.standings import Standings
 from phutball._ratings.stored import ratings
-from phutball._tables import paragraph
+from phutball._support.pickles import Versioned
+from phutball._support.tables import paragraph
+from phutball.datasets.dataset import Dataset
 from phutball.players import Player, parse
 from phutball.players.participant import named
 from phutball.tactics import Starts

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from phutball import _tables as tables
-from phutball._pickles import Versioned
-from phutball._text import printable
+from phutball._support import tables
+from phutball._support.pickles import Versioned
+from phutball._support.text import printable
 
 
 @dataclasses.dataclass(frozen=True)

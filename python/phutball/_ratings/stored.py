@@ -8,7 +8,6 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from phutball._data.dataset import Dataset
 from phutball._ratings import notes
 from phutball._ratings.cells import Cells
 from phutball._ratings.elo import Fit
@@ -16,7 +15,8 @@ from phutball._ratings.entrants import Entrant, anchored, doubts, first_greedy, 
 from phutball._ratings.games import Games, Numbers, once, read
 from phutball._ratings.meetings import Meetings
 from phutball._ratings.standings import Standing, Standings
-from phutball._warn import warn
+from phutball._support.warn import warn
+from phutball.datasets.dataset import Dataset
 from phutball.players import Player
 
 _MAX_PLAYERS = 4096

@@ -10,19 +10,19 @@
 import typing as _typing
 
 from phutball.display._analysis import analysis
-from phutball.display._picture import Picture, board
+from phutball.display.picture import Picture, board
 
 __all__ = ["Picture", "analysis", "board", "play", "replay"]
 
 if _typing.TYPE_CHECKING:
     from os import PathLike
 
-    from phutball._game import Game
     from phutball._native import Position, Rules
-    from phutball._review import Review
-    from phutball._side import Side
-    from phutball.display._widgets import PlayWidget, ReplayWidget
+    from phutball.display.widgets import PlayWidget, ReplayWidget
+    from phutball.game import Game
     from phutball.players import Player
+    from phutball.reviews import Review
+    from phutball.side import Side
 
 
 def play(
@@ -43,7 +43,7 @@ def play(
         handicap: How many rows nearer to your goal the ball starts; negative favours the opponent.
         seed: Makes the opponent's play repeatable.
     """
-    from phutball.display._widgets import PlayWidget
+    from phutball.display.widgets import PlayWidget
 
     return PlayWidget(opponent, side=side, rules=rules, start=start, handicap=handicap, seed=seed)
 
@@ -53,6 +53,6 @@ def replay(game: "Game | Review | str | PathLike[str]") -> "ReplayWidget":
 
     A game that goes on is followed. A review adds its curve, its notes and the better moves.
     """
-    from phutball.display._widgets import ReplayWidget
+    from phutball.display.widgets import ReplayWidget
 
     return ReplayWidget(game)

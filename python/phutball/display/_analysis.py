@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from phutball import players
+from phutball._drawing.heat import Mark, add_marks, add_scale, scale_numbers
+from phutball._drawing.scene import COLOURS, INK, Scene, blend
+from phutball._drawing.shapes import Label
 from phutball._native import Position, as_position, integer
-from phutball._review import percent
-from phutball._side import Side
-from phutball.display._heat import Mark, add_marks, add_scale, scale_numbers
-from phutball.display._picture import Picture, draw
-from phutball.display._scene import COLOURS, INK, Scene, blend
-from phutball.display._shapes import Label
+from phutball.display.picture import Picture, draw
+from phutball.reviews import percent
+from phutball.side import Side
 
 _EVEN = "#6f6a62"
 _MOST_MOVES = 20

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from phutball._game import Game
+from phutball._drawing.curve import TITLE, Curve
+from phutball._drawing.scene import WOOD
+from phutball._drawing.shapes import Box
+from phutball._drawing.svg import document, to_svg
 from phutball._play import prompts
 from phutball._play.clicks import View
 from phutball._play.replay import Replay
 from phutball._play.session import Session
-from phutball._review import Review, own_comments, percent
-from phutball._text import printable
-from phutball.display._curve import TITLE, Curve
-from phutball.display._picture import caption, draw, draw_turn
-from phutball.display._scene import WOOD
-from phutball.display._shapes import Box
-from phutball.display._svg import document, to_svg
+from phutball._support.text import printable
+from phutball.display.picture import caption, draw, draw_turn
+from phutball.game import Game
+from phutball.reviews import Review, own_comments, percent
 
 _CURVE_SIZE = 680, 100
 _WORTH_DRAWING = 0.1

@@ -12,8 +12,8 @@ import importlib as _importlib
 
 import gymnasium as _gymnasium
 
-from phutball.envs._single import PhutballEnv
-from phutball.envs._vector import PhutballVectorEnv
+from phutball.envs.single import PhutballEnv
+from phutball.envs.vector import PhutballVectorEnv
 
 __all__ = ["PhutballEnv", "PhutballVectorEnv"]
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from phutball import _native
 from phutball._native import Position
-from phutball._pickles import Versioned
+from phutball._support.pickles import Versioned
 from phutball.envs._league import League, Opponents, installed, succeeding
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
@@ -81,7 +81,7 @@ class NativeBacked(FixedOptions, Versioned):
         max_turns: int,
         plays: str,
         on_illegal: str,
-        features: str | None = None,
+        features: Any = None,
         num_envs: int = 1,
         autoreset: str = "Disabled",
         max_episode_steps: int | None = None,

@@ -11,12 +11,12 @@ from typing import Any, Literal
 import numpy as np
 from gymnasium import spaces
 
-from phutball._extras import needs
 from phutball._native import Position, Rules
-from phutball._pickles import Versioned
-from phutball._side import Side
+from phutball._support.extras import needs
+from phutball._support.pickles import Versioned
 from phutball.envs._core import METADATA, start_option
-from phutball.envs._single import PhutballEnv
+from phutball.envs.single import PhutballEnv
+from phutball.side import Side
 from phutball.tactics import Starts
 
 with needs("pettingzoo"):

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phutball._extras import needs
-from phutball._pickles import Versioned
+from phutball._support.extras import needs
+from phutball._support.pickles import Versioned
 from phutball.envs._core import METADATA, FixedOptions, start_option
 from phutball.envs._league import Opponents
-from phutball.envs._vector import PhutballVectorEnv
+from phutball.envs.vector import PhutballVectorEnv
 
 with needs("sb3"):
     from stable_baselines3.common.vec_env import VecEnv as _VecEnv

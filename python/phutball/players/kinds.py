@@ -8,10 +8,11 @@ from typing import Any, ClassVar, Literal
 
 from numpy.typing import ArrayLike
 
-from phutball import _native, _networks
+from phutball import _native
 from phutball._native import Batch, Move, Position
-from phutball._encoding import Encoding
-from phutball._pickles import Versioned
+from phutball._support import networks
+from phutball._support.encoding import Encoding
+from phutball._support.pickles import Versioned
 from phutball.players.identity import DEFAULT_NODES, Identity
 from phutball.players.results import Analysis, EngineAnalysis, SearchResult
 
@@ -170,12 +171,12 @@ class Engine(Player):
     network: str | os.PathLike[str] | None = None
 
     _plausible_noise: ClassVar[float] = 0.0
-    _own_weights: ClassVar[_networks.Weights | None] = None
+    _own_weights: ClassVar[networks.Weights | None] = None
 
     def __post_init__(self) -> None:
         if self.network is not None:
             vars(self).update(
-                _own_weights=_networks.Weights.load(self.network), network=os.fspath(self.network)
+                _own_weights=networks.Weights.load(self.network), network=os.fspath(self.network)
             )
         super().__post_init__()
 
@@ -203,7 +204,7 @@ class Engine(Player):
     def _core(self) -> _native.Player:
         unlimited = self.depth is None and self.nodes is None and self.seconds is None
         return _native.Player.engine(
-            (self._own_weights or _networks.shipped()).core,
+            (self._own_weights or networks.shipped()).core,
             self.depth,
             DEFAULT_NODES if unlimited else self.nodes,
             self.seconds,
@@ -217,7 +218,7 @@ class Engine(Player):
 
     def _restore(self, state: dict[str, Any]) -> None:
         file = state["_own_weights"]
-        weights = file and _networks.Weights(file, "the pickled network")
+        weights = file and networks.Weights(file, "the pickled network")
         vars(self).update(state, _own_weights=weights)
 
 
@@ -260,7 +261,11 @@ class Mcts(Player):
 
     def _core(self) -> _native.Player:
         return _native.Player.mcts(
-            self.evaluator, self.simulations, self.exact, self.exploration, Encoding(features=self.features)
+            self.evaluator,
+            self.simulations,
+            self.exact,
+            self.exploration,
+            Encoding(features=self.features),
         )
 
 
@@ -278,7 +283,9 @@ class Policy(Player):
     version: str | None = None
 
     def _core(self) -> _native.Player:
-        return _native.Player.policy(self.fn, self.name or _function_name(self.fn), Encoding(features=self.features))
+        return _native.Player.policy(
+            self.fn, self.name or _function_name(self.fn), Encoding(features=self.features)
+        )
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)

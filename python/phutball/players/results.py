@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phutball import _native
-from phutball._details import Detailed
 from phutball._native import Move
-from phutball._pickles import Versioned
+from phutball._support.details import Detailed
+from phutball._support.pickles import Versioned
 
 
 @dataclasses.dataclass(frozen=True)

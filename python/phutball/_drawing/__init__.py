@@ -1,0 +1,1 @@
+"""Positions and curves as shapes, and shapes as SVG or pixels. It knows no game and no player."""

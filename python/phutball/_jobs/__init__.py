@@ -1,0 +1,1 @@
+"""Playing games in bulk: one job, one runner, and executors."""

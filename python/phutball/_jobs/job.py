@@ -1,0 +1,169 @@
+"""A job: the settings that decide every game, and how a range of its games becomes a shard."""
+
+import dataclasses
+import hashlib
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from phutball import _native
+from phutball.datasets import arrow, shard
+from phutball.datasets.columns import to_table
+from phutball.players import Player
+from phutball.players.fingerprint import Fingerprint
+from phutball.players.participant import Participant, settings_of
+
+PLAY_VERSION = 1
+"""The version of what all players share: seeding and openings. Each kind has its own too."""
+
+MAX_GAMES = 10**12
+_SHARD_GAMES = shard.MAX_GAMES
+_SHARD_SECONDS = 20
+_SHARD_TURNS = 10**8
+
+
+@dataclasses.dataclass(frozen=True)
+class Job:
+    """Everything that a worker needs, in a form that pickles."""
+
+    players: list[Player]
+    participants: list[Participant]
+    """The players as the shards describe them."""
+    sent: list[Participant]
+    """The players as the caller has them, which a worker's copies must match."""
+    pairings: list[tuple[int, int]]
+    games_per_opening: int
+    starts: list[_native.Position]
+    opening: int
+    max_turns: int
+    seed: int
+    games: int
+    batch_size: int
+    starts_in_turn: bool
+    former_opening: int
+    """The `opening` that the same call had before 0.9.0, when starts were not played in turn."""
+
+    @classmethod
+    def checked(
+        cls,
+        players: dict[str, Player],
+        pairings: list[tuple[int, int]],
+        setup: _native.Setup,
+        *,
+        games_per_opening: int,
+        seed: int,
+        games: int,
+        batch_size: int,
+        starts_in_turn: bool = False,
+        former_opening: int = 0,
+    ) -> Self:
+        """A job whose arguments have all been found good, before anything is written."""
+        participants = [Participant.of(name, player) for name, player in players.items()]
+        job = cls(
+            list(players.values()),
+            participants,
+            participants,
+            pairings,
+            games_per_opening,
+            setup.starts,
+            setup.opening,
+            setup.max_turns,
+            seed,
+            _native.integer(games, "games", 1, MAX_GAMES),
+            _native.integer(batch_size, "batch_size", 1, 1 << 16),
+            starts_in_turn,
+            former_opening,
+        )
+        job._core()
+        return job
+
+    def _core(self) -> _native.Job:
+        setup = _native.Setup(None, self.starts, self.opening, self.max_turns)
+        cores = [player._core() for player in self.players]
+        return _native.Job(
+            setup, cores, self.pairings, self.games_per_opening, self.starts_in_turn, self.seed
+        )
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What identifies the job: all that affects a game, and nothing else."""
+        starts = "; ".join(start.text for start in self.starts)
+        if len(self.starts) > 4:
+            digest = hashlib.sha256(starts.encode()).hexdigest()
+            starts = f"{len(self.starts)} positions with SHA-256 {digest}"
+        return {
+            "kind": "selfplay" if self.games_per_opening == 1 else "tournament",
+            **settings_of(self.participants),
+            "rules": str(self.starts[0].rules),
+            "start": starts,
+            **({"starts_in_turn": True} if self.starts_in_turn else {}),
+            "opening": self.opening,
+            "max_turns": self.max_turns,
+            "seed": operator.index(self.seed),
+            "play_version": PLAY_VERSION,
+        }
+
+    @property
+    def names(self) -> list[str]:
+        return [participant.name for participant in self.participants]
+
+    def fingerprint(self, seat: int) -> Fingerprint | None:
+        """That of a player as this process has it, if it needs one."""
+        if not self.sent[seat].needs_proof:
+            return None
+        player, rules = self.players[seat]._playing(), self.starts[0].rules
+        return Fingerprint.take(player, rules, games=self.games, batch_size=self.batch_size)
+
+    def with_first_player_of(self, other: Self) -> Self:
+        """It takes over that player's fingerprint, so that it need not be asked again."""
+        participants = [other.participants[0], *self.participants[1:]]
+        sent = [other.sent[0], *self.sent[1:]]
+        return dataclasses.replace(self, participants=participants, sent=sent)
+
+    @property
+    def is_batched(self) -> bool:
+        return any(player._core().is_batched for player in self.players)
+
+    def shard_size(self, *, at_least: int) -> int:
+        """Few enough games that losing a shard costs little, and that a shard fits in memory."""
+        size = min(_SHARD_GAMES, int(_SHARD_SECONDS / self._core().seconds_per_game))
+        if self.is_batched:
+            # Enough to refill a batch's seats, at a speed that cannot be known.
+            size = min(max(size, self.batch_size), 4 * self.batch_size, _SHARD_GAMES)
+        return max(min(size, max(_SHARD_TURNS // self.max_turns, 1000)), at_least)
+
+    def task_size(self, threads: int) -> int:
+        """A worker returns nothing before its task ends, so a slow one gets a game a thread."""
+        size = self.shard_size(at_least=threads)
+        if any(player._core().calls_user for player in self.players) and not self.is_batched:
+            # A function of one position may be slow, so even a short job goes to many workers.
+            return min(size, max(self.games // 64, threads))
+        return size
+
+    def play(
+        self,
+        shards: Iterator[tuple[range, _native.Finished]],
+        threads: int,
+        tick: Callable[[], object],
+    ) -> None:
+        """Play each shard's games into its `Finished`, on this thread and `threads - 1` others.
+
+        Players that call the user's code begin a shard as soon as the one before leaves a seat
+        free. This thread runs `tick` every 50 ms. If that raises, the play stops.
+        """
+        supply = ((games.start, games.stop, finished) for games, finished in shards)
+        batch_size = min(self.batch_size, self.games)
+        self._core().play(lambda: next(supply, None), batch_size, threads, tick)
+
+    def table(self, played: _native.PlayedGames) -> pa.Table:
+        games = np.arange(played.first, played.first + played.count)
+        seats = np.array(self.pairings)[games % len(self.pairings)]
+        red, blue = (arrow.labels(self.names, seats[:, side]) for side in range(2))
+        return to_table(played.columns, played.first, red, blue)
+
+    def encode(self, played: _native.PlayedGames) -> bytes:
+        """The shard of these games."""
+        return shard.encode(self.table(played), self.settings, self.games)

@@ -1,0 +1,161 @@
+"""Playing shards on an executor's workers.
+
+Workers return each shard's bytes and the caller writes them, so no worker needs to see the
+caller's disk, and a worker that dies cannot leave half a file.
+"""
+
+import contextlib
+import itertools
+import os
+import pkgutil
+import time
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
+from typing import Any, TypeVar
+
+from phutball import _native
+from phutball._jobs import worker
+from phutball._jobs.job import Job
+from phutball._jobs.worker import Failure, Lease, leased, require_same_version
+from phutball.players.fingerprint import Fingerprint
+
+_ATTEMPTS = 3
+_RECONNECT_SECONDS = 3
+
+_Task = Future[Any]
+_Result = TypeVar("_Result")
+
+
+def shards(
+    executor: Executor, job: Job, ranges: Iterator[range], threads: int, in_flight: int | None
+) -> Generator[tuple[range, bytes], None, None]:
+    """Each shard as it arrives, with at most `in_flight` tasks under way. Closing stops them."""
+    return _results(executor, worker.play_shard, job, ranges, threads, in_flight)
+
+
+def fingerprints(executor: Executor, job: Job) -> list[Fingerprint | None]:
+    """Those of the job's players, as one of the workers has them."""
+    ((_, found),) = _results(executor, worker.fingerprints, job, iter([range(0)]), 1, 1)
+    return found
+
+
+def _results(
+    executor: Executor,
+    work: Callable[[str, Job, range, int, Lease], _Result | Failure],
+    job: Job,
+    ranges: Iterator[range],
+    threads: int,
+    in_flight: int | None,
+) -> Generator[tuple[range, _Result], None, None]:
+    _require_open(executor)
+    _check_dask_workers(executor)
+    in_flight = in_flight or _default_in_flight(executor)
+    running: dict[_Task, tuple[range, int]] = {}
+
+    def submit(games: range, attempt: int, lease: Lease) -> None:
+        _require_open(executor)
+        try:
+            task = executor.submit(work, _native.VERSION, job, games, threads, lease)
+        except BrokenExecutor as error:
+            raise _lost("the executor is broken and takes no more work", error) from error
+        except Exception:
+            _require_open(executor)
+            raise
+        running[task] = games, attempt
+
+    try:
+        with leased(local=isinstance(executor, ThreadPoolExecutor | ProcessPoolExecutor)) as lease:
+            while True:
+                for games in itertools.islice(ranges, in_flight - len(running)):
+                    submit(games, 1, lease)
+                if not running:
+                    return
+                # `wait` misses a future that was cancelled from outside, and on Windows, Ctrl-C.
+                wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
+                # Shards first, so that none is lost to a failure that came at the same time.
+                for task in sorted(filter(Future.done, running), key=_has_no_shard):
+                    games, attempt = running.pop(task)
+                    if not _was_lost(task):
+                        result = task.result()
+                        if isinstance(result, Failure):
+                            result.throw()
+                        yield games, result
+                    elif attempt < _ATTEMPTS:
+                        submit(games, attempt + 1, lease)
+                    else:
+                        cause = None if task.cancelled() else task.exception()
+                        what = f"the shard from game {games.start} failed {attempt} times"
+                        raise _lost(what, cause) from cause
+                _require_open(executor)
+                lease.renew()
+    finally:
+        for task in running:
+            if _dask_client(executor):
+                # Dask logs a traceback if a result was on its way when its task was cancelled.
+                vars(task).update(set_result=lambda _: None, set_exception=lambda _: None)
+            with contextlib.suppress(Exception):  # Dask raises once its client has closed.
+                task.cancel()
+
+
+def _dask_client(executor: Executor) -> Any:
+    """None for other executors. `Executor` itself tells neither its size nor its health."""
+    client = getattr(executor, "_client", None)
+    return client if hasattr(client, "nthreads") else None
+
+
+def _default_in_flight(executor: Executor) -> int:
+    """Two tasks for each worker."""
+    if client := _dask_client(executor):
+        return max(2 * int(sum(client.nthreads().values())), 4)
+    return 2 * int(getattr(executor, "_max_workers", None) or os.cpu_count() or 2)
+
+
+def _check_dask_workers(executor: Executor) -> None:
+    """A Dask worker dies of a task that it cannot unpickle, so ask each for its version first."""
+    client, limits = _dask_client(executor), getattr(executor, "_kwargs", {})
+    if not client or "workers" in limits or "resources" in limits:
+        return  # The workers that take no task need no phutball.
+    answers = client.run(pkgutil.resolve_name, "phutball._native:VERSION", on_error="return")
+    for address, answer in answers.items():
+        if isinstance(answer, ImportError):
+            raise ValueError(
+                f"the worker at {address} cannot import phutball ({answer}). "
+                f"Install phutball {_native.VERSION} on every worker."
+            )
+        if isinstance(answer, str):
+            require_same_version(worker=answer, caller=_native.VERSION)
+
+
+def _require_open(executor: Executor) -> None:
+    """Dask takes tasks while it is closing, and then never finishes or cancels them."""
+    client, deadline = _dask_client(executor), time.monotonic() + _RECONNECT_SECONDS
+    while client and client.status != "running":
+        if client.status != "connecting" or time.monotonic() > deadline:
+            raise _lost("the Dask cluster has closed, or its scheduler is out of reach", None)
+        time.sleep(0.05)
+
+
+def _was_lost(task: _Task) -> bool:
+    return task.cancelled() or task.exception() is not None
+
+
+def _has_no_shard(task: _Task) -> bool:
+    return _was_lost(task) or isinstance(task.result(), Failure)
+
+
+def _lost(what: str, cause: BaseException | None) -> BrokenExecutor:
+    why = "" if cause is None else f" ({type(cause).__name__}: {cause})"
+    # Such a worker cannot even load the task that would compare the versions.
+    if isinstance(cause, ImportError) and "phutball" in str(cause):
+        why += f". Install phutball {_native.VERSION} on every worker"
+    return BrokenExecutor(
+        f"{what}{why}. Finished shards in a folder are kept, and the same job goes on from them."
+    )

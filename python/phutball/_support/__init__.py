@@ -1,0 +1,1 @@
+"""Plumbing that all the package uses: files, the terminal, tables and pickles."""

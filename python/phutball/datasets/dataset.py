@@ -1,0 +1,284 @@
+"""Stored games."""
+
+import collections
+import contextlib
+import numbers
+import operator
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal, Self, overload
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from phutball import _native
+from phutball._native import Rules
+from phutball._support.encoding import Encoding
+from phutball._support.files import expanded
+from phutball._support.pickles import Versioned
+from phutball._support.warn import warn
+from phutball.datasets import importing, repeats, saving
+from phutball.datasets.batches import TrainingBatch, batches
+from phutball.datasets.lookup import Lookup
+from phutball.datasets.scan import scan
+from phutball.datasets.selection import Indices, Piece, View
+from phutball.datasets.shard import SCHEMA, WORDS, Shard, is_collection
+from phutball.datasets.turns import table_of_turns
+from phutball.game import Game
+
+
+def local_path(path: str | os.PathLike[str], name: str) -> Path:
+    """A dataset's folder, from a user's argument."""
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"{name} must be the path of a folder, not {type(path).__name__}")
+    if path == "" or "://" in str(path):
+        raise ValueError(f"{name} must be the path of a local or mounted folder, not {path!r}")
+    return expanded(path)
+
+
+class Dataset(Versioned):
+    """The games in a folder that `selfplay`, `tournament` or `save` wrote, in order of number.
+
+    Opening checks every shard, and warns if the job is unfinished. `data[i]` is a `Game`. A slice,
+    indices or a mask give a `Dataset` that reads the same files.
+    """
+
+    __module__ = "phutball"
+    _played: int | None = None  # Set if a job read it from a folder: the games that it had to play.
+    _is_unchecked = False  # Whether it comes from a pickle that cannot tell if its files changed.
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        path = local_path(path, "path").absolute()
+        if not path.exists():
+            raise FileNotFoundError(f"there is no folder {path}")
+        if not path.is_dir():
+            raise ValueError(f"{path} is a file; a dataset is a whole folder")
+        shards = scan(path)
+        if not shards:
+            raise ValueError(f"{path} holds no games: it has no Parquet shard")
+        self._hold(shards)
+        self._warn_if_unfinished(path)
+
+    @classmethod
+    def from_games(cls, games: Iterable[Game] | Any) -> Self:
+        """A dataset in memory, of games that are each checked by replay.
+
+        Args:
+            games: `Game`s, or an Arrow table or a data frame with the columns of `table`, of which
+                `start` and `actions` are needed.
+        """
+        if isinstance(games, cls):
+            return games  # Its games alone would lose their policies and values.
+        return cls._of(importing.shards_of(games))
+
+    @classmethod
+    def concat(cls, datasets: Iterable["Dataset | str | os.PathLike[str]"]) -> "Dataset":
+        """The games of these datasets or folders, one after another. It reads the same files."""
+        if isinstance(datasets, Dataset | str) or not isinstance(datasets, Iterable):
+            raise TypeError(f"datasets must be a list, not {type(datasets).__name__}")
+        opened = [data if isinstance(data, Dataset) else Dataset(data) for data in datasets]
+        if not opened:
+            raise ValueError("there are no datasets to join")
+        for index, data in enumerate(opened):
+            if data.rules != opened[0].rules:
+                raise ValueError(
+                    f"games under different rules cannot be joined: dataset {index} is on "
+                    f"{data.rules}, and dataset 0 is on {opened[0].rules}"
+                )
+        return opened[0]._showing(View.concat([data._view for data in opened]))
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of all its games."""
+        return self._rules
+
+    def split(self, fraction: float, *, seed: int = 0) -> tuple["Dataset", "Dataset"]:
+        """The rest, and a random `fraction` of the games, each in their order here.
+
+        Equal games stay on one side.
+        """
+        if not isinstance(fraction, numbers.Real) or isinstance(fraction, bool):
+            raise TypeError(f"fraction must be a number, not {type(fraction).__name__}")
+        if not 0 <= fraction <= 1:
+            raise ValueError(f"fraction must be from 0 to 1, not {fraction}")
+        count = round(fraction * len(self))
+        if 0 < fraction < 1 and len(self) > 1:
+            count = min(max(count, 1), len(self) - 1)
+        chosen = repeats.sample(self._view, count, seed)
+        return self._select(np.flatnonzero(~chosen)), self._select(np.flatnonzero(chosen))
+
+    def save(self, path: str | os.PathLike[str]) -> "Dataset":
+        """Write its games in full-sized shards to a new or empty folder, and open that."""
+        folder = local_path(path, "path").absolute()
+        if not len(self):
+            raise ValueError("there are no games to save")
+        if self._planned is None or is_collection(self._view.pieces[0].shard.settings):
+            saving.write_folder(folder, saving.shards_of_collection(self._view, self.rules, folder))
+        else:
+            saving.write_folder(folder, saving.shards_of_job(self._view, self._planned))
+        return Dataset._of(scan(folder))
+
+    def table(self) -> pa.Table:
+        """Every game as one Arrow table in memory, with `tags` and `comments` if any has them."""
+        table = self._view.read([*SCHEMA.names, *WORDS])
+        return table.drop_columns([name for name in WORDS if table[name].null_count == len(table)])
+
+    def moves(self) -> pa.Table:
+        """Every turn as one Arrow table, in memory.
+
+        Its columns are `game`, the index in this dataset; `turn`, from 1; `side`; `move`; `ball`,
+        after the move; and `search_value`, which is null where no search ran.
+        """
+        return table_of_turns(self._view, self.rules)
+
+    def batches(
+        self,
+        batch_size: int,
+        *,
+        shuffle: bool = False,
+        mirror: bool = False,
+        seed: int = 0,
+        part: tuple[int, int] | None = None,
+        features: Literal["jumps"] | None = None,
+    ) -> Iterator[TrainingBatch]:
+        """One pass over every action, replayed into arrays. The last batch may be short.
+
+        Args:
+            shuffle: Mix the rows across games and shards, in bounded memory. Otherwise they come
+                in order of game and action.
+            mirror: Exchange left and right in a random half of the rows, in all arrays alike.
+            seed: Change it for each epoch.
+            part: `(worker, workers)` gives one worker's share of the games, whatever the seed.
+            features: With "jumps", observations also show where jumps lead.
+        """
+        worker, workers = _checked_part((0, 1) if part is None else part)
+        rows = _native.Batches(
+            self.rules, batch_size, shuffle, mirror, seed, worker, Encoding(features=features)
+        )
+        share = range(len(self) * worker // workers, len(self) * (worker + 1) // workers)
+        return batches(self._view.select(share), share.start, rows, in_order=not shuffle)
+
+    def __len__(self) -> int:
+        return len(self._view)
+
+    @overload
+    def __getitem__(self, key: int | np.integer[Any]) -> Game: ...
+    @overload
+    def __getitem__(self, key: slice | Sequence[int] | NDArray[Any]) -> "Dataset": ...
+    def __getitem__(self, key: Any) -> "Game | Dataset":
+        if isinstance(key, slice):
+            return self._select(range(len(self))[key])
+        if not hasattr(key, "__index__") or getattr(key, "ndim", 0) > 0:
+            return self._select(_native.chosen_rows(_without_nulls(key), len(self), "game"))
+        if not -len(self) <= (index := operator.index(key)) < len(self):
+            raise IndexError(f"there is no game {index} in a dataset of {len(self):,}")
+        return self._lookup.game(*self._view.locate(index % len(self)))
+
+    def __iter__(self) -> Iterator[Game]:
+        return (self[index] for index in range(len(self)))
+
+    def __repr__(self) -> str:
+        unfinished = f" of {self._planned:,} (unfinished)" if self._is_unfinished else ""
+        counts = ", ".join(f"{count:,} {how}" for how, count in self._counts.items())
+        origin = f" ({counts})" if self._counts.get("read") else ""
+        return f"<Dataset: {len(self):,}{unfinished} games on {self.rules}{origin}>"
+
+    @property
+    def _counts(self) -> dict[str, int]:
+        played = self._played
+        return {} if played is None else {"read": len(self) - played, "played": played}
+
+    def _origin(self) -> list[str]:
+        """A sentence for a result that a folder had a part in."""
+        sentence = "{read:,} games were read from the folder, and {played:,} were played."
+        return [sentence.format(**self._counts)] if self._counts else []
+
+    def _require_wins(self, wins: dict[str, int]) -> None:
+        """For a result that is being unpickled: that these are still the games behind it."""
+        if not self._is_unchecked:
+            return
+        rows = self._view.read(["red", "blue", "winner"]).to_pylist()
+        found = collections.Counter(row[row["winner"]] for row in rows if row["winner"])
+        if found != collections.Counter(wins):
+            name = self._view.pieces[0].shard.name
+            raise ValueError(f"{name} or a file beside it has changed since the result was pickled")
+
+    @classmethod
+    def _of(cls, shards: list[Shard]) -> Self:
+        dataset = cls.__new__(cls)
+        dataset._hold(shards)
+        return dataset
+
+    def _hold(self, shards: list[Shard]) -> None:
+        """Become all the games of one job or collection."""
+        view, rules = View(list(map(Piece.whole, shards))), Rules.parse(shards[0].settings["rules"])
+        self._show(view, rules, planned=max(shard.planned for shard in shards))
+
+    def _show(self, view: View, rules: Rules, *, planned: int | None = None) -> None:
+        """`planned` is None for a choice of games, which is no longer any one folder's."""
+        self._view, self._rules, self._planned, self._lookup = view, rules, planned, Lookup()
+
+    def _showing(self, view: View) -> "Dataset":
+        dataset = Dataset.__new__(Dataset)
+        dataset._show(view, self._rules)
+        return dataset
+
+    def _select(self, indices: Indices) -> "Dataset":
+        return self._showing(self._view.select(indices))
+
+    @property
+    def _is_unfinished(self) -> bool:
+        return len(self) < (self._planned or 0)
+
+    def _warn_if_unfinished(self, path: Path) -> None:
+        if self._is_unfinished:
+            was_saved = is_collection(self._view.pieces[0].shard.settings)
+            cure = (
+                "Some shards are missing."
+                if was_saved
+                else "Running the same job again plays the rest."
+            )
+            warn(f"{path} is unfinished: it holds {len(self):,} of {self._planned:,} games. {cure}")
+
+    def _state(self) -> dict[str, Any]:
+        pieces = self._view.pieces
+        sources = (piece.shard.source for piece in pieces)
+        state = {
+            "shards": [str(s) if isinstance(s, Path) else s for s in sources],
+            "checksums": [piece.shard.checksum for piece in pieces],
+        }
+        if self._planned is not None:
+            return state
+        rows = [piece.rows for piece in pieces]
+        return state | {"rows": rows, "order": self._view.order, "rules": self._rules}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        opened = {s: Shard.open(Path(s) if isinstance(s, str) else s) for s in set(state["shards"])}
+        shards = [opened[source] for source in state["shards"]]
+        # Before 0.9.0, a pickle of a whole folder had no checksums.
+        self._is_unchecked = "checksums" not in state and any(isinstance(s, str) for s in opened)
+        for shard, checksum in zip(shards, state.get("checksums", ()), strict=False):
+            if checksum.decode() not in shard.checksums:
+                raise ValueError(f"{shard.name} has changed since the dataset was pickled")
+        if "rows" in state:
+            view = View(list(map(Piece, shards, state["rows"])), state["order"])
+            self._show(view, state["rules"])
+        else:
+            self._hold(shards)
+
+
+def _checked_part(part: Any) -> tuple[int, int]:
+    if not isinstance(part, tuple | list) or len(part) != 2:
+        raise TypeError(f"part must be a pair (worker, workers), not {part!r}")
+    workers = _native.integer(part[1], "part's count of workers", 1, 1 << 30)
+    return _native.integer(part[0], "part's worker", 0, workers - 1), workers
+
+
+def _without_nulls(key: Any) -> Any:
+    """Comparing a truncated game's `winner` gives null. As in SQL, that chooses nothing."""
+    with contextlib.suppress(pa.ArrowException, TypeError, ValueError):
+        if (array := np.asarray(key)).dtype == object and array.ndim == 1:
+            return np.asarray(pa.array(array, pa.bool_(), from_pandas=True).fill_null(False))
+    return key

@@ -1,0 +1,124 @@
+"""Pictures of positions, moves, policies and games."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from phutball._drawing.heat import add_heat
+from phutball._drawing.scene import Scene
+from phutball._drawing.shapes import KINDS
+from phutball._drawing.svg import to_svg
+from phutball._native import Move, Position, as_position
+from phutball._support.files import require_svg_name, write_atomically
+from phutball._support.pickles import Versioned
+from phutball._support.text import printable
+from phutball.game import Game
+from phutball.side import Side
+
+
+class Picture(Versioned):
+    """A drawing of the board. It shows itself in a notebook."""
+
+    __module__ = "phutball.display"
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    @property
+    def svg(self) -> str:
+        """The picture as an SVG document."""
+        return to_svg(self._scene)
+
+    def to_array(self) -> NDArray[np.uint8]:
+        """The picture as RGB pixels, `(height, width, 3)`."""
+        from phutball._drawing.raster import to_array
+
+        return to_array(self._scene)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the picture to an `.svg` file."""
+        require_svg_name(Path(path))
+        write_atomically(Path(path), self.svg.encode())
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def __str__(self) -> str:
+        return self.svg
+
+    def __repr__(self) -> str:
+        return f"<Picture of {self._scene.position.text}>"
+
+    def _state(self) -> dict[str, Any]:
+        shapes = [(type(shape).__name__, *shape) for shape in self._scene.shapes]
+        return {**vars(self._scene), "shapes": shapes}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self._scene = Scene(state["position"])
+        shapes = [KINDS[kind](*fields) for kind, *fields in state["shapes"]]
+        vars(self._scene).update(state, shapes=shapes)
+
+    def __setstate__(self, saved: Any) -> None:
+        if isinstance(saved, dict):  # 0.1.0 stored the scene itself, with no version.
+            vars(self).update(saved)
+        else:
+            super().__setstate__(saved)
+
+
+def board(
+    position: Position | str, *, move: Move | str | None = None, heat: ArrayLike | None = None
+) -> Picture:
+    """A picture of a position.
+
+    Args:
+        move: A move from `position`. The picture then shows the board after it, with its path
+            and the men it removed.
+        heat: A number for each action of `position`, such as a policy, or a `(rows, cols)` array
+            with one for each point. Both are in the mover's frame. Placements show as squares,
+            or diamonds if negative, and hops as arrows. NaN and -inf are left blank.
+    """
+    before = after = as_position(position)
+    points: Sequence[str] = ()
+    if move is not None:
+        move, after = before._resolve(move)
+        points = move.points
+    scene = draw(before, after, points)
+    if heat is not None:
+        add_heat(scene, before, heat)
+    return Picture(scene)
+
+
+def of_game(game: Game) -> Picture:
+    """A game as it stands, with the last move and the players' names."""
+    return Picture(draw_turn(game, len(game._moves), caption(game)))
+
+
+def draw_turn(game: Game, turn: int, caption: str | None) -> Scene:
+    """A game after so many turns, with the last of them."""
+    points = game._moves[turn - 1].points if turn else ()
+    before, after = game._positions[max(turn - 1, 0)], game._positions[turn]
+    return draw(before, after, points, caption, game.resigned if turn == len(game._moves) else None)
+
+
+def caption(game: Game) -> str:
+    """The players' names, as far as the tags give them."""
+    names = (f"{side}: {game.tags[side]}" for side in ("Red", "Blue") if side in game.tags)
+    return printable(", ".join(names))
+
+
+def draw(
+    before: Position,
+    after: Position,
+    points: Sequence[str],
+    caption: str | None = "",
+    resigned: Side | None = None,
+) -> Scene:
+    """`after`, with the placement or the path, `points`, that led there from `before`."""
+    scene, left = Scene(after, caption, resigned), set(after.men)
+    scene.trail(points if len(points) > 1 else (), (man for man in before.men if man not in left))
+    scene.pieces(points[0] if len(points) == 1 else None)
+    return scene

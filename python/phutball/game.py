@@ -1,0 +1,249 @@
+"""A game as a history of moves."""
+
+import contextlib
+import os
+import weakref
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from phutball._native import (
+    IllegalMoveError,
+    Move,
+    NotationError,
+    Position,
+    Record,
+    Records,
+    as_position,
+    read_record,
+    resigned_in,
+    write_record,
+)
+from phutball._support.files import is_like_path, write_atomically
+from phutball._support.pickles import Versioned
+from phutball._support.reading import read_text
+from phutball.side import Side
+
+_Item = TypeVar("_Item")
+
+
+class Game(Versioned):
+    """A start, the moves played from it, any resignation, tags such as names, and comments.
+
+    `comments` maps a turn, counted from 1, to the words that follow its move; 0 comes before the
+    first. Games that differ only in their comments are equal.
+
+    >>> game = Game()
+    >>> game.play("h11")
+    >>> game.play("*h12")
+    >>> game.moves
+    (Move('h11'), Move('h10-h12'))
+    """
+
+    __module__ = "phutball"
+
+    def __init__(self, start: Position | str | None = None) -> None:
+        self._positions = [as_position(start)]
+        self._moves: list[Move] = []
+        self._resigned: Side | None = None
+        self._copies: dict[str, Any] = {}  # So that a loop over `positions[i]` copies them once.
+        self.tags: dict[str, str] = {}
+        self.comments: dict[int, str] = {}
+        self._watchers: list[weakref.WeakMethod[Callable[[], None]]] = []
+
+    def play(self, move: Move | str) -> None:
+        """Play a whole turn. A refused move changes nothing."""
+        self._require_not_resigned()
+        full, after = self.position._resolve(move)
+        self._moves.append(full)
+        self._positions.append(after)
+        self._copies.clear()
+        self._on_change()
+
+    def resign(self, side: Side | str | None = None) -> None:
+        """End the game with a loss for `side`, which by default is the side to move."""
+        loser = self.position.turn if side is None else Position(turn=side).turn
+        self._require_not_resigned()
+        if self.winner:
+            raise IllegalMoveError(f"the game is over: {self.winner} has won")
+        self._resigned = loser
+        self._on_change()
+
+    def undo(self) -> Move | None:
+        """Take back the last move, with its comment, and return it.
+
+        After a resignation, take back only that, and return None.
+        """
+        if self._resigned:
+            self._withdraw_resignation()
+            return None
+        if not self._moves:
+            raise IllegalMoveError("there is no move to undo")
+        self.comments.pop(len(self._moves), None)
+        self._positions.pop()
+        move = self._moves.pop()
+        self._copies.clear()
+        self._on_change()
+        return move
+
+    @property
+    def position(self) -> Position:
+        """The position now."""
+        return self._positions[-1]
+
+    @property
+    def positions(self) -> tuple[Position, ...]:
+        """The start, and the position after each move."""
+        return self._copy("positions", self._positions)
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """The moves so far, each jump with the ball's point."""
+        return self._copy("moves", self._moves)
+
+    @property
+    def winner(self) -> Side | None:
+        """The side that has won, by a goal or by resignation, or None."""
+        return self._resigned._other if self._resigned else self.position.winner
+
+    @property
+    def resigned(self) -> Side | None:
+        """The side that has resigned, or None."""
+        return self._resigned
+
+    @property
+    def text(self) -> str:
+        """Its record: the rules, the start, `tags` and the result, then moves and `comments`."""
+        tags, comments = list(self.tags.items()), list(self.comments.items())
+        return write_record(tags, self._positions[0], self._moves, comments, self._resigned)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read a record as people type it. A bare list of moves is a record too."""
+        return cls._read(text, None)
+
+    @classmethod
+    def parse_all(cls, text: str) -> list[Self]:
+        """Read any number of records, each as `parse` would."""
+        return [cls._of(record) for record in Records(text)]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write its record as UTF-8. The file is replaced whole or not at all."""
+        write_atomically(Path(path), self.text.encode())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a record from a file in UTF-8, UTF-16 or Windows-1252."""
+        with _blamed_on(path):
+            return cls.parse(read_text(Path(path)))
+
+    @classmethod
+    def load_all(cls, path: str | os.PathLike[str]) -> list[Self]:
+        """Read a file of many records, in any encoding that `load` takes."""
+        with _blamed_on(path):
+            return cls.parse_all(read_text(Path(path), many=True))
+
+    @classmethod
+    def _read(cls, text: str, rules: str | None) -> Self:
+        return cls._of(read_record(text, rules))
+
+    @classmethod
+    def _of(cls, record: Record) -> Self:
+        game = cls()
+        game._positions, game._moves = list(record.positions), list(record.moves)
+        game.tags, game.comments = record.tags, record.comments
+        game._resigned = record.resigned
+        return game
+
+    def _watch(self, method: Callable[[], None]) -> None:
+        """Call a board's method after each change, for as long as the board is there."""
+        self._watchers = [*filter(lambda old: old(), self._watchers), weakref.WeakMethod(method)]
+
+    def _on_change(self) -> None:
+        for watcher in self._watchers:
+            if method := watcher():
+                method()
+
+    def _add_comment(self, turn: int, line: str) -> None:
+        self.comments[turn] = f"{old}\n{line}" if (old := self.comments.get(turn)) else line
+
+    def _require_not_resigned(self) -> None:
+        if self._resigned:
+            raise IllegalMoveError(f"{self._resigned} has resigned; undo takes that back")
+
+    def _withdraw_resignation(self) -> None:
+        """A record may have said it in a comment, which would now be untrue."""
+        self._resigned, turn = None, len(self._moves)
+        lines = self.comments.pop(turn, "").split("\n")
+        if rest := "\n".join(line for line in lines if not resigned_in(line)):
+            self.comments[turn] = rest
+        self._on_change()
+
+    def _copy(self, name: str, items: list[_Item]) -> tuple[_Item, ...]:
+        if name not in self._copies:
+            self._copies[name] = tuple(items)
+        copy: tuple[_Item, ...] = self._copies[name]
+        return copy
+
+    def _repr_svg_(self) -> str:
+        from phutball.display.picture import of_game
+
+        return of_game(self).svg
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Game):
+            return NotImplemented
+        ours, theirs = (
+            (game._positions[0], game._moves, game._resigned, game.tags) for game in (self, other)
+        )
+        return ours == theirs
+
+    def __repr__(self) -> str:
+        state = f"{self.winner} has won" if self.winner else f"{self.position.turn} to move"
+        state += " by resignation" * bool(self._resigned)
+        count = len(self._moves)
+        return f"<Game on {self.position.rules}: {count} move{'s' * (count != 1)}, {state}>"
+
+    def _state(self) -> dict[str, Any]:
+        moves = [str(move) for move in self._moves]
+        words = {"tags": dict(self.tags), "comments": dict(self.comments)}
+        resigned = self._resigned and str(self._resigned)
+        return {"start": self._positions[0].text, "moves": moves, "resigned": resigned, **words}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        Game.__init__(self, state["start"])
+        self.tags, self.comments = state["tags"], state.get("comments", {})
+        for move in state["moves"]:
+            self.play(move)
+        # Before 0.9.0, only a comment could say so.
+        said = None if self.winner else resigned_in(self.comments.get(len(self._moves), ""))
+        if side := state.get("resigned", said):
+            self.resign(side)
+
+
+def as_game(game: Game | str | os.PathLike[str]) -> Game:
+    """A game, or the one in a file or in the text of a record."""
+    if isinstance(game, Game):
+        return game
+    if not isinstance(game, str | os.PathLike):
+        raise TypeError(f"game must be a Game, its text or its path, not {type(game).__name__}")
+    # Unlike Path.is_file, this is false for text too long to be a file's name.
+    if not isinstance(game, str) or os.path.isfile(game):  # noqa: PTH113
+        return Game.load(game)
+    try:
+        return Game.parse(game)
+    except NotationError:
+        if " " not in game and "\n" not in game and is_like_path(game):
+            raise NotationError(f"there is no file {game}, nor is that a record") from None
+        raise
+
+
+@contextlib.contextmanager
+def _blamed_on(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise type(error)(f"{path}: {error}") from None

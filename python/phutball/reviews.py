@@ -1,0 +1,256 @@
+"""`review`, and the report that it gives."""
+
+import copy
+import dataclasses
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, overload
+
+from phutball import _native, players
+from phutball._native import Move, Position
+from phutball._support.pickles import Versioned
+from phutball.game import Game, as_game
+from phutball.side import Side
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+ENGINE = "engine:nodes=60000"
+_MARK = "Review: "
+_OWN_LINE = re.compile(
+    _MARK + r"(\S+ would win at once"
+    r"|[\w ]+\. Better was \S+\. Red's chances go from \d+% to \d+%"
+    r"|Red made \d+ blunders? and Blue \d+(\. \w+ \w+, (though not behind"
+    r"|having been behind (throughout|since turn \d+, \S+)))?)\."
+)
+"""The lines that a review adds to a game's comments, which the next review replaces."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ReviewedTurn(Versioned):
+    """One row of a `Review`."""
+
+    __module__ = "phutball"
+
+    turn: int
+    """Counted from 1 over both sides."""
+    side: Side
+    move: Move
+    best: Move
+    """The engine's choice."""
+    value: float
+    """From -1 to 1: what the position before the move was worth to `side`."""
+    loss: float
+    """From 0 to 2: how much of that the move gave away."""
+    red_chances: float
+    """From 0 to 1, after the move."""
+    blunder: bool
+    proved_before: Side | None
+    """The side that is proved to win before the move, if either is."""
+    proved_after: Side | None
+    note: str
+    """What went wrong, in words. It is empty for most moves."""
+
+
+class Review(Versioned, Sequence[ReviewedTurn]):
+    """A `ReviewedTurn` for each turn of a game. It shows as a curve and a table."""
+
+    __module__ = "phutball"
+    _game: Game
+    _rows: tuple[ReviewedTurn, ...]
+
+    def __init__(self) -> None:
+        raise TypeError("a Review is not made by hand; call phutball.review")
+
+    @overload
+    def __getitem__(self, index: int) -> ReviewedTurn: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[ReviewedTurn]: ...
+    def __getitem__(self, index: int | slice) -> ReviewedTurn | Sequence[ReviewedTurn]:
+        return self._rows[index]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __eq__(self, other: object) -> bool:
+        return self._state() == other._state() if isinstance(other, Review) else NotImplemented
+
+    @property
+    def blunders(self) -> tuple[ReviewedTurn, ...]:
+        """The turns that lowered their side's chances by 20 percentage points or more."""
+        return tuple(row for row in self._rows if row.blunder)
+
+    def table(self) -> "pa.Table":
+        """An Arrow table with the fields of `ReviewedTurn`, for pandas or polars."""
+        import pyarrow as pa
+
+        kinds: dict[Any, Any] = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+        fields = dataclasses.fields(ReviewedTurn)
+        schema = pa.schema((field.name, kinds.get(field.type, pa.string())) for field in fields)
+        return pa.Table.from_pylist(self._plain_rows(), schema)
+
+    def annotated(self) -> Game:
+        """A copy of the game with the notes as comments, in place of any earlier review's."""
+        game, notes = copy.copy(self._game), {0: self._summary()}
+        notes |= {row.turn: self._advice(row.turn) for row in self._rows if row.note}
+        game.comments = own_comments(game)
+        for turn, note in notes.items():
+            game._add_comment(turn, _MARK + note)
+        return game
+
+    @property
+    def svg(self) -> str:
+        """The curve and a table of the blunders, as an SVG document."""
+        from phutball._drawing.report import to_svg
+
+        return to_svg(self)
+
+    def _repr_html_(self) -> str:
+        from phutball._drawing.report import to_html
+
+        return to_html(self)
+
+    def __repr__(self) -> str:
+        from phutball._drawing.report import to_text
+
+        return to_text(self)
+
+    def _plain_rows(self) -> list[dict[str, Any]]:
+        """Moves and sides are text in these."""
+        return [
+            {name: str(x) if isinstance(x, Move | Side) else x for name, x in vars(row).items()}
+            for row in self._rows
+        ]
+
+    def _chances(self) -> list[float]:
+        """Red's, at the start and after each turn."""
+        first = self._rows[0]
+        return [_red_chances(first.value, first.side), *(row.red_chances for row in self._rows)]
+
+    def _advice(self, turn: int) -> str:
+        row = self._rows[turn - 1]
+        if not row.blunder:
+            return row.note
+        before = percent(_red_chances(row.value, row.side), row.proved_before)
+        after = percent(row.red_chances, row.proved_after)
+        return f"{row.note} Better was {row.best}. Red's chances go from {before} to {after}."
+
+    def _summary(self) -> str:
+        red, blue = ([row for row in self.blunders if row.side == side] for side in Side)
+        counts = f"Red made {len(red)} blunder{'s' * (len(red) != 1)} and Blue {len(blue)}."
+        if self._game.winner is None:
+            return counts
+        loser = self._game.winner._other
+        ending = f"{loser.title()} {'resigned' if self._game.resigned else 'lost'}"
+        return f"{counts} {ending}, {self._turning_point(loser)}."
+
+    def _turning_point(self, loser: Side) -> str:
+        leads = [(chances - 0.5) * (1 if loser == Side.RED else -1) for chances in self._chances()]
+        last = max((turn for turn, lead in enumerate(leads) if lead >= 0), default=None)
+        if last is None:
+            return "having been behind throughout"
+        if last == len(self):
+            return "though not behind"
+        return f"having been behind since turn {last + 1}, {self._rows[last].move}"
+
+
+def review(
+    game: Game | str | os.PathLike[str],
+    *,
+    engine: players.Engine | str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Review:
+    """What the engine makes of each turn of a game.
+
+    >>> review("[Start h17]\\n h18 h16 h19", engine="engine:nodes=1000")[2].note
+    'h17-h19 would win at once.'
+
+    Args:
+        game: A game, the text of its record, or the path of its file.
+        engine: The `Engine` that judges each position. By default it has 60,000 nodes.
+        threads: By default, one for each core. Their number changes no result.
+        progress: Whether to show a bar. By default it shows in a terminal or a notebook.
+    """
+    from phutball._support.progress import meter
+
+    with meter("review", progress) as show:
+        report = reviewed(as_game(game), engine, threads, lambda share: show(share, ""))
+        show(1, "")
+    return report
+
+
+def reviewed(
+    game: Game,
+    engine: players.Engine | str | None,
+    threads: int | None,
+    tick: Callable[[float], object],
+) -> Review:
+    """`tick` is told now and then how much is done, from 0 to 1."""
+    judge = players.parse(ENGINE if engine is None else engine)
+    if not isinstance(judge, players.Engine):
+        raise TypeError(f"only the learned engine reviews, as in 'engine:seconds=1', not {judge}")
+    if not game._moves:
+        raise ValueError("the game has no move to review")
+    report = Review.__new__(Review)
+    report._game = game = copy.copy(game)
+    found = _native.review_game(judge._core(), game._positions[0], game._moves, threads, tick)
+    report._rows = tuple(_row(game, turn, judged) for turn, judged in enumerate(found, 1))
+    return report
+
+
+def own_comments(game: Game) -> dict[int, str]:
+    """A game's comments, without what any review added."""
+    kept = {
+        turn: "\n".join(line for line in words.split("\n") if not _OWN_LINE.fullmatch(line))
+        for turn, words in game.comments.items()
+    }
+    return {turn: words for turn, words in kept.items() if words}
+
+
+def _row(game: Game, turn: int, judged: _native.JudgedTurn) -> ReviewedTurn:
+    before, after = game._positions[turn - 1 : turn + 1]
+    return ReviewedTurn(
+        turn=turn,
+        side=before.turn,
+        move=game._moves[turn - 1],
+        best=judged.best,
+        value=judged.value,
+        loss=judged.loss,
+        red_chances=_red_chances(judged.value_after, before.turn),
+        blunder=judged.blunder,
+        proved_before=judged.proved_before,
+        proved_after=judged.proved_after,
+        note=_note(judged, before, after),
+    )
+
+
+def _note(judged: _native.JudgedTurn, before: Position, after: Position) -> str:
+    """Whatever is not proved only "seems"."""
+    if not judged.blunder:
+        is_slow = not after.winner and before.play(judged.best).winner == before.turn
+        return f"{judged.best} would win at once." if is_slow else ""
+    had_win, loses = judged.proved_before == before.turn, judged.proved_after == after.turn
+    if had_win:
+        return f"{'Turns' if loses else 'Seems to turn'} a proved win into {_state(judged)}."
+    if loses:
+        return "An own goal." if after.winner else "Proved to lose."
+    if judged.value_after == -1:
+        return "Seems to allow a forced loss."
+    return "Seems to miss a win." if judged.value == 1 else "A blunder."
+
+
+def _state(judged: _native.JudgedTurn) -> str:
+    if judged.proved_after:
+        return "a proved loss"
+    return "a loss" if judged.value_after < -0.5 else "an open game"
+
+
+def _red_chances(value: float, side: Side) -> float:
+    return (1 + (value if side == Side.RED else -value)) / 2
+
+
+def percent(chances: float, is_proved: object = False) -> str:
+    """Only what is proved shows as 0% or 100%."""
+    return f"{chances if is_proved else min(max(chances, 0.01), 0.99):.0%}"

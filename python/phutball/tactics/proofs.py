@@ -1,0 +1,135 @@
+"""`tactics.solve`, and the proofs that it finds."""
+
+import time
+from typing import Any
+
+from phutball import _native
+from phutball._native import Move, Position
+from phutball._support import networks
+from phutball._support.pickles import Versioned
+from phutball.side import Side
+
+SECONDS = 60
+"""How long a search with no limit lasts."""
+MEGABYTES = 1000
+
+
+class Proof(Versioned):
+    """A strategy that wins a position against every defence. `solve` finds one."""
+
+    __module__ = "phutball.tactics"
+    _core: _native.Proof
+
+    def __init__(self) -> None:
+        raise TypeError("a Proof is not made by hand; call tactics.solve")
+
+    @property
+    def position(self) -> Position:
+        """The position that was solved."""
+        return self._core.position
+
+    @property
+    def winner(self) -> Side:
+        """The side that wins, which need not be the one to move."""
+        return self._core.winner
+
+    @property
+    def turns(self) -> int:
+        """The most turns of their own that the winner needs. There may be a quicker way."""
+        return self._core.turns
+
+    @property
+    def size(self) -> int:
+        """How many patterns it has. Each gives the winner's move in a family of positions."""
+        return self._core.size
+
+    @property
+    def line(self) -> tuple[Move, ...]:
+        """The main line: a whole game, in which the loser puts the end off longest."""
+        return self._core.line()
+
+    def choose(self, position: Position | str) -> Move:
+        """The winner's move, in any position that play by the proof can reach.
+
+        Raises:
+            ValueError: The position is outside the proof.
+        """
+        return self._core.choose(position)
+
+    def check(self) -> None:
+        """Verify it anew from the rules, with no search and no network.
+
+        Raises:
+            ValueError: It is wrong. The message says where.
+        """
+        self._core.check()
+
+    def __str__(self) -> str:
+        return f"{self.winner} wins {within(self.turns)}"
+
+    def __repr__(self) -> str:
+        return f"<Proof of {self.position.text}: {self}>"
+
+    def _repr_html_(self) -> str:
+        from phutball._drawing.line import to_html
+
+        heading = f"Proved: {self}. The main line is:"
+        return to_html(heading, self.position, self.line)
+
+    def _state(self) -> dict[str, Any]:
+        return {"file": self._core.to_bytes()}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self._core = _native.Proof(state["file"])
+
+
+def within(turns: int) -> str:
+    if turns == 0:
+        return "by an own goal"
+    return "at once" if turns == 1 else f"within {turns} turns of their own"
+
+
+def time_limit(seconds: float | None, max_nodes: int | None) -> float | None:
+    return SECONDS if seconds is None and max_nodes is None else seconds
+
+
+def solve(
+    position: Position | str,
+    *,
+    seconds: float | None = None,
+    max_nodes: int | None = None,
+    max_megabytes: int = MEGABYTES,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Proof:
+    """Prove a win for either side, however long it takes to play.
+
+    >>> solve("7x5", threads=1)
+    <Proof of 7x5 red ball c4: red wins within 4 turns of their own>
+
+    It stops at whichever of `seconds` and `max_nodes` comes first; with neither, after a minute.
+
+    Args:
+        position: A board's text, such as "11x11", means its usual start.
+        max_megabytes: The memory for what it has proved so far.
+        threads: By default, one for each core. On one thread it always finds the same proof.
+        progress: Whether to show a bar. By default it shows in a terminal or a notebook.
+
+    Raises:
+        BudgetError: It has proved nothing. The position may be a draw, or just too hard.
+    """
+    from phutball._support.progress import meter
+
+    start = _native.as_position(position)
+    seconds = time_limit(seconds, max_nodes)
+    solver = _native.Solver(networks.shipped().core, max_nodes, seconds, max_megabytes, threads)
+    began = time.monotonic()
+    with meter("budget", progress) as show:
+
+        def tick(nodes: int, patterns: int) -> None:
+            of_time = (time.monotonic() - began) / seconds if seconds else 0
+            show(max(of_time, nodes / max_nodes if max_nodes else 0), f"{patterns:,} patterns")
+
+        proof = Proof.__new__(Proof)
+        proof._core = solver.solve(start, tick)
+    return proof
