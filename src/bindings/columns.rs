@@ -107,6 +107,13 @@ impl PySource {
         Ok(Self(Source { name: name.str()?.to_string_lossy().into(), picks, ..Source::default() }))
     }
 
+    /// Makes room for so many entries of policies. Growing would take as long as decoding them.
+    fn reserve(&mut self, entries: usize) -> PyResult<()> {
+        let Columns { policy_actions, policy_weights, .. } = &mut self.0.games;
+        memory::reserve(&mut policy_actions.values, entries, "a shard's games")?;
+        Ok(memory::reserve(&mut policy_weights.values, entries, "a shard's games")?)
+    }
+
     fn extend(&mut self, columns: &Object) -> PyResult<()> {
         self.0.numbers.extend(values::<i64>(&columns.get_item("game")?)?);
         extend(&mut self.0.games, columns)

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 
 from phutball._native import Source
+from phutball.datasets import arrow
 from phutball.datasets.columns import from_table
 from phutball.datasets.selection import Indices, Piece, View, as_array
 
@@ -16,6 +17,9 @@ def decoders(
     def of_piece(piece: Piece, indices: Indices) -> Source:
         groups, rows = piece.groups()  # Taking the rows out here would cost as much as decoding.
         source = Source(piece.shard.name, rows, first_index + as_array(indices))
+        if "policy_sizes" in columns:
+            sizes = piece.shard.read(["policy_sizes"], groups)["policy_sizes"]
+            source.reserve(int(arrow.lists_of(sizes)[1].sum()))
         for part in piece.shard.parts(columns, groups):
             source.extend(from_table(part))
         return source
