@@ -10,7 +10,7 @@ from timing import peak_megabytes, report, seconds, side_by_side, target
 
 
 def batches_over_copy(data: pb.Dataset) -> float:
-    arrays = vars(next(data.batches(512))).values()
+    arrays = list(vars(next(data.batches(512))).values())[:6]
     count = sum(1 for _ in data.batches(512))
 
     def replay() -> float:

@@ -78,7 +78,7 @@ def rows_of(batches):
             "position": batch.positions[row],
             "turns_left": int(batch.turns_left[row]),
             "search_value": None if np.isnan(value) else float(value),
-            "arrays": b"".join(array[row].tobytes() for array in vars(batch).values()),
+            "arrays": b"".join(array[row].tobytes() for array in list(vars(batch).values())[:6]),
         }
         for batch in batches
         for row, value in enumerate(batch.search_values)

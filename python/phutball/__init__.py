@@ -64,32 +64,32 @@ __all__ = [
 if _typing.TYPE_CHECKING:
     from phutball import display
     from phutball._jobs.selfplay import selfplay
-    from phutball._ratings import (
-        Crosstable,
-        Match,
-        Rating,
-        Standing,
-        Standings,
-        Tournament,
-        match,
-        rate,
-        ratings,
-        tournament,
-    )
+    from phutball._ratings.levels import rate
+    from phutball._ratings.matches import match
+    from phutball._ratings.round_robin import tournament
+    from phutball._ratings.stored import ratings
+    from phutball.comparisons import Crosstable, Match, Rating, Standing, Standings, Tournament
     from phutball.datasets import Dataset, TrainingBatch
 else:
+    # These load on first use, since they need pyarrow, which is slow to import.
+    _HOMES = {
+        "selfplay": "_jobs.selfplay",
+        "match": "_ratings.matches",
+        "rate": "_ratings.levels",
+        "ratings": "_ratings.stored",
+        "tournament": "_ratings.round_robin",
+        "Dataset": "datasets",
+        "TrainingBatch": "datasets",
+    }
 
     def __getattr__(name: str) -> object:
         if name == "display":
             return _importlib.import_module("phutball.display")
-        # These need pyarrow, which is slow to load.
-        if name in ("Dataset", "TrainingBatch"):
-            return getattr(_importlib.import_module("phutball.datasets"), name)
-        if name == "selfplay":
-            return getattr(_importlib.import_module("phutball._jobs.selfplay"), name)
-        if name in __all__:
-            return getattr(_importlib.import_module("phutball._ratings"), name)
-        raise AttributeError(f"module 'phutball' has no attribute {name!r}")
+        if name not in __all__:
+            raise AttributeError(f"module 'phutball' has no attribute {name!r}")
+        return getattr(
+            _importlib.import_module(f"phutball.{_HOMES.get(name, 'comparisons')}"), name
+        )
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -7,67 +7,6 @@ from numpy.typing import ArrayLike, NDArray
 from phutball._support.encoding import Encoding
 from phutball.side import Side
 
-__all__ = [
-    "MAX_RECORDS_BYTES",
-    "MAX_RECORD_BYTES",
-    "VERSION",
-    "Afterstates",
-    "Analysis",
-    "Batch",
-    "Batches",
-    "BudgetError",
-    "CheckedGames",
-    "Ended",
-    "Envs",
-    "Examples",
-    "Finished",
-    "ForcedWin",
-    "IllegalMoveError",
-    "Inputs",
-    "Job",
-    "JudgedTurn",
-    "JumpList",
-    "Lessons",
-    "Move",
-    "Network",
-    "NotationError",
-    "PlayedGames",
-    "Player",
-    "Position",
-    "Positions",
-    "Proof",
-    "Puzzle",
-    "Record",
-    "Records",
-    "Rules",
-    "Score",
-    "SearchResult",
-    "Setup",
-    "Solver",
-    "Source",
-    "as_position",
-    "check_games",
-    "chosen_rows",
-    "defences",
-    "forced_win",
-    "integer",
-    "is_position",
-    "list_turns",
-    "locate",
-    "perft",
-    "point_name",
-    "puzzles",
-    "random_mask",
-    "read_record",
-    "resigned_in",
-    "review_game",
-    "thread_count",
-    "threat",
-    "winning_jump",
-    "winning_placements",
-    "write_record",
-]
-
 _Features = Literal["jumps"] | None
 
 MAX_RECORD_BYTES: int
@@ -221,17 +160,7 @@ class Position:
     def actions(self, move: Move | str) -> list[int]:
         """The actions that make a move, with the final stop if it needs one."""
 
-    def _resolve(self, move: Move | str) -> tuple[Move, Position]: ...
-    def _with_turn(self, side: Side) -> Position: ...
-    def _ball_row(self, side: Side) -> int: ...
-    def _with_handicap(self, side: Side | str, rows: int) -> Position: ...
-    @property
-    def _may_stop(self) -> bool: ...
-    def _landings(self) -> dict[str, int]: ...
-    def _decode(self, action: int) -> str | tuple[int, int] | None: ...
     def _repr_svg_(self) -> str: ...
-    def _actions_of(self, moves: Sequence[Move]) -> list[int]: ...
-    def _moves_from(self, actions: Sequence[int]) -> list[Move]: ...
     def __setstate__(self, version: int) -> None: ...
     def __eq__(self, other: object, /) -> bool: ...
     def __hash__(self) -> int: ...
@@ -384,6 +313,15 @@ def perft(position: Position | str, depth: int) -> int:
 # What follows serves the package alone.
 
 def as_position(position: Position | str | None, rules: Rules | str | None = None) -> Position: ...
+def resolve(position: Position, move: Move | str) -> tuple[Move, Position]: ...
+def actions_of(start: Position, moves: Sequence[Move]) -> list[int]: ...
+def moves_from(start: Position, actions: Sequence[int]) -> list[Move]: ...
+def with_turn(position: Position, side: Side) -> Position: ...
+def ball_row(position: Position, side: Side) -> int: ...
+def with_handicap(start: Position, side: Side | str, rows: int) -> Position: ...
+def may_stop(position: Position) -> bool: ...
+def landings(position: Position) -> dict[str, int]: ...
+def target(position: Position, action: int) -> str | tuple[int, int] | None: ...
 def check_games(
     columns: dict[str, NDArray[Any]], rules: Rules | None, first_row: int
 ) -> CheckedGames: ...
@@ -501,15 +439,6 @@ class Analysis:
     nodes: Final[int]
 
 @final
-class SearchResult:
-    actions: Final[NDArray[np.int64]]
-    policy: Final[NDArray[np.float32]]
-    values: Final[NDArray[np.float32]]
-    visits: Final[NDArray[np.int64]]
-    action_values: Final[NDArray[np.float32]]
-    lines: Final[tuple[tuple[Move, ...], ...]]
-
-@final
 class Score:
     def __new__(cls, number: float) -> Self: ...
     def __float__(self) -> float: ...
@@ -589,7 +518,7 @@ class Player:
         exploration: float,
         encoding: Encoding,
     ) -> Player: ...
-    def search(self, positions: object, seed: int, threads: int | None) -> SearchResult: ...
+    def search(self, positions: object, seed: int, threads: int | None) -> dict[str, Any]: ...
     @staticmethod
     def policy(fn: Callable[[Batch], ArrayLike], name: str, encoding: Encoding) -> Player: ...
     @staticmethod
@@ -668,19 +597,6 @@ class CheckedGames:
     columns: Final[dict[str, NDArray[Any]]]
 
 @final
-class Examples:
-    observations: Final[NDArray[np.int8]]
-    action_masks: Final[NDArray[np.bool_]]
-    actions: Final[NDArray[np.int64]]
-    policy: Final[NDArray[np.float32]]
-    values: Final[NDArray[np.float32]]
-    truncated: Final[NDArray[np.bool_]]
-    search_values: Final[NDArray[np.float32]]
-    games: Final[NDArray[np.int64]]
-    turns_left: Final[NDArray[np.int64]]
-    positions: Final[Positions]
-
-@final
 class Batches:
     def __new__(
         cls,
@@ -693,7 +609,7 @@ class Batches:
         encoding: Encoding,
     ) -> Self: ...
     def order(self, count: int) -> list[int]: ...
-    def take(self, supply: Callable[[], Source | None]) -> Examples | None: ...
+    def take(self, supply: Callable[[], Source | None]) -> dict[str, Any] | None: ...
 
 # What Gymnasium's `reset` and `step` return.
 _Observed = tuple[NDArray[np.int8], dict[str, Any]]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from phutball import _native
 from phutball._native import (
     IllegalMoveError,
     Move,
@@ -22,7 +23,7 @@ from phutball._native import (
 from phutball._support.files import is_like_path, write_atomically
 from phutball._support.pickles import Versioned
 from phutball._support.reading import read_text
-from phutball.side import Side
+from phutball.side import Side, other
 
 _Item = TypeVar("_Item")
 
@@ -40,8 +41,6 @@ class Game(Versioned):
     (Move('h11'), Move('h10-h12'))
     """
 
-    __module__ = "phutball"
-
     def __init__(self, start: Position | str | None = None) -> None:
         self._positions = [as_position(start)]
         self._moves: list[Move] = []
@@ -54,7 +53,7 @@ class Game(Versioned):
     def play(self, move: Move | str) -> None:
         """Play a whole turn. A refused move changes nothing."""
         self._require_not_resigned()
-        full, after = self.position._resolve(move)
+        full, after = _native.resolve(self.position, move)
         self._moves.append(full)
         self._positions.append(after)
         self._copies.clear()
@@ -104,7 +103,7 @@ class Game(Versioned):
     @property
     def winner(self) -> Side | None:
         """The side that has won, by a goal or by resignation, or None."""
-        return self._resigned._other if self._resigned else self.position.winner
+        return other(self._resigned) if self._resigned else self.position.winner
 
     @property
     def resigned(self) -> Side | None:
@@ -215,13 +214,11 @@ class Game(Versioned):
 
     def _restore(self, state: dict[str, Any]) -> None:
         Game.__init__(self, state["start"])
-        self.tags, self.comments = state["tags"], state.get("comments", {})
+        self.tags, self.comments = state["tags"], state["comments"]
         for move in state["moves"]:
             self.play(move)
-        # Before 0.9.0, only a comment could say so.
-        said = None if self.winner else resigned_in(self.comments.get(len(self._moves), ""))
-        if side := state.get("resigned", said):
-            self.resign(side)
+        if state["resigned"]:
+            self.resign(state["resigned"])
 
 
 def as_game(game: Game | str | os.PathLike[str]) -> Game:

@@ -11,7 +11,7 @@ from phutball import _native, players
 from phutball._native import Move, Position
 from phutball._support.pickles import Versioned
 from phutball.game import Game, as_game
-from phutball.side import Side
+from phutball.side import Side, other
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -30,8 +30,6 @@ _OWN_LINE = re.compile(
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ReviewedTurn(Versioned):
     """One row of a `Review`."""
-
-    __module__ = "phutball"
 
     turn: int
     """Counted from 1 over both sides."""
@@ -56,7 +54,6 @@ class ReviewedTurn(Versioned):
 class Review(Versioned, Sequence[ReviewedTurn]):
     """A `ReviewedTurn` for each turn of a game. It shows as a curve and a table."""
 
-    __module__ = "phutball"
     _game: Game
     _rows: tuple[ReviewedTurn, ...]
 
@@ -141,7 +138,7 @@ class Review(Versioned, Sequence[ReviewedTurn]):
         counts = f"Red made {len(red)} blunder{'s' * (len(red) != 1)} and Blue {len(blue)}."
         if self._game.winner is None:
             return counts
-        loser = self._game.winner._other
+        loser = other(self._game.winner)
         ending = f"{loser.title()} {'resigned' if self._game.resigned else 'lost'}"
         return f"{counts} {ending}, {self._turning_point(loser)}."
 

@@ -9,12 +9,9 @@ class Side(enum.StrEnum):
     RED = "red"
     BLUE = "blue"
 
-    @property
-    def _other(self) -> "Side":
-        return Side.BLUE if self == Side.RED else Side.RED
 
-
-Side.__module__ = "phutball"  # The name that pickles record.
+def other(side: Side) -> Side:
+    return Side.BLUE if side == Side.RED else Side.RED
 
 
 def victory(winner: Side, resigned: Side | None) -> str:

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use super::columns::PySource;
 use super::convert::arguments::{self, Flag, Int, Object, Seed};
-use super::convert::arrays;
+use super::convert::arrays::{self, Array, Vector};
 use super::encoded::Layout;
 use super::positions::PyPositions;
 use super::runtime::blocks;
@@ -16,19 +16,19 @@ use crate::agent::Encoding;
 use crate::dataset::{Batches, Source};
 use crate::random;
 
-/// The arrays of one batch.
-#[pyclass(module = "phutball._native", frozen, get_all)]
-pub struct Examples {
-    observations: Py<PyAny>,
-    action_masks: Py<PyAny>,
-    actions: Py<PyAny>,
-    policy: Py<PyAny>,
-    values: Py<PyAny>,
-    truncated: Py<PyAny>,
-    search_values: Py<PyAny>,
-    games: Py<PyAny>,
-    turns_left: Py<PyAny>,
-    positions: Py<PyPositions>,
+/// The fields of a `TrainingBatch`, which cross as a dict.
+#[derive(IntoPyObject)]
+struct Fields<'py> {
+    observations: Array<'py, i8>,
+    action_masks: Object<'py>,
+    actions: Vector<'py, i64>,
+    policy: Array<'py, f32>,
+    values: Vector<'py, f32>,
+    truncated: Vector<'py, bool>,
+    search_values: Vector<'py, f32>,
+    games: Vector<'py, i64>,
+    turns_left: Vector<'py, i64>,
+    positions: PyPositions,
 }
 
 #[pyclass(name = "Batches", module = "phutball._native")]
@@ -66,7 +66,7 @@ impl PyBatches {
         self.batches.order(count).into_iter().rev().collect()
     }
 
-    fn take(&mut self, py: Python, supply: Py<PyAny>) -> PyResult<Option<Examples>> {
+    fn take<'py>(&mut self, py: Python<'py>, supply: Py<PyAny>) -> PyResult<Option<Fields<'py>>> {
         let mut supply = || Ok(Python::attach(|py| source(&supply.bind(py).call0()?))?);
         let batch =
             without_gil(py, 1, |workers| self.batches.take(self.batch_size, &mut supply, workers))?;
@@ -85,17 +85,17 @@ impl PyBatches {
             })
         })?;
         let truncated = PyArray1::from_iter(py, batch.values.iter().map(|&value| value == 0.0));
-        Ok(Some(Examples {
-            action_masks: arrays::as_bool(&encoded.masks)?.unbind(),
-            observations: encoded.observations.into_any().unbind(),
-            actions: batch.actions.into_pyarray(py).into_any().unbind(),
-            policy: policy.into_any().unbind(),
-            values: batch.values.into_pyarray(py).into_any().unbind(),
-            truncated: truncated.into_any().unbind(),
-            search_values: batch.search_values.into_pyarray(py).into_any().unbind(),
-            games: batch.games.into_pyarray(py).into_any().unbind(),
-            turns_left: batch.turns_left.into_pyarray(py).into_any().unbind(),
-            positions: Py::new(py, PyPositions { rules, all: batch.positions })?,
+        Ok(Some(Fields {
+            action_masks: arrays::as_bool(&encoded.masks)?,
+            observations: encoded.observations,
+            actions: batch.actions.into_pyarray(py),
+            policy,
+            values: batch.values.into_pyarray(py),
+            truncated,
+            search_values: batch.search_values.into_pyarray(py),
+            games: batch.games.into_pyarray(py),
+            turns_left: batch.turns_left.into_pyarray(py),
+            positions: PyPositions { rules, all: batch.positions },
         }))
     }
 }

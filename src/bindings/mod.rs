@@ -1,6 +1,7 @@
 //! `phutball._native`: convert the arguments, call the core, map the error.
 //!
-//! The types and the docstrings of everything here are in `python/phutball/_native.pyi`.
+//! The doc comments of what users see are their docstrings. `python/phutball/_native.pyi` has the
+//! types, and `scripts/copy_docstrings.py` copies the docstrings into it.
 
 mod convert;
 mod runtime;
@@ -23,18 +24,21 @@ mod review;
 mod search;
 mod tactics;
 mod transitions;
+mod turns;
 mod values;
 
-use pyo3::prelude::*;
+use pyo3::pymodule;
 
 // Nothing has been tested without the GIL, so a free-threaded Python is told to keep it.
 #[pymodule(gil_used = true)]
 mod _native {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use super::{
         analysis::{Analysis, PyScore},
         arena::{PyJob, PySetup},
-        batches::{Examples, PyBatches, random_mask},
+        batches::{PyBatches, random_mask},
         callbacks::Batch,
         columns::{CheckedGames, PlayedGames, PyFinished, PySource, check_games, list_turns},
         convert::arguments::integer,
@@ -53,9 +57,12 @@ mod _native {
         },
         review::{JudgedTurn, review_game},
         runtime::gil::thread_count,
-        search::SearchResult,
         tactics::{Puzzle, defences, make_puzzles, threat, winning_jump, winning_placements},
         transitions::Ended,
+        turns::{
+            actions_of, ball_row, landings, may_stop, moves_from, resolve, target, with_handicap,
+            with_turn,
+        },
         values::{PyMove, PyRules},
     };
 
@@ -65,4 +72,10 @@ mod _native {
     const MAX_RECORDS_BYTES: usize = crate::notation::many::MAX_BYTES;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Nothing imports `*` from here, and the stub would have to repeat the list.
+    #[pymodule_init]
+    fn drop_all(module: &Bound<PyModule>) -> PyResult<()> {
+        module.delattr("__all__")
+    }
 }

@@ -176,13 +176,13 @@ impl PyPlayer {
         }
     }
 
-    fn search(
+    fn search<'py>(
         &self,
-        py: Python,
+        py: Python<'py>,
         positions: &Object,
         seed: Seed,
         threads: Option<Int>,
-    ) -> PyResult<SearchResult> {
+    ) -> PyResult<SearchResult<'py>> {
         let Player::Mcts(search) = &self.player else {
             return Err(PyTypeError::new_err("only Mcts searches many positions"));
         };

@@ -1,9 +1,6 @@
 //! `Position`.
 
-use std::collections::BTreeMap;
-
 use numpy::prelude::*;
-use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
@@ -15,12 +12,10 @@ use super::listing::{MoveIterator, PyAfterstates};
 use super::runtime::blocks;
 use super::runtime::gil::without_gil;
 use super::values::{
-    PyMove, PyRules, Reduced, check_pickle_version, point_names, read_move, read_rules, reduce,
+    PyRules, Reduced, check_pickle_version, point_names, read_move, read_rules, reduce,
 };
-use crate::agent::{Action, BoardAction, Encoding};
+use crate::agent::{Action, Encoding};
 use crate::notation::{Diagram, parse_position};
-use crate::players::Playout;
-use crate::random::Rng;
 use crate::rules::{Bitboard, Jumps, Point, Position, Rules, Side};
 
 /// A state of the game: immutable, hashable and picklable, with no history and no counters.
@@ -210,55 +205,6 @@ impl PyPosition {
     /// The actions that make a move, with the final stop if it needs one.
     fn actions(&self, r#move: &Object) -> PyResult<Vec<Action>> {
         Ok(self.0.actions(&read_move(r#move)?)?)
-    }
-
-    fn _resolve(&self, r#move: &Object) -> PyResult<(PyMove, Self)> {
-        let (full, after) = self.0.resolve(&read_move(r#move)?)?;
-        Ok((PyMove(full), Self(after)))
-    }
-
-    fn _actions_of(&self, moves: Vec<PyRef<PyMove>>) -> PyResult<Vec<Action>> {
-        let mut game = Playout::logged(self.0, Rng::with_seed(0));
-        moves.iter().try_for_each(|mv| game.play(&mv.0))?;
-        Ok(game.log.map(|log| log.actions).unwrap_or_default())
-    }
-
-    fn _moves_from(&self, actions: Vec<Action>) -> PyResult<Vec<PyMove>> {
-        Ok(self.0.moves_from(&actions)?.into_iter().map(PyMove).collect())
-    }
-
-    /// The same pieces with `side` to act, and so in that side's frame.
-    fn _with_turn(&self, side: Side) -> Self {
-        Self(self.0.with_turn(side))
-    }
-
-    /// The ball's row in the frame of `side`.
-    fn _ball_row(&self, side: Side) -> usize {
-        self.0.rules().progress(self.0.ball(), side)
-    }
-
-    fn _with_handicap(&self, side: Side, rows: Int) -> PyResult<Self> {
-        Ok(Self(self.0.with_handicap(side, rows.within("handicap", i64::MIN..=i64::MAX)?)?))
-    }
-
-    #[getter]
-    fn _may_stop(&self) -> bool {
-        self.0.may_stop()
-    }
-
-    /// Where each legal hop lands, and its action.
-    fn _landings(&self) -> BTreeMap<String, Action> {
-        let hops = self.0.hops().iter().filter_map(|dir| self.0.hop(dir));
-        hops.map(|hop| (hop.to.to_string(), self.0.encode(BoardAction::Hop(hop.dir)))).collect()
-    }
-
-    /// On the board as it lies: a placement's point, a hop's step up and right, or None for stop.
-    fn _decode<'py>(&self, py: Python<'py>, action: Action) -> PyResult<Object<'py>> {
-        match self.0.decode(action) {
-            BoardAction::Place(point) => point.to_string().into_bound_py_any(py),
-            BoardAction::Hop(dir) => dir.offset().into_bound_py_any(py),
-            BoardAction::Stop => Ok(py.None().into_bound(py)),
-        }
     }
 
     fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Object<'py>> {

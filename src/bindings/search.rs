@@ -1,12 +1,12 @@
 //! What the tree search finds.
 
+use numpy::Element;
 use numpy::prelude::*;
-use numpy::{Element, PyArrayDyn};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyTuple};
 
+use super::convert::arrays::Array;
 use super::runtime::blocks::empty;
 use super::runtime::gil::without_gil;
 use super::values::move_tuple;
@@ -16,50 +16,20 @@ use crate::random::{self, Rng};
 use crate::rules::Position;
 use crate::workers::Workers;
 
-#[pyclass(module = "phutball._native", frozen)]
-pub struct SearchResult {
-    #[pyo3(get)]
-    actions: Py<PyArrayDyn<i64>>,
-    #[pyo3(get)]
-    policy: Py<PyArrayDyn<f32>>,
-    #[pyo3(get)]
-    values: Py<PyArrayDyn<f32>>,
-    positions: Vec<Position>,
-    summaries: Vec<Summary>,
-    visits: PyOnceLock<Py<PyArrayDyn<i64>>>,
-    action_values: PyOnceLock<Py<PyArrayDyn<f32>>>,
-    lines: PyOnceLock<Py<PyTuple>>,
+/// The fields of Python's `SearchResult`, which cross as a dict.
+#[derive(IntoPyObject)]
+pub struct SearchResult<'py> {
+    actions: Array<'py, i64>,
+    policy: Array<'py, f32>,
+    values: Array<'py, f32>,
+    visits: Array<'py, i64>,
+    action_values: Array<'py, f32>,
+    lines: Bound<'py, PyTuple>,
 }
 
-#[pymethods]
-impl SearchResult {
-    #[getter]
-    fn visits(&self, py: Python) -> PyResult<&Py<PyArrayDyn<i64>>> {
-        self.visits.get_or_try_init(py, || self.by_action(py, 0, |tried| tried.visits.into()))
-    }
-
-    #[getter]
-    fn action_values(&self, py: Python) -> PyResult<&Py<PyArrayDyn<f32>>> {
-        self.action_values.get_or_try_init(py, || self.by_action(py, f32::NAN, |tried| tried.value))
-    }
-
-    #[getter]
-    fn lines(&self, py: Python) -> PyResult<&Py<PyTuple>> {
-        self.lines.get_or_try_init(py, || {
-            memory::require(512 * self.positions.len(), "so many lines")?;
-            let (lines, workers) = (PyList::empty(py), Workers::alone());
-            for (root, summary) in self.positions.iter().zip(&self.summaries) {
-                py.check_signals()?;
-                lines.append(move_tuple(py, summary.line(root, &workers)?)?)?;
-            }
-            Ok(lines.to_tuple().unbind())
-        })
-    }
-}
-
-impl SearchResult {
+impl<'py> SearchResult<'py> {
     pub fn new(
-        py: Python,
+        py: Python<'py>,
         search: &Mcts,
         positions: Vec<Position>,
         seed: u64,
@@ -73,6 +43,8 @@ impl SearchResult {
         let (count, width) = (positions.len(), rules.num_actions());
         let (actions, policy, values) =
             (empty(py, &[count])?, empty(py, &[count, width])?, empty(py, &[count])?);
+        let (visits, action_values) = (empty(py, &[count, width])?, empty(py, &[count, width])?);
+        memory::require(512 * count, "so many lines")?;
         let mut summaries = Vec::new();
         memory::resize(&mut summaries, count, "so many results")?;
         {
@@ -91,35 +63,31 @@ impl SearchResult {
             };
             without_gil(py, threads, |workers| search.serve(clients, rules, count, rows, workers))?;
         }
-        Ok(Self {
-            actions: actions.unbind(),
-            policy: policy.unbind(),
-            values: values.unbind(),
-            positions,
-            summaries,
-            visits: PyOnceLock::new(),
-            action_values: PyOnceLock::new(),
-            lines: PyOnceLock::new(),
-        })
-    }
-
-    /// An entry for each action of each position, which is `untried` where it had no visit.
-    fn by_action<T: Element + Copy>(
-        &self,
-        py: Python,
-        untried: T,
-        entry: impl Fn(&Tried) -> T,
-    ) -> PyResult<Py<PyArrayDyn<T>>> {
-        let width = self.positions[0].rules().num_actions();
-        let array = empty(py, &[self.summaries.len(), width])?;
-        for (row, summary) in
-            array.readwrite().as_slice_mut()?.chunks_mut(width).zip(&self.summaries)
-        {
-            row.fill(untried);
-            summary.tried().for_each(|tried| row[usize::from(tried.action)] = entry(tried));
+        by_action(&visits, &summaries, 0, |tried| tried.visits.into())?;
+        by_action(&action_values, &summaries, f32::NAN, |tried| tried.value)?;
+        let (lines, workers) = (PyList::empty(py), Workers::alone());
+        for (root, summary) in positions.iter().zip(&summaries) {
+            py.check_signals()?;
+            lines.append(move_tuple(py, summary.line(root, &workers)?)?)?;
         }
-        Ok(array.unbind())
+        Ok(Self { actions, policy, values, visits, action_values, lines: lines.to_tuple() })
     }
+}
+
+/// Writes an entry for each action of each position, which is `untried` where it had no visit.
+fn by_action<T: Element + Copy>(
+    array: &Array<T>,
+    summaries: &[Summary],
+    untried: T,
+    entry: impl Fn(&Tried) -> T,
+) -> PyResult<()> {
+    for (row, summary) in
+        array.readwrite().as_slice_mut()?.chunks_mut(array.shape()[1]).zip(summaries)
+    {
+        row.fill(untried);
+        summary.tried().for_each(|tried| row[usize::from(tried.action)] = entry(tried));
+    }
+    Ok(())
 }
 
 /// One position to search, and where its results go.

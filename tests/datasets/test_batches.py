@@ -18,7 +18,8 @@ def data():
 
 
 def joined(batches):
-    return [np.concatenate(parts) for parts in zip(*map(dataclasses.astuple, batches), strict=True)]
+    arrays = (list(vars(batch).values())[:6] for batch in batches)
+    return [np.concatenate(parts) for parts in zip(*arrays, strict=True)]
 
 
 def expected_rows(data):
@@ -81,6 +82,14 @@ def test_shuffling_gives_each_row_once_and_mixes_shards(data):
     assert collections.Counter(keys(1)) == collections.Counter(ordered)
     assert keys(1) == keys(1) != keys(2)
     assert {4 * ordered.index(row) // len(ordered) for row in keys(1)[:33]} == {0, 1, 2, 3}
+
+
+def test_a_batch_is_a_plain_record_with_a_short_repr(data):
+    batch = next(data.batches(100))
+    changed = dataclasses.replace(batch, values=-batch.values)
+    assert changed.positions == dataclasses.asdict(batch)["positions"] == batch.positions
+    assert changed.turns_left is batch.turns_left
+    assert repr(batch) == "<TrainingBatch: 100 rows, with observations (100, 3, 7, 4)>"
 
 
 def test_more_rows_than_the_pool_holds():

@@ -178,14 +178,11 @@ def test_a_pickled_view_notices_other_files(tmp_path):
         pickle.loads(saved)
 
 
-def test_a_batch_pickles_whole_and_keeps_its_six_fields(data):
+def test_a_batch_pickles_whole_and_is_all_in_its_fields(data):
     batch = next(data.batches(9))
     assert rows_of([pickle.loads(pickle.dumps(batch))]) == rows_of([batch])
-    assert len(vars(batch)) == len(dataclasses.astuple(batch)) == 6
-    by_hand = pickle.loads(pickle.dumps(pb.TrainingBatch(*vars(batch).values())))
-    assert_same(by_hand.policy, batch.policy)
-    with pytest.raises(AttributeError, match="built by hand"):
-        _ = by_hand.games
+    by_hand = pickle.loads(pickle.dumps(pb.TrainingBatch(*dataclasses.astuple(batch))))
+    assert rows_of([by_hand]) == rows_of([batch])
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def test_environments(opponent):
         assert_same(observations[:, :3], plain.step(actions)[0])
         assert_same(observations[:8], sync.step(actions[:8])[0])
         for observation, position, cut in zip(observations, envs.positions, truncated, strict=True):
-            seen = position._with_turn(pb.Side.RED) if cut and opponent else position
+            seen = pb._native.with_turn(position, pb.Side.RED) if cut and opponent else position
             assert_same(observation, planes(seen))
         envs = pickle.loads(pickle.dumps(envs))
 

@@ -182,8 +182,7 @@ def everything_that_pickles():
     return [value for saved in old for value in saved.values()]
 
 
-@pytest.mark.parametrize("protocol", [2, pickle.HIGHEST_PROTOCOL])
-def test_new_pickles_record_public_names(protocol):
+def names_in(saved):
     names = set()
 
     class Noting(pickle.Unpickler):
@@ -191,14 +190,29 @@ def test_new_pickles_record_public_names(protocol):
             names.add(f"{module}.{name}")
             return super().find_class(module, name)
 
+    Noting(io.BytesIO(saved)).load()
+    return names
+
+
+def test_pickles_3():
+    saved = pickle.loads((SAMPLES / "pickles-3.pickle").read_bytes())
+    assert (saved["found"].visits[0].sum(), saved["found"].lines[0][0].is_jump) == (8, True)
+    assert saved["whole batch"].positions[0] == pb.Position(rules="7x5")
+    assert [len(group) for group in saved["standings"].groups] == [2, 2]
+    assert str(saved["standings"].crosstable()) == str(saved["crosstable"])
+
+
+@pytest.mark.parametrize("protocol", [2, pickle.HIGHEST_PROTOCOL])
+def test_new_pickles_record_only_public_names_that_a_sample_holds(protocol):
     values = everything_that_pickles()
-    copies = Noting(io.BytesIO(pickle.dumps(values, protocol))).load()
+    names, copies = names_in(saved := pickle.dumps(values, protocol)), pickle.loads(saved)
     assert list(map(type, copies)) == list(map(type, values))
     pictures = [value.svg for value in values + copies if isinstance(value, pb.display.Picture)]
     assert len(set(pictures)) == 1
     ours = {name for name in names if name.startswith("phutball")}
     assert len(ours) >= 20
-    assert ours <= pins.pinned_surface()
+    assert not [name for name in ours if "._" in name]
+    assert ours <= names_in((SAMPLES / "pickles-3.pickle").read_bytes()), "add a sample"
 
 
 def test_old_pickles_open_before_anything_is_imported():
@@ -213,4 +227,4 @@ def test_newer_pickles_are_refused_clearly():
     with pytest.raises(ValueError, match="upgrade"):
         pb.Position().__setstate__(2)
     with pytest.raises(ValueError, match="upgrade"):
-        pb.Game().__setstate__((3, {}))
+        pb.Game().__setstate__((4, {}))

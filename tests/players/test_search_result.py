@@ -11,8 +11,6 @@ from helpers import HERE, assert_same, flat
 from phutball import tactics
 from phutball.players import Mcts
 
-FIELDS = ["actions", "policy", "values"]
-
 
 def end_of(position, line):
     for move in line:
@@ -47,11 +45,12 @@ def test_a_line_plays_out_the_win_that_the_search_saw():
     assert (end_of(lost, found.lines[0]).winner, found.values[0]) == ("blue", -1)
 
 
-def test_its_fields_are_three_and_copies_keep_the_rest():
+def test_it_is_a_plain_record_that_copies_keep_whole():
     found = Mcts().search(["h10", "blue h10 men h9"])
-    assert found.visits is found.visits
-    assert [*dataclasses.asdict(found)] == [*vars(found)] == FIELDS
-    for other in (pickle.loads(pickle.dumps(found)), copy.deepcopy(found)):
+    assert [*dataclasses.asdict(found)] == [*vars(found)]
+    assert repr(found) == "<SearchResult: 2 positions, 294 actions each>"
+    changed = dataclasses.replace(found, values=-found.values)
+    for other in (pickle.loads(pickle.dumps(found)), copy.deepcopy(found), changed):
         assert_same([other.visits, other.action_values], [found.visits, found.action_values])
         assert other.lines == found.lines
 
@@ -63,5 +62,4 @@ def test_stored_results_open():
     )
     assert without.actions.tolist() == whole.actions.tolist() == [15]
     assert (whole.visits[0, 15], whole.lines) == (64, ((pb.Move("b3-b5"),),))
-    with pytest.raises(AttributeError, match="pickled by a release that had no visits"):
-        _ = without.visits
+    assert (without.visits, without.action_values, without.lines) == (None, None, None)

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from phutball import _native
 from phutball._drawing.scene import BALL, INK, STEP, Scene, blend
 from phutball._drawing.shapes import Box, Disc, Label, Polygon, Shape, Spot
 from phutball._native import Position, locate
@@ -74,7 +75,7 @@ def add_marks(scene: Scene, position: Position, marks: Mapping[int, Mark]) -> No
     """Placements as squares, hops as arrows, and stop as a square on the ball."""
     taken, (row, col) = {*scene.position.men, scene.position.ball}, locate(position.ball)
     for action, mark in sorted(marks.items()):  # Hops come last, and so lie on top.
-        target = position._decode(action) or position.ball
+        target = _native.target(position, action) or position.ball
         if isinstance(target, tuple):
             start, end = (
                 scene.at(row + far * target[0], col + far * target[1]) for far in (0.4, 1.8)

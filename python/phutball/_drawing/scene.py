@@ -10,7 +10,7 @@ from collections.abc import Container, Iterable, Sequence
 
 from phutball._drawing.shapes import Box, Disc, Label, Line, Polygon, Shape, Spot, Target
 from phutball._native import Move, Position, locate, point_name
-from phutball.side import Side, victory
+from phutball.side import Side, other, victory
 
 STEP = 28
 WOOD, GRID, INK, PALE = "#ecd9ab", "#a08a5c", "#3a3020", "#f6ebcf"
@@ -22,8 +22,6 @@ _LEAST_WIDTH = 8 * STEP
 
 class Scene:
     """The shapes of one position. Call the methods from the lowest layer to the highest."""
-
-    resigned: Side | None = None  # A scene pickled by 0.1.0 has no such attribute.
 
     def __init__(
         self, position: Position, caption: str | None = "", resigned: Side | None = None
@@ -47,7 +45,7 @@ class Scene:
 
     @property
     def _winner(self) -> Side | None:
-        return self.resigned._other if self.resigned else self.position.winner
+        return other(self.resigned) if self.resigned else self.position.winner
 
     def at(self, row: float, col: float) -> Spot:
         """Where a point lies. Rows count as in the notation, and columns from 0."""

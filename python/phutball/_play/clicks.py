@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from phutball import _native
 from phutball._native import Move, Position
 from phutball._play import prompts
 from phutball._play.replay import Replay
@@ -129,8 +130,8 @@ class Clicks:
 
     def _click(self, point: str) -> None:
         position = self._position
-        landings = position._landings()
-        if point == position.ball and position._may_stop:
+        landings = _native.landings(position)
+        if point == position.ball and _native.may_stop(position):
             self._stop()
         elif point == position.ball and not position.is_jumping:
             if not landings:
@@ -203,7 +204,7 @@ class Clicks:
         self.view = View(
             number=self._views,
             jump=tuple(self._jump),
-            rings=tuple(self._position._landings() if self._jump else ()),
+            rings=tuple(_native.landings(self._position) if self._jump else ()),
             offered=frozenset(() if is_busy else self._offered()),
             hint=self._hint,
             message=message or self._prompt(),
@@ -217,12 +218,15 @@ class Clicks:
         position = self._position
         if self.session.is_over or self.session.opponent_to_move:
             return
-        if position._may_stop or (position._landings() and not position.is_jumping):
+        if _native.may_stop(position) or (_native.landings(position) and not position.is_jumping):
             yield position.ball
         if self._jump:
-            yield from position._landings()
+            yield from _native.landings(position)
         else:
-            targets = map(position._decode, np.flatnonzero(position.action_mask()).tolist())
+            targets = (
+                _native.target(position, action)
+                for action in np.flatnonzero(position.action_mask()).tolist()
+            )
             yield from (target for target in targets if isinstance(target, str))
 
     def _buttons(self) -> dict[str, bool]:
@@ -230,7 +234,7 @@ class Clicks:
         if self._replay:
             return self._replay.buttons | {"return": True}
         return {
-            "stop": bool(self._jump) and self._position._may_stop,
+            "stop": bool(self._jump) and _native.may_stop(self._position),
             "back": len(self._jump) > 1,
             "undo": self._can_cancel or session.can_undo,
             "redo": session.can_redo and not self._can_cancel,

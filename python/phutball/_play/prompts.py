@@ -2,6 +2,7 @@
 
 import traceback
 
+from phutball import _native
 from phutball._native import Move, Position, Rules
 from phutball._play.session import Session
 from phutball._support.text import printable
@@ -47,7 +48,7 @@ def between_turns(session: Session) -> str:
     last = ""
     if session.opponent is not None and game._moves:
         last = f"{session.opponent_tag} played {game._moves[-1]}. "
-    if game.position._landings():
+    if _native.landings(game.position):
         return f"{last}Click a point to place a man, or the ball to jump over the men next to it."
     return f"{last}Click a point to place a man. A jump needs a man next to the ball."
 
@@ -55,7 +56,7 @@ def between_turns(session: Session) -> str:
 def in_jump(position: Position) -> str:
     if not position.is_jumping:
         return "Click a ringed point to hop, or the ball to cancel."
-    if not position._may_stop:
+    if not _native.may_stop(position):
         return "The jump must go on while it can. Click a ringed point."
     if (winner := position.play("stop").winner) == position.turn:
         return "Stopping here wins. Click the ball, or press Stop here."

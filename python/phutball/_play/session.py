@@ -4,7 +4,7 @@ import copy
 import secrets
 from typing import Self
 
-from phutball import players
+from phutball import _native, players
 from phutball._native import Move, Position, Rules, as_position, integer
 from phutball.game import Game
 from phutball.players import Player
@@ -43,7 +43,7 @@ class Session:
         """A new game, with the ball `handicap` rows nearer to where `side` scores."""
         first = as_position(start, rules)
         if handicap:
-            first = first._with_handicap(side, handicap)
+            first = _native.with_handicap(first, side, handicap)
         return cls(Game(first), opponent, side, seed)
 
     @property

@@ -1,6 +1,5 @@
 """A player's place on the ladder."""
 
-import dataclasses
 import functools
 import math
 import operator
@@ -18,11 +17,10 @@ from phutball._ratings.elo import Fit
 from phutball._ratings.games import Games, read_as
 from phutball._ratings.meetings import Meetings
 from phutball._ratings.pairs import OPENING, even, paired_job
-from phutball._ratings.survey import Bound, Place, survey
-from phutball._support.pickles import Versioned
+from phutball._ratings.survey import Place, survey
 from phutball._support.progress import bar
-from phutball._support.text import printable
 from phutball._support.warn import warn
+from phutball.comparisons import Bound, Rating
 from phutball.datasets.dataset import Dataset
 from phutball.players import Player, parse
 from phutball.players.ladder import Ladder
@@ -37,55 +35,6 @@ _ENOUGH_LEVELS = 0.5
 """By default, play stops after so many games once the interval spans no more levels than this."""
 _CLEAR_ELO = 50
 """It also stops once the interval is this far beyond an end of the ladder."""
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
-class Rating(Versioned):
-    """Where a player stands on the ladder. It prints as a few sentences."""
-
-    __module__ = "phutball"
-
-    name: str
-    level: float
-    """A fractional rung, with a 95% interval from `level_low` to `level_high`."""
-    level_low: float
-    level_high: float
-    bound: Bound
-    """Set if the player is beyond an end of the ladder. `level` is then that end."""
-    elo: float | None
-    """None on a board whose ladder is not published, and beyond the ladder."""
-    low: float | None
-    """With `high`, its 95% interval. Beyond the ladder, only the nearer end is known."""
-    high: float | None
-    wins: int
-    losses: int
-    truncated: int
-    notes: tuple[str, ...]
-    """Whatever is wrong with the games, or limits what they show."""
-    data: Dataset
-
-    def __repr__(self) -> str:
-        lines = [
-            f"On {self.data.rules}, {self.name} {self._place()}.",
-            notes.tally(self.wins, self.losses, self.truncated),
-            *self.notes,
-        ]
-        return "\n".join(map(printable, lines))
-
-    def _place(self) -> str:
-        if not self.wins + self.losses:
-            return "could be at any level"
-        if self.bound is not None:
-            limits = {"at least": self.low, "at most": self.high}
-            elo = (
-                f", with {words} {round(at)} Elo" for words, at in limits.items() if at is not None
-            )
-            return f"is {self.bound} level {self.level:.0f}{''.join(elo)}"
-        interval = f"{self.level_low:.1f} to {self.level_high:.1f}"
-        level = f"is at level {self.level:.1f} (95% interval {interval})"
-        if self.elo is None or self.low is None or self.high is None:
-            return level
-        return f"{level}, or {round(self.elo)} Elo ({round(self.low)} to {round(self.high)})"
 
 
 def rate(

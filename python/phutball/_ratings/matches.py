@@ -1,11 +1,9 @@
 """Matches between two players."""
 
 import contextlib
-import dataclasses
 import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,11 +17,10 @@ from phutball._ratings.elo import Fit
 from phutball._ratings.games import Games, plays, read_as, scores
 from phutball._ratings.meetings import Meetings
 from phutball._ratings.pairs import paired_job
-from phutball._ratings.sprt import BOUND, Sprt, Verdict
-from phutball._support.pickles import Versioned
+from phutball._ratings.sprt import Sprt
 from phutball._support.progress import gauge
-from phutball._support.text import printable
 from phutball._support.warn import warn
+from phutball.comparisons import LLR_BOUND, Match, Verdict
 from phutball.datasets.dataset import Dataset
 from phutball.players import Player
 from phutball.players.participant import named
@@ -31,57 +28,6 @@ from phutball.tactics import Starts
 
 _GAMES = 200
 _MOST_GAMES = 100_000
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
-class Match(Versioned):
-    """How `new` did against `old`. It prints as a few sentences."""
-
-    __module__ = "phutball"
-
-    new: str
-    old: str
-    elo: float
-    """New minus old, with a 95% interval from `low` to `high`."""
-    low: float
-    high: float
-    verdict: Verdict | None
-    """That of the sequential test; without one, of an interval that is wholly on one side of 0."""
-    wins: int
-    losses: int
-    truncated: int
-    pairs: tuple[int, ...]
-    """How many pairs of games gave `new` 0, 0.5, 1, 1.5 and 2 points."""
-    sprt: tuple[float, float] | None
-    llr: float | None
-    """The log of the sequential test's likelihood ratio, which decides at -2.94 and at 2.94."""
-    notes: tuple[str, ...]
-    """Whatever is wrong with the games, or limits what they show."""
-    data: Dataset
-
-    def __repr__(self) -> str:
-        verdict = f"{self.new} is {self.verdict}." if self.verdict else "There is no verdict."
-        if self.sprt is not None:
-            verdict += (
-                f" Testing {self.sprt[0]:g} against {self.sprt[1]:g} Elo, the log likelihood ratio "
-                f"is {self.llr:.2f} (bounds {-BOUND:.2f} and {BOUND:.2f})."
-            )
-        elo, low, high = map(round, (self.elo, self.low, self.high))
-        lead = f"{elo:+} Elo (95% interval {low:+} to {high:+})"
-        if not self.truncated and not (self.wins and self.losses):
-            lead = f"at least {low:+} Elo" if self.wins else f"at most {high:+} Elo"
-        lines = [
-            f"{self.new} against {self.old}: {lead}.",
-            notes.tally(self.wins, self.losses, self.truncated),
-            *self.data._origin(),
-            verdict,
-            *self.notes,
-        ]
-        return "\n".join(map(printable, lines))
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        super()._restore(state)
-        self.data._require_wins({self.new: self.wins, self.old: self.losses})
 
 
 def match(
@@ -150,8 +96,8 @@ def _judging(test: Sprt, progress: bool | None) -> Iterator[Judge]:
     def judge(games: pa.Table) -> int | None:
         test.add(scores(games["winner"]), plays(games))
         show(
-            0.5 + test.llr / (2 * BOUND),
-            f"LLR {test.llr:+.2f} of {BOUND:.2f}, {test.games:,} games",
+            0.5 + test.llr / (2 * LLR_BOUND),
+            f"LLR {test.llr:+.2f} of {LLR_BOUND:.2f}, {test.games:,} games",
         )
         return test.games if test.is_over else None
 

@@ -31,11 +31,6 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
-def tally(wins: int, losses: int, truncated: int) -> str:
-    halves = f", and {truncated:,} truncated for half a point each" if truncated else ""
-    return f"{wins + losses + truncated:,} games: {wins:,} won, {losses:,} lost{halves}."
-
-
 def reached(start: int, sources: Numbers, targets: Numbers, count: int) -> NDArray[np.bool_]:
     """The players that can be reached from one, by steps from a source to its target."""
     found = np.zeros(count, bool)

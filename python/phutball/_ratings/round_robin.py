@@ -1,45 +1,20 @@
 """Tournaments."""
 
-import dataclasses
 import itertools
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from typing import Any
 
 from phutball._jobs.runner import Runner, run
 from phutball._native import Rules
 from phutball._ratings.pairs import paired_job
-from phutball._ratings.standings import Standings
 from phutball._ratings.stored import ratings
-from phutball._support.pickles import Versioned
-from phutball._support.tables import paragraph
-from phutball.datasets.dataset import Dataset
+from phutball.comparisons import Tournament
 from phutball.players import Player, parse
 from phutball.players.participant import named
 from phutball.tactics import Starts
 
 _MAX_PLAYERS = 256
-
-
-@dataclasses.dataclass(frozen=True, repr=False)
-class Tournament(Versioned):
-    """The standings, best first, and the games behind them. It prints as a table."""
-
-    __module__ = "phutball"
-
-    standings: Standings
-    data: Dataset
-
-    def __repr__(self) -> str:
-        return "\n".join([repr(self.standings), *self.data._origin()])
-
-    def _repr_html_(self) -> str:
-        return "".join([self.standings._repr_html_(), *map(paragraph, self.data._origin())])
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        super()._restore(state)
-        self.data._require_wins({row.name: row.wins for row in self.standings})
 
 
 def tournament(

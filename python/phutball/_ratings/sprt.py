@@ -4,19 +4,15 @@ Wald, "Sequential tests of statistical hypotheses" (1945); Li, Liu and Ying, "Ge
 probability ratio test for separate families of hypotheses" (2014).
 """
 
-import math
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phutball._ratings.elo import elo_argument, expected_score
 from phutball._ratings.games import Numbers, Vector
+from phutball.comparisons import LLR_BOUND, Verdict
 
-Verdict = Literal["better", "not better"]
-
-_ERRORS = 0.05
-BOUND = math.log((1 - _ERRORS) / _ERRORS)
 _MAX_ELO = 2000
 _FEW_DISTINCT = 0.1
 _SCORES = np.linspace(0, 1, 5)
@@ -51,7 +47,9 @@ class Sprt:
 
     @property
     def verdict(self) -> Verdict | None:
-        return "better" if self.llr >= BOUND else "not better" if self.llr <= -BOUND else None
+        return (
+            "better" if self.llr >= LLR_BOUND else "not better" if self.llr <= -LLR_BOUND else None
+        )
 
     def add(self, scores: Vector, plays: Numbers) -> None:
         """Take the next games' `Games.score` and `Games.play`, up to the pair that ends the test.
@@ -71,7 +69,7 @@ class Sprt:
         ratios = _misfit(counts, self.elo0) - _misfit(counts, self.elo1)
         shares = distinct / (2 * counts.sum(axis=1))
         # Where nearly all games are repeats, more of them would never give a verdict.
-        ends = np.abs(ratios) * np.where(shares <= _FEW_DISTINCT, 1, shares) >= BOUND
+        ends = np.abs(ratios) * np.where(shares <= _FEW_DISTINCT, 1, shares) >= LLR_BOUND
         last = next(iter(np.flatnonzero(ends)), -1)
         self._counts, self.is_over = counts[last], bool(ends[last])
         self.llr = float(ratios[last] * shares[last])

@@ -14,8 +14,8 @@ from phutball._ratings.elo import Fit
 from phutball._ratings.entrants import Entrant, anchored, doubts, first_greedy, identify
 from phutball._ratings.games import Games, Numbers, once, read
 from phutball._ratings.meetings import Meetings
-from phutball._ratings.standings import Standing, Standings
 from phutball._support.warn import warn
+from phutball.comparisons import Standing, Standings
 from phutball.datasets.dataset import Dataset
 from phutball.players import Player
 
@@ -103,7 +103,9 @@ def rank(entrants: list[Entrant], games: Games, anchors: dict[int, float]) -> St
         lines += notes.shut_out(own, called, best)
         lines += notes.faults(meetings.where(np.isin(meetings.first, members)), names)
         groups.append((sorted(rows, key=lambda row: (-round(row.elo, 3), row.name)), lines))
-    return Standings._of(groups, [names[i] for i in anchors], _who_beat_whom(rated, names))
+    return Standings(
+        groups=groups, anchors=[names[i] for i in anchors], wins=_who_beat_whom(rated, names)
+    )
 
 
 def _opened(source: object) -> Dataset:

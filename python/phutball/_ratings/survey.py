@@ -7,14 +7,12 @@ player meet the same opponents as it did, and it is placed by how their results 
 import dataclasses
 import functools
 from collections.abc import Callable
-from typing import Literal
 
 import numpy as np
 
 from phutball._ratings.games import Games
+from phutball.comparisons import Bound
 from phutball.players.ladder import RUNGS
-
-Bound = Literal["above", "below"] | None
 
 _RUNG_SECONDS = 1.0
 """What measuring a rung may cost, unless the player's own games cost more."""

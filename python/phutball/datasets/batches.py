@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from phutball import _native
 from phutball._native import Positions, Source
-from phutball._support.details import Detailed
+from phutball._support.pickles import Versioned
 from phutball.datasets.columns import REPLAYED, SEARCHED
 from phutball.datasets.decoding import decoders
 from phutball.datasets.selection import View
@@ -21,45 +21,39 @@ from phutball.datasets.selection import View
 _AHEAD = 2
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class TrainingBatch(Detailed[_native.Examples]):
-    """A row for each of B actions that were played, in the frame of the side that played it."""
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class TrainingBatch(Versioned):
+    """A row for each of B actions that were played, in the frame of the side that played it.
 
-    __module__ = "phutball"
-    _DETAILS = ("search_values", "games", "turns_left", "positions")
+    Attributes:
+        observations: `int8 (B, planes, rows, cols)`. The position before the action.
+        action_masks: `bool (B, num_actions)`. True for each legal action.
+        actions: `int64 (B,)`. The action that was played.
+        policy: `float32 (B, num_actions)`. The stored search policy, or else 1 at that action.
+        values: `float32 (B,)`. 1 if the side to move went on to win, -1 if it lost, and 0 where
+            `truncated`.
+        truncated: `bool (B,)`. True if the game was cut off, so that its value is no target.
+        search_values: `float32 (B,)`. The search's value for the side to move, from -1 to 1, or
+            NaN where no search ran.
+        games: `int64 (B,)`. The game's index in the dataset.
+        turns_left: `int64 (B,)`. The turns of both sides until the game ended or was cut off. It
+            is 1 in the last turn.
+        positions: The `Positions` themselves. They mirror with their rows, but are never flipped.
+    """
 
     observations: NDArray[np.int8]
-    """`(B, planes, rows, cols)`."""
     action_masks: NDArray[np.bool_]
-    """`(B, num_actions)`."""
     actions: NDArray[np.int64]
-    """`(B,)`: what was played."""
     policy: NDArray[np.float32]
-    """`(B, num_actions)`: the search's policy, or without one, 1 at the played action."""
     values: NDArray[np.float32]
-    """`(B,)`: 1 if the side to move went on to win, -1 if it lost, and 0 where `truncated`."""
     truncated: NDArray[np.bool_]
-    """`(B,)`: true if the game was cut off, so that its value is no target."""
+    search_values: NDArray[np.float32]
+    games: NDArray[np.int64]
+    turns_left: NDArray[np.int64]
+    positions: Positions
 
-    @property
-    def search_values(self) -> NDArray[np.float32]:
-        """`(B,)`: the search's value for the side to move, from -1 to 1; NaN where none ran."""
-        return self._known_details().search_values
-
-    @property
-    def games(self) -> NDArray[np.int64]:
-        """`(B,)`: the game's index in the dataset."""
-        return self._known_details().games
-
-    @property
-    def turns_left(self) -> NDArray[np.int64]:
-        """`(B,)`: the turns of both sides until the game's end, which is 1 in its last turn."""
-        return self._known_details().turns_left
-
-    @property
-    def positions(self) -> Positions:
-        """The positions before the actions. They mirror with their rows, but are never flipped."""
-        return self._known_details().positions
+    def __repr__(self) -> str:
+        return f"<TrainingBatch: {len(self):,} rows, with observations {self.observations.shape}>"
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -106,11 +100,4 @@ def batches(
         return shard
 
     while (taken := rows.take(supply)) is not None:
-        yield TrainingBatch(
-            observations=taken.observations,
-            action_masks=taken.action_masks,
-            actions=taken.actions,
-            policy=taken.policy,
-            values=taken.values,
-            truncated=taken.truncated,
-        )._with_details(taken)
+        yield TrainingBatch(**taken)

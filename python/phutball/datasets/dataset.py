@@ -1,6 +1,5 @@
 """Stored games."""
 
-import collections
 import contextlib
 import numbers
 import operator
@@ -45,9 +44,7 @@ class Dataset(Versioned):
     indices or a mask give a `Dataset` that reads the same files.
     """
 
-    __module__ = "phutball"
     _played: int | None = None  # Set if a job read it from a folder: the games that it had to play.
-    _is_unchecked = False  # Whether it comes from a pickle that cannot tell if its files changed.
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         path = local_path(path, "path").absolute()
@@ -195,16 +192,6 @@ class Dataset(Versioned):
         sentence = "{read:,} games were read from the folder, and {played:,} were played."
         return [sentence.format(**self._counts)] if self._counts else []
 
-    def _require_wins(self, wins: dict[str, int]) -> None:
-        """For a result that is being unpickled: that these are still the games behind it."""
-        if not self._is_unchecked:
-            return
-        rows = self._view.read(["red", "blue", "winner"]).to_pylist()
-        found = collections.Counter(row[row["winner"]] for row in rows if row["winner"])
-        if found != collections.Counter(wins):
-            name = self._view.pieces[0].shard.name
-            raise ValueError(f"{name} or a file beside it has changed since the result was pickled")
-
     @classmethod
     def _of(cls, shards: list[Shard]) -> Self:
         dataset = cls.__new__(cls)
@@ -257,8 +244,6 @@ class Dataset(Versioned):
     def _restore(self, state: dict[str, Any]) -> None:
         opened = {s: Shard.open(Path(s) if isinstance(s, str) else s) for s in set(state["shards"])}
         shards = [opened[source] for source in state["shards"]]
-        # Before 0.9.0, a pickle of a whole folder had no checksums.
-        self._is_unchecked = "checksums" not in state and any(isinstance(s, str) for s in opened)
         for shard, checksum in zip(shards, state.get("checksums", ()), strict=False):
             if checksum.decode() not in shard.checksums:
                 raise ValueError(f"{shard.name} has changed since the dataset was pickled")

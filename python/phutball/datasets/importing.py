@@ -100,7 +100,7 @@ def _row(row: int, game: Any) -> dict[str, Any]:
     start = game._positions[0]
     return {
         "start": start.text,
-        "actions": start._actions_of(game._moves),
+        "actions": _native.actions_of(start, game._moves),
         "winner": game.winner and str(game.winner),
         "resigned": game.resigned is not None,
         **words.of_game(row, game),

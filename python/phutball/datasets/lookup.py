@@ -6,9 +6,10 @@ import json
 
 import pyarrow as pa
 
+from phutball import _native
 from phutball.datasets.shard import WORDS, Shard
 from phutball.game import Game
-from phutball.side import Side
+from phutball.side import Side, other
 
 _COLUMNS = ["red", "blue", "start", "actions", "winner", "resigned", "source_game", *WORDS]
 _KEPT_BYTES = 64 << 20
@@ -26,10 +27,10 @@ class Lookup:
         (stored,) = self._group(shard, group).slice(within, 1).to_pylist()
         try:
             game = Game(stored["start"])
-            for move in game.position._moves_from(stored["actions"]):
+            for move in _native.moves_from(game.position, stored["actions"]):
                 game.play(move)
             if stored["resigned"]:
-                game.resign(Side(stored["winner"])._other)
+                game.resign(other(Side(stored["winner"])))
         except ValueError as error:
             number = shard.first + row
             raise ValueError(f"{shard.name}: game {number} does not replay: {error}") from None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from phutball import players
+from phutball import _native, players
 from phutball._drawing.heat import Mark, add_marks, add_scale, scale_numbers
 from phutball._drawing.scene import COLOURS, INK, Scene, blend
 from phutball._drawing.shapes import Label
@@ -69,11 +69,11 @@ def _add_tree(scene: Scene, found: players.SearchResult, top: int) -> None:
     counts = scale_numbers(most, is_whole=True)
     add_scale(scene, [(Mark(count / most, _EVEN), str(count)) for count in counts], "Visits")
     _add_colours(scene)
-    hops = {action: f"hop to {point}" for point, action in position._landings().items()}
+    hops = {action: f"hop to {point}" for point, action in _native.landings(position).items()}
 
     def line(action: int) -> tuple[str, str]:
         count, chances = visits[action], percent((1 + values[action]) / 2)
-        name = hops.get(action) or position._decode(action) or "stop"
+        name = hops.get(action) or _native.target(position, action) or "stop"
         return str(name), f"{count} visit{'s' * (count != 1)}, {chances}"
 
     _add_list(scene, map(line, order[:top]))

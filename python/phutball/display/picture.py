@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from phutball import _native
 from phutball._drawing.heat import add_heat
 from phutball._drawing.scene import Scene
 from phutball._drawing.shapes import KINDS
@@ -22,8 +23,6 @@ from phutball.side import Side
 
 class Picture(Versioned):
     """A drawing of the board. It shows itself in a notebook."""
-
-    __module__ = "phutball.display"
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -62,12 +61,6 @@ class Picture(Versioned):
         shapes = [KINDS[kind](*fields) for kind, *fields in state["shapes"]]
         vars(self._scene).update(state, shapes=shapes)
 
-    def __setstate__(self, saved: Any) -> None:
-        if isinstance(saved, dict):  # 0.1.0 stored the scene itself, with no version.
-            vars(self).update(saved)
-        else:
-            super().__setstate__(saved)
-
 
 def board(
     position: Position | str, *, move: Move | str | None = None, heat: ArrayLike | None = None
@@ -84,7 +77,7 @@ def board(
     before = after = as_position(position)
     points: Sequence[str] = ()
     if move is not None:
-        move, after = before._resolve(move)
+        move, after = _native.resolve(before, move)
         points = move.points
     scene = draw(before, after, points)
     if heat is not None:

@@ -125,10 +125,9 @@ class NativeBacked(FixedOptions, Versioned):
         return {**vars(self), "_envs": self._envs.save(), "_opponents": self._envs.save_opponents()}
 
     def _restore(self, state: dict[str, Any]) -> None:
-        options, opponents = dict(state["_options"]), state.pop("_opponents", [])
-        only = options.pop("opponent", None)  # Format 1 has this in place of a league.
-        super()._restore({"_league": only and succeeding(None, only, None), **state})
-        self._build(0, **options)
+        opponents = state.pop("_opponents")
+        super()._restore(state)
+        self._build(0, **self._options)
         self._envs.load(state["_envs"], opponents)
         if self._league is not None:
             self._league = installed(self._league, self._envs)

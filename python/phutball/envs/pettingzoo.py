@@ -11,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from gymnasium import spaces
 
+from phutball import _native
 from phutball._native import Position, Rules
 from phutball._support.extras import needs
 from phutball._support.pickles import Versioned
@@ -104,7 +105,9 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
             board, info = self._game._envs.observe_one()
             return {"observation": board, "action_mask": info["action_mask"]}
         mask = np.zeros(position.rules.num_actions, np.int8)
-        board = position._with_turn(side).observation(features=self._game._options["features"])
+        board = _native.with_turn(position, side).observation(
+            features=self._game._options["features"]
+        )
         return {"observation": board, "action_mask": mask}
 
     def render(self) -> Any:
@@ -126,7 +129,7 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
         self.infos = {
             agent: {
                 "to_move": info["to_move"],
-                "ball_row": position._ball_row(_SIDES[agent]),
+                "ball_row": _native.ball_row(position, _SIDES[agent]),
                 "illegal": info["illegal"] and agent == actor,
             }
             for agent in _AGENTS

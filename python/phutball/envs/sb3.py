@@ -144,9 +144,6 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
     def close(self) -> None:
         self._games.close()
 
-    def _restore(self, state: dict[str, Any]) -> None:
-        super()._restore({"_began": time.time(), **state})  # 0.1.0 did not store it.
-
 
 def _rows(infos: dict[str, Any]) -> list[dict[str, Any]]:
     """A vector `info` as one dict for each game."""

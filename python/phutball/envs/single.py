@@ -31,7 +31,6 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         render_mode: One of `metadata["render_modes"]`, or None.
     """
 
-    __module__ = "phutball.envs"
     metadata = METADATA
 
     def __init__(

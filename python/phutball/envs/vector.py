@@ -32,9 +32,7 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         disable_env_checker: Taken as `gymnasium.make` takes it. There is no checker to disable.
     """
 
-    __module__ = "phutball.envs"
     metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
-    copy = True  # For pickles from before the option.
 
     def __init__(
         self,

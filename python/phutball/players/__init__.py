@@ -27,7 +27,3 @@ __all__ = [
     "SearchResult",
     "parse",
 ]
-
-
-for _name in set(__all__) - {"Batch"}:
-    globals()[_name].__module__ = __name__  # Pickles record this name, which stays.

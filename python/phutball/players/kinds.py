@@ -256,8 +256,7 @@ class Mcts(Player):
         threads: int | None = None,
     ) -> SearchResult:
         """Search positions of one board, none of them finished, for one action each."""
-        found = self._core().search(positions, seed, threads)
-        return SearchResult(found.actions, found.policy, found.values)._with_details(found)
+        return SearchResult(**self._core().search(positions, seed, threads))
 
     def _core(self) -> _native.Player:
         return _native.Player.mcts(

@@ -5,9 +5,7 @@ import dataclasses
 import numpy as np
 from numpy.typing import NDArray
 
-from phutball import _native
 from phutball._native import Move
-from phutball._support.details import Detailed
 from phutball._support.pickles import Versioned
 
 
@@ -43,36 +41,31 @@ class EngineAnalysis(Analysis):
     """The next best moves, in order."""
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class SearchResult(Detailed[_native.SearchResult]):
-    """What a tree search found in B positions, each in its mover's frame.
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class SearchResult(Versioned):
+    """What a tree search found in B positions, with a column for each of the A actions.
 
-    The properties are made when they are first read.
+    Arrays are in each position's mover's frame, and values are from -1 to 1 for that side.
+
+    Attributes:
+        actions: `int64 (B,)`. The action to play.
+        policy: `float32 (B, A)`. The improved policy, which is 0 for illegal actions and sums to 1.
+        values: `float32 (B,)`. That policy's value.
+        visits: `int64 (B, A)`. The simulations that each action had. A known win gets them all.
+        action_values: `float32 (B, A)`. The mean value of those, or NaN where there were none.
+        lines: B tuples of `Move`, which are never flipped. Each has the chosen action and then the
+            most visited ones, for up to 30 actions, and any winning jump that the search saw. A
+            later jump that it left unfinished is dropped. If the first is unfinished, it is ended
+            as soon as it can be without an own goal.
     """
 
-    _DETAILS = ("visits", "action_values", "lines")
-
     actions: NDArray[np.int64]
-    """`(B,)`: the action to play."""
     policy: NDArray[np.float32]
-    """`(B, num_actions)`: the improved policy, which is 0 for illegal actions and sums to 1."""
     values: NDArray[np.float32]
-    """`(B,)`: the value of that policy for the side to move, from -1 to 1."""
+    visits: NDArray[np.int64]
+    action_values: NDArray[np.float32]
+    lines: tuple[tuple[Move, ...], ...]
 
-    @property
-    def visits(self) -> NDArray[np.int64]:
-        """`(B, num_actions)`: the simulations that each action had. A known win gets them all."""
-        return self._known_details().visits
-
-    @property
-    def action_values(self) -> NDArray[np.float32]:
-        """`(B, num_actions)`: each action's mean value for the side to move; NaN if unvisited."""
-        return self._known_details().action_values
-
-    @property
-    def lines(self) -> tuple[tuple[Move, ...], ...]:
-        """For each position, the turns that the search expects, the first being its own.
-
-        Moves are never flipped.
-        """
-        return self._known_details().lines
+    def __repr__(self) -> str:
+        count, actions = self.policy.shape
+        return f"<SearchResult: {count:,} position{'s' * (count != 1)}, {actions} actions each>"

@@ -17,7 +17,6 @@ MEGABYTES = 1000
 class Proof(Versioned):
     """A strategy that wins a position against every defence. `solve` finds one."""
 
-    __module__ = "phutball.tactics"
     _core: _native.Proof
 
     def __init__(self) -> None:

@@ -11,6 +11,7 @@ use super::arguments::{Int, Object};
 use crate::memory;
 
 pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
+pub type Vector<'py, T> = Bound<'py, PyArray1<T>>;
 
 /// Up to this many elements, a list is copied sooner than an object is made to own it.
 const SHORT: usize = 256;

@@ -1,0 +1,264 @@
+"""What `match`, `rate`, `tournament` and `ratings` return."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from typing import Literal, overload
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from phutball._support import tables
+from phutball._support.pickles import Versioned
+from phutball._support.text import printable
+from phutball.datasets.dataset import Dataset
+
+Verdict = Literal["better", "not better"]
+Bound = Literal["above", "below"] | None
+
+LLR_BOUND = math.log(0.95 / 0.05)
+"""Where a sequential test that errs 5% of the time decides."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Standing(Versioned):
+    """One player's rating with its 95% interval, `low` to `high`, and the games behind it.
+
+    `distinct` counts its games that differ in opponent, colour, start or actions.
+    """
+
+    name: str
+    elo: float
+    low: float
+    high: float
+    wins: int
+    losses: int
+    truncated: int
+    distinct: int
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Crosstable(Versioned):
+    """Who beat whom: `names[i]` won `wins[i, j]` games against `names[j]`. It prints as a table."""
+
+    names: tuple[str, ...]
+    wins: NDArray[np.int64]
+
+    def _cells(self) -> tables.Cells:
+        numbers = [str(number + 1) for number in range(len(self.names))]
+        rows = zip(numbers, self.names, self.wins.tolist(), self.wins.T.tolist(), strict=True)
+        return [["wins-losses against", *numbers]] + [
+            [
+                f"{number:>{len(numbers[-1])}} {name}",
+                *(f"{a}-{b}" if a or b else "." for a, b in zip(wins, losses, strict=True)),
+            ]
+            for number, name, wins, losses in rows
+        ]
+
+    def __repr__(self) -> str:
+        return tables.as_text(self._cells())
+
+    def _repr_html_(self) -> str:
+        return tables.as_html(self._cells())
+
+
+class Standings(Versioned, Sequence[Standing]):
+    """A `Standing` for each player, best first within each group. It prints as a table."""
+
+    def __init__(
+        self,
+        *,
+        groups: Sequence[tuple[list[Standing], Sequence[str]]],
+        anchors: Sequence[str],
+        wins: Mapping[tuple[str, str], int] | None,
+    ) -> None:
+        self._groups, self._anchors, self._wins = groups, anchors, wins
+        self._rows = [row for rows, _ in groups for row in rows]
+
+    @overload
+    def __getitem__(self, index: int) -> Standing: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Standing]: ...
+    def __getitem__(self, index: int | slice) -> Standing | Sequence[Standing]:
+        return self._rows[index]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __eq__(self, other: object) -> bool:
+        return self._rows == list(other) if isinstance(other, Sequence) else NotImplemented
+
+    @property
+    def groups(self) -> list["Standings"]:
+        """The players that games or anchors connect. Ratings compare only within a group."""
+        return [
+            Standings(groups=[group], anchors=self._anchors, wins=self._wins)
+            for group in self._groups
+        ]
+
+    def table(self) -> pa.Table:
+        """An Arrow table with the fields of `Standing`, and `group`, an index into `groups`."""
+        return pa.Table.from_pylist(
+            [
+                dataclasses.asdict(row) | {"group": group}
+                for group, (rows, _) in enumerate(self._groups)
+                for row in rows
+            ]
+        )
+
+    def crosstable(self) -> Crosstable:
+        """Who beat whom, with the players in the same order."""
+        if self._wins is None:
+            raise ValueError(
+                "these standings come from a pickle that does not say who beat whom. "
+                "Call ratings on their games again."
+            )
+        index = {row.name: number for number, row in enumerate(self._rows)}
+        wins = np.zeros((len(index), len(index)), np.int64)
+        for (winner, loser), count in self._wins.items():
+            if winner in index and loser in index:
+                wins[index[winner], index[loser]] = count
+        return Crosstable(names=tuple(index), wins=wins)
+
+    def _cells(self, rows: list[Standing]) -> tables.Cells:
+        anchors = set(self._anchors)
+        return [["player", "Elo", "95% interval", "wins", "losses", "truncated", "distinct"]] + [
+            [
+                row.name,
+                str(round(row.elo)),
+                "anchor" if row.name in anchors else f"{round(row.low)} to {round(row.high)}",
+                *(f"{count:,}" for count in (row.wins, row.losses, row.truncated, row.distinct)),
+            ]
+            for row in rows
+        ]
+
+    @property
+    def _caution(self) -> list[str]:
+        apart = "No finished game connects these tables, so their ratings cannot be compared."
+        return [apart] if len(self._groups) > 1 else []
+
+    def __repr__(self) -> str:
+        groups = (
+            "\n".join([tables.as_text(self._cells(rows)), *map(printable, notes)])
+            for rows, notes in self._groups
+        )
+        return "\n\n".join([*groups, *self._caution])
+
+    def _repr_html_(self) -> str:
+        groups = (
+            "".join([tables.as_html(self._cells(rows)), *map(tables.paragraph, notes)])
+            for rows, notes in self._groups
+        )
+        return "".join([*groups, *map(tables.paragraph, self._caution)])
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Tournament(Versioned):
+    """The standings, best first, and the games behind them. It prints as a table."""
+
+    standings: Standings
+    data: Dataset
+
+    def __repr__(self) -> str:
+        return "\n".join([repr(self.standings), *self.data._origin()])
+
+    def _repr_html_(self) -> str:
+        return "".join([self.standings._repr_html_(), *map(tables.paragraph, self.data._origin())])
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
+class Match(Versioned):
+    """How `new` did against `old`. It prints as a few sentences."""
+
+    new: str
+    old: str
+    elo: float
+    """New minus old, with a 95% interval from `low` to `high`."""
+    low: float
+    high: float
+    verdict: Verdict | None
+    """That of the sequential test; without one, of an interval that is wholly on one side of 0."""
+    wins: int
+    losses: int
+    truncated: int
+    pairs: tuple[int, ...]
+    """How many pairs of games gave `new` 0, 0.5, 1, 1.5 and 2 points."""
+    sprt: tuple[float, float] | None
+    llr: float | None
+    """The log of the sequential test's likelihood ratio, which decides at -2.94 and at 2.94."""
+    notes: tuple[str, ...]
+    """Whatever is wrong with the games, or limits what they show."""
+    data: Dataset
+
+    def __repr__(self) -> str:
+        verdict = f"{self.new} is {self.verdict}." if self.verdict else "There is no verdict."
+        if self.sprt is not None:
+            verdict += (
+                f" Testing {self.sprt[0]:g} against {self.sprt[1]:g} Elo, the log likelihood ratio "
+                f"is {self.llr:.2f} (bounds {-LLR_BOUND:.2f} and {LLR_BOUND:.2f})."
+            )
+        elo, low, high = map(round, (self.elo, self.low, self.high))
+        lead = f"{elo:+} Elo (95% interval {low:+} to {high:+})"
+        if not self.truncated and not (self.wins and self.losses):
+            lead = f"at least {low:+} Elo" if self.wins else f"at most {high:+} Elo"
+        lines = [
+            f"{self.new} against {self.old}: {lead}.",
+            _tally(self.wins, self.losses, self.truncated),
+            *self.data._origin(),
+            verdict,
+            *self.notes,
+        ]
+        return "\n".join(map(printable, lines))
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
+class Rating(Versioned):
+    """Where a player stands on the ladder. It prints as a few sentences."""
+
+    name: str
+    level: float
+    """A fractional rung, with a 95% interval from `level_low` to `level_high`."""
+    level_low: float
+    level_high: float
+    bound: Bound
+    """Set if the player is beyond an end of the ladder. `level` is then that end."""
+    elo: float | None
+    """None on a board whose ladder is not published, and beyond the ladder."""
+    low: float | None
+    """With `high`, its 95% interval. Beyond the ladder, only the nearer end is known."""
+    high: float | None
+    wins: int
+    losses: int
+    truncated: int
+    notes: tuple[str, ...]
+    """Whatever is wrong with the games, or limits what they show."""
+    data: Dataset
+
+    def __repr__(self) -> str:
+        lines = [
+            f"On {self.data.rules}, {self.name} {self._place()}.",
+            _tally(self.wins, self.losses, self.truncated),
+            *self.notes,
+        ]
+        return "\n".join(map(printable, lines))
+
+    def _place(self) -> str:
+        if not self.wins + self.losses:
+            return "could be at any level"
+        if self.bound is not None:
+            limits = {"at least": self.low, "at most": self.high}
+            elo = (
+                f", with {words} {round(at)} Elo" for words, at in limits.items() if at is not None
+            )
+            return f"is {self.bound} level {self.level:.0f}{''.join(elo)}"
+        interval = f"{self.level_low:.1f} to {self.level_high:.1f}"
+        level = f"is at level {self.level:.1f} (95% interval {interval})"
+        if self.elo is None or self.low is None or self.high is None:
+            return level
+        return f"{level}, or {round(self.elo)} Elo ({round(self.low)} to {round(self.high)})"
+
+
+def _tally(wins: int, losses: int, truncated: int) -> str:
+    halves = f", and {truncated:,} truncated for half a point each" if truncated else ""
+    return f"{wins + losses + truncated:,} games: {wins:,} won, {losses:,} lost{halves}."

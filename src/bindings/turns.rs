@@ -1,0 +1,73 @@
+//! What the package asks of a position, beyond the methods that users see.
+
+use std::collections::BTreeMap;
+
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+use super::convert::arguments::{Int, Object};
+use super::position::PyPosition;
+use super::values::{PyMove, read_move};
+use crate::agent::{Action, BoardAction};
+use crate::players::Playout;
+use crate::random::Rng;
+use crate::rules::Side;
+
+/// A move with the ball's point, and the position after it.
+#[pyfunction]
+pub fn resolve(position: &PyPosition, r#move: &Object) -> PyResult<(PyMove, PyPosition)> {
+    let (full, after) = position.0.resolve(&read_move(r#move)?)?;
+    Ok((PyMove(full), PyPosition(after)))
+}
+
+#[pyfunction]
+pub fn actions_of(start: &PyPosition, moves: Vec<PyRef<PyMove>>) -> PyResult<Vec<Action>> {
+    let mut game = Playout::logged(start.0, Rng::with_seed(0));
+    moves.iter().try_for_each(|mv| game.play(&mv.0))?;
+    Ok(game.log.map(|log| log.actions).unwrap_or_default())
+}
+
+#[pyfunction]
+pub fn moves_from(start: &PyPosition, actions: Vec<Action>) -> PyResult<Vec<PyMove>> {
+    Ok(start.0.moves_from(&actions)?.into_iter().map(PyMove).collect())
+}
+
+/// The same pieces with `side` to act, and so in that side's frame.
+#[pyfunction]
+pub fn with_turn(position: &PyPosition, side: Side) -> PyPosition {
+    PyPosition(position.0.with_turn(side))
+}
+
+/// The ball's row in the frame of `side`.
+#[pyfunction]
+pub fn ball_row(position: &PyPosition, side: Side) -> usize {
+    position.0.rules().progress(position.0.ball(), side)
+}
+
+#[pyfunction]
+pub fn with_handicap(start: &PyPosition, side: Side, rows: Int) -> PyResult<PyPosition> {
+    Ok(PyPosition(start.0.with_handicap(side, rows.within("handicap", i64::MIN..=i64::MAX)?)?))
+}
+
+#[pyfunction]
+pub fn may_stop(position: &PyPosition) -> bool {
+    position.0.may_stop()
+}
+
+/// Where each legal hop lands, and its action.
+#[pyfunction]
+pub fn landings(position: &PyPosition) -> BTreeMap<String, Action> {
+    let hops = position.0.hops().iter().filter_map(|dir| position.0.hop(dir));
+    hops.map(|hop| (hop.to.to_string(), position.0.encode(BoardAction::Hop(hop.dir)))).collect()
+}
+
+/// On the board as it lies: a placement's point, a hop's step up and right, or None for stop.
+#[pyfunction]
+pub fn target<'py>(position: &Bound<'py, PyPosition>, action: Action) -> PyResult<Object<'py>> {
+    let py = position.py();
+    match position.get().0.decode(action) {
+        BoardAction::Place(point) => point.to_string().into_bound_py_any(py),
+        BoardAction::Hop(dir) => dir.offset().into_bound_py_any(py),
+        BoardAction::Stop => Ok(py.None().into_bound(py)),
+    }
+}
