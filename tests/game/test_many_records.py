@@ -59,9 +59,7 @@ def test_where_a_game_ends(text, expected):
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_files_as_people_save_them(encoding, ending, tmp_path):
     path = tmp_path / "club.txt"
     path.write_bytes((RECORD * 3).replace("\n", ending).encode(encoding))

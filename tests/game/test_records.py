@@ -107,13 +107,22 @@ def test_numbers_may_begin_with_blue_or_in_mid_game():
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_files_as_people_save_them(encoding, ending, tmp_path):
     typed = RECORD.replace("\n", ending).replace("d5-d7", "d5–d7").replace(". ", ".\u00a0")
     (tmp_path / "game.txt").write_bytes(typed.encode(encoding))
     assert pb.Game.load(tmp_path / "game.txt").text == RECORD
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_needs_its_byte_order_mark(encoding, ending, tmp_path):
+    path, typed = tmp_path / "game.txt", RECORD.replace("\n", ending)
+    path.write_bytes(f"\ufeff{typed * 3}".encode(encoding))
+    assert [game.text for game in pb.Game.load_all(path)] == [RECORD] * 3
+    path.write_bytes(typed.encode(encoding))
+    with pytest.raises(pb.NotationError, match="UTF-16 with a byte order mark"):
+        pb.Game.load(path)
 
 
 @pytest.mark.parametrize(
