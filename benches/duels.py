@@ -13,6 +13,7 @@ from pathlib import Path
 
 import phutball as pb
 from phutball import players
+from phutball.players.kinds import traits
 from timing import report, target
 
 GAMES = 200
@@ -44,7 +45,7 @@ def play(
     pair: tuple[players.Player, players.Player], start: pb.Position, first_is_red: bool
 ) -> tuple[int | None, list[float], list[int]]:
     """The winner's place in `pair`, and each player's seconds and moves."""
-    cores, positions = [player._core() for player in pair], [start]
+    cores, positions = [traits(player).core() for player in pair], [start]
     seconds, moves = [0.0, 0.0], [0, 0]
     while not (position := positions[-1]).winner and len(positions) <= MAX_TURNS:
         mover, earlier = int((position.turn == "red") != first_is_red), positions[-33:-1]

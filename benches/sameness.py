@@ -13,6 +13,7 @@ import numpy as np
 import phutball as pb
 from phutball import players
 from phutball.players import fingerprint
+from phutball.players.kinds import traits
 from timing import report, target
 
 sys.path.append(str(Path(__file__).parents[1] / "examples"))
@@ -75,7 +76,8 @@ def main() -> None:
                 refused += not is_accepted(old, new, Path(out, "trained"))
                 accepted += is_accepted(old, player(kind, before, 1e-5), Path(out, "disturbed"))
             taken = (
-                fingerprint.Fingerprint.take(p, RULES, games=64, batch_size=64) for p in (old, new)
+                fingerprint.Fingerprint.take(traits(p).code, RULES, games=64, batch_size=64)
+                for p in (old, new)
             )
             distances.append(fingerprint._distance(*(found.answers for found in taken)))
         target(f"{kind}: refused after a round, in %", 100 * refused / len(distances), at_least=100)

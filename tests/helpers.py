@@ -66,6 +66,11 @@ def flat(batch):
     return np.zeros(batch.action_masks.shape, np.float32), np.zeros(len(batch), np.float32)
 
 
+def files_in(folder):
+    """All that it holds, hidden or not, but for the empty file that a job locks."""
+    return (path for path in folder.iterdir() if path.name != ".phutball.lock")
+
+
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 

@@ -482,7 +482,7 @@ class Lessons:
 
 @final
 class Inputs:
-    """The inputs that are on in B lessons, one after another, and of the moves of those with a label."""
+    """The inputs that are on in B lessons in turn, and in the moves of those with a label."""
 
     on: Final[NDArray[np.int16]]
     on_counts: Final[NDArray[np.int32]]
@@ -530,7 +530,7 @@ class Player:
     def is_batched(self) -> bool: ...
     @property
     def seconds_per_turn(self) -> float: ...
-    def choose(self, position: Position | str, seed: int, earlier: list[Position]) -> Move: ...
+    def choose(self, position: Position | str, seed: int, earlier: Sequence[Position]) -> Move: ...
 
 @final
 class Setup:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from phutball._support import tables
 from phutball._support.pickles import Versioned
 from phutball._support.text import printable
-from phutball.datasets.dataset import Dataset
+from phutball.datasets.dataset import Dataset, games_of
 
 Verdict = Literal["better", "not better"]
 Bound = Literal["above", "below"] | None
@@ -161,10 +161,12 @@ class Tournament(Versioned):
     data: Dataset
 
     def __repr__(self) -> str:
-        return "\n".join([repr(self.standings), *self.data._origin()])
+        return "\n".join([repr(self.standings), *games_of(self.data).origin])
 
     def _repr_html_(self) -> str:
-        return "".join([self.standings._repr_html_(), *map(tables.paragraph, self.data._origin())])
+        return "".join(
+            [self.standings._repr_html_(), *map(tables.paragraph, games_of(self.data).origin)]
+        )
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
@@ -205,7 +207,7 @@ class Match(Versioned):
         lines = [
             f"{self.new} against {self.old}: {lead}.",
             _tally(self.wins, self.losses, self.truncated),
-            *self.data._origin(),
+            *games_of(self.data).origin,
             verdict,
             *self.notes,
         ]

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from phutball import _native
+from phutball._drawing.boards import draw_game
+from phutball._drawing.svg import to_svg
 from phutball._native import (
     IllegalMoveError,
     Move,
@@ -52,7 +54,7 @@ class Game(Versioned):
 
     def play(self, move: Move | str) -> None:
         """Play a whole turn. A refused move changes nothing."""
-        self._require_not_resigned()
+        require_not_resigned(self)
         full, after = _native.resolve(self.position, move)
         self._moves.append(full)
         self._positions.append(after)
@@ -62,7 +64,7 @@ class Game(Versioned):
     def resign(self, side: Side | str | None = None) -> None:
         """End the game with a loss for `side`, which by default is the side to move."""
         loser = self.position.turn if side is None else Position(turn=side).turn
-        self._require_not_resigned()
+        require_not_resigned(self)
         if self.winner:
             raise IllegalMoveError(f"the game is over: {self.winner} has won")
         self._resigned = loser
@@ -119,7 +121,7 @@ class Game(Versioned):
     @classmethod
     def parse(cls, text: str) -> Self:
         """Read a record as people type it. A bare list of moves is a record too."""
-        return cls._read(text, None)
+        return cls._of(read_record(text))
 
     @classmethod
     def parse_all(cls, text: str) -> list[Self]:
@@ -143,10 +145,6 @@ class Game(Versioned):
             return cls.parse_all(read_text(Path(path), many=True))
 
     @classmethod
-    def _read(cls, text: str, rules: str | None) -> Self:
-        return cls._of(read_record(text, rules))
-
-    @classmethod
     def _of(cls, record: Record) -> Self:
         game = cls()
         game._positions, game._moves = list(record.positions), list(record.moves)
@@ -154,21 +152,10 @@ class Game(Versioned):
         game._resigned = record.resigned
         return game
 
-    def _watch(self, method: Callable[[], None]) -> None:
-        """Call a board's method after each change, for as long as the board is there."""
-        self._watchers = [*filter(lambda old: old(), self._watchers), weakref.WeakMethod(method)]
-
     def _on_change(self) -> None:
         for watcher in self._watchers:
             if method := watcher():
                 method()
-
-    def _add_comment(self, turn: int, line: str) -> None:
-        self.comments[turn] = f"{old}\n{line}" if (old := self.comments.get(turn)) else line
-
-    def _require_not_resigned(self) -> None:
-        if self._resigned:
-            raise IllegalMoveError(f"{self._resigned} has resigned; undo takes that back")
 
     def _withdraw_resignation(self) -> None:
         """A record may have said it in a comment, which would now be untrue."""
@@ -185,9 +172,7 @@ class Game(Versioned):
         return copy
 
     def _repr_svg_(self) -> str:
-        from phutball.display.picture import of_game
-
-        return of_game(self).svg
+        return to_svg(draw_game(self))
 
     def __str__(self) -> str:
         return self.text
@@ -219,6 +204,21 @@ class Game(Versioned):
             self.play(move)
         if state["resigned"]:
             self.resign(state["resigned"])
+
+
+def parse_game(text: str, rules: str | None) -> Game:
+    """As `Game.parse`, with the rules for a record that names none."""
+    return Game._of(read_record(text, rules))
+
+
+def watch(game: Game, method: Callable[[], None]) -> None:
+    """Call a board's method after each change to a game, for as long as the board is there."""
+    game._watchers = [*filter(lambda old: old(), game._watchers), weakref.WeakMethod(method)]
+
+
+def require_not_resigned(game: Game) -> None:
+    if game.resigned:
+        raise IllegalMoveError(f"{game.resigned} has resigned; undo takes that back")
 
 
 def as_game(game: Game | str | os.PathLike[str]) -> Game:

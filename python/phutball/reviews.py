@@ -8,15 +8,22 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
 from phutball import _native, players
+from phutball._drawing import report as drawing
+from phutball._drawing.boards import caption
+from phutball._drawing.curve import Course
 from phutball._native import Move, Position
 from phutball._support.pickles import Versioned
+from phutball._support.tables import Cells
+from phutball._support.text import percent
 from phutball.game import Game, as_game
+from phutball.players.kinds import traits
 from phutball.side import Side, other
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 ENGINE = "engine:nodes=60000"
+_HEAD = ["turn", "side", "move", "best", "value", "loss", "Red's chances", "note"]
 _MARK = "Review: "
 _OWN_LINE = re.compile(
     _MARK + r"(\S+ would win at once"
@@ -85,47 +92,70 @@ class Review(Versioned, Sequence[ReviewedTurn]):
         kinds: dict[Any, Any] = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
         fields = dataclasses.fields(ReviewedTurn)
         schema = pa.schema((field.name, kinds.get(field.type, pa.string())) for field in fields)
-        return pa.Table.from_pylist(self._plain_rows(), schema)
+        return pa.Table.from_pylist(plain_rows(self), schema)
 
     def annotated(self) -> Game:
         """A copy of the game with the notes as comments, in place of any earlier review's."""
-        game, notes = copy.copy(self._game), {0: self._summary()}
-        notes |= {row.turn: self._advice(row.turn) for row in self._rows if row.note}
+        game, said = copy.copy(self._game), Commentary(self)
+        notes = {0: said.summary} | {row.turn: said.advice(row.turn) for row in self if row.note}
         game.comments = own_comments(game)
         for turn, note in notes.items():
-            game._add_comment(turn, _MARK + note)
+            game.comments[turn] = "\n".join(filter(None, [game.comments.get(turn), _MARK + note]))
         return game
 
     @property
     def svg(self) -> str:
         """The curve and a table of the blunders, as an SVG document."""
-        from phutball._drawing.report import to_svg
-
-        return to_svg(self)
+        said = Commentary(self)
+        return drawing.to_svg(said.course, said.heading, said.remarks)
 
     def _repr_html_(self) -> str:
-        from phutball._drawing.report import to_html
-
-        return to_html(self)
+        said = Commentary(self)
+        return drawing.to_html(said.course, said.heading, said.cells())
 
     def __repr__(self) -> str:
-        from phutball._drawing.report import to_text
+        said = Commentary(self)
+        return drawing.to_text(said.course, said.heading, said.cells())
 
-        return to_text(self)
 
-    def _plain_rows(self) -> list[dict[str, Any]]:
-        """Moves and sides are text in these."""
-        return [
-            {name: str(x) if isinstance(x, Move | Side) else x for name, x in vars(row).items()}
+class Commentary:
+    """A review in words and as a curve, with the game that it is of."""
+
+    def __init__(self, report: Review) -> None:
+        self.game, self._rows, self._blunders = report._game, report._rows, report.blunders
+        chances = [_red_chances(report[0].value, report[0].side), *(r.red_chances for r in report)]
+        self.course = Course(chances, {row.turn: row.side for row in self._blunders})
+        self.comments = own_comments(self.game)
+
+    @property
+    def heading(self) -> list[str]:
+        return [*filter(None, [caption(self.game)]), self.summary]
+
+    def remarks(self, turn: int) -> list[str]:
+        return [f"{self._rows[turn - 1].move}: {self.advice(turn)}", self._comment(turn)]
+
+    def cells(self) -> Cells:
+        def note(turn: int, own: str) -> str:
+            return f"{own} {{{comment}}}".lstrip() if (comment := self._comment(turn)) else own
+
+        return [_HEAD] + [
+            [
+                str(row.turn),
+                row.side,
+                f"{row.move}{' ??' * row.blunder}",
+                str(row.best) * (row.best != row.move),
+                f"{row.value:+.2f}",
+                f"{row.loss:.2f}" * (row.loss >= 0.005),
+                percent(row.red_chances, row.proved_after),
+                note(row.turn, row.note),
+            ]
             for row in self._rows
         ]
 
-    def _chances(self) -> list[float]:
-        """Red's, at the start and after each turn."""
-        first = self._rows[0]
-        return [_red_chances(first.value, first.side), *(row.red_chances for row in self._rows)]
+    def _comment(self, turn: int) -> str:
+        return self.comments.get(turn, "").replace("\n", " ")
 
-    def _advice(self, turn: int) -> str:
+    def advice(self, turn: int) -> str:
         row = self._rows[turn - 1]
         if not row.blunder:
             return row.note
@@ -133,23 +163,34 @@ class Review(Versioned, Sequence[ReviewedTurn]):
         after = percent(row.red_chances, row.proved_after)
         return f"{row.note} Better was {row.best}. Red's chances go from {before} to {after}."
 
-    def _summary(self) -> str:
-        red, blue = ([row for row in self.blunders if row.side == side] for side in Side)
+    @property
+    def summary(self) -> str:
+        red, blue = ([row for row in self._blunders if row.side == side] for side in Side)
         counts = f"Red made {len(red)} blunder{'s' * (len(red) != 1)} and Blue {len(blue)}."
-        if self._game.winner is None:
+        if self.game.winner is None:
             return counts
-        loser = other(self._game.winner)
-        ending = f"{loser.title()} {'resigned' if self._game.resigned else 'lost'}"
+        loser = other(self.game.winner)
+        ending = f"{loser.title()} {'resigned' if self.game.resigned else 'lost'}"
         return f"{counts} {ending}, {self._turning_point(loser)}."
 
     def _turning_point(self, loser: Side) -> str:
-        leads = [(chances - 0.5) * (1 if loser == Side.RED else -1) for chances in self._chances()]
+        leads = [
+            (chances - 0.5) * (1 if loser == Side.RED else -1) for chances in self.course.chances
+        ]
         last = max((turn for turn, lead in enumerate(leads) if lead >= 0), default=None)
         if last is None:
             return "having been behind throughout"
-        if last == len(self):
+        if last == len(self._rows):
             return "though not behind"
         return f"having been behind since turn {last + 1}, {self._rows[last].move}"
+
+
+def plain_rows(report: Review) -> list[dict[str, Any]]:
+    """Moves and sides are text in these."""
+    return [
+        {name: str(x) if isinstance(x, Move | Side) else x for name, x in vars(row).items()}
+        for row in report
+    ]
 
 
 def review(
@@ -186,13 +227,13 @@ def reviewed(
 ) -> Review:
     """`tick` is told now and then how much is done, from 0 to 1."""
     judge = players.parse(ENGINE if engine is None else engine)
-    if not isinstance(judge, players.Engine):
+    if not traits(judge).rank:
         raise TypeError(f"only the learned engine reviews, as in 'engine:seconds=1', not {judge}")
-    if not game._moves:
+    if not game.moves:
         raise ValueError("the game has no move to review")
     report = Review.__new__(Review)
     report._game = game = copy.copy(game)
-    found = _native.review_game(judge._core(), game._positions[0], game._moves, threads, tick)
+    found = _native.review_game(traits(judge).core(), game.positions[0], game.moves, threads, tick)
     report._rows = tuple(_row(game, turn, judged) for turn, judged in enumerate(found, 1))
     return report
 
@@ -207,11 +248,11 @@ def own_comments(game: Game) -> dict[int, str]:
 
 
 def _row(game: Game, turn: int, judged: _native.JudgedTurn) -> ReviewedTurn:
-    before, after = game._positions[turn - 1 : turn + 1]
+    before, after = game.positions[turn - 1 : turn + 1]
     return ReviewedTurn(
         turn=turn,
         side=before.turn,
-        move=game._moves[turn - 1],
+        move=game.moves[turn - 1],
         best=judged.best,
         value=judged.value,
         loss=judged.loss,
@@ -246,8 +287,3 @@ def _state(judged: _native.JudgedTurn) -> str:
 
 def _red_chances(value: float, side: Side) -> float:
     return (1 + (value if side == Side.RED else -value)) / 2
-
-
-def percent(chances: float, is_proved: object = False) -> str:
-    """Only what is proved shows as 0% or 100%."""
-    return f"{chances if is_proved else min(max(chances, 0.01), 0.99):.0%}"

@@ -7,6 +7,7 @@ import sys
 
 import phutball as pb
 import pytest
+from helpers import files_in
 
 COMMAND = f"'{sys.executable}' -m phutball"
 IN_PYTHON = f"""'{sys.executable}' -c 'import phutball as pb
@@ -44,7 +45,7 @@ def test_a_bar_that_cannot_write_stops_no_job(tmp_path, job, bad_stderr):
 def test_nor_does_a_warning(tmp_path):
     for games in (1, 2):
         pb.selfplay(tmp_path, games=games)
-    min(tmp_path.iterdir()).unlink()
+    min(files_in(tmp_path)).unlink()
     result = shell(f"{COMMAND} show . 2>/dev/full", tmp_path)
     assert (result.returncode, "1 of 2 (unfinished)" in result.stdout) == (0, True)
 
@@ -62,7 +63,7 @@ def test_nor_does_a_warning(tmp_path):
 def test_a_mistake_gives_one_message(tmp_path, line, why):
     result = shell(f"{COMMAND} {line}", tmp_path)
     assert (result.returncode, result.stderr.count("\n"), why in result.stderr) == (1, 1, True)
-    assert not list(tmp_path.iterdir())
+    assert not list(files_in(tmp_path))
 
 
 @pytest.mark.parametrize("redirection", ["", "2>&-", ">&-"])

@@ -4,15 +4,14 @@ import dataclasses
 import numpy as np
 import phutball as pb
 import pytest
-from phutball._jobs import job
+from phutball.datasets.sharding import sharded
 
 MIRRORED_HOPS = [0, 7, 6, 5, 4, 3, 2, 1, 8]
 
 
 @pytest.fixture(scope="module")
 def data():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(job, "_SHARD_GAMES", 40)
+    with sharded(games=40):
         options = {"rules": "7x4", "max_turns": 9, "opening": 4}
         return pb.selfplay(games=150, red="mcts:simulations=8", blue="random", **options)
 

@@ -10,13 +10,12 @@ import polars
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import rows_of
-from phutball.datasets import shard
+from helpers import files_in, rows_of
 
 
 @pytest.fixture(autouse=True)
-def small_shards(monkeypatch):
-    monkeypatch.setattr(shard, "MAX_GAMES", 7)
+def small_shards(shard_by):
+    shard_by(games=7)
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +108,7 @@ def test_columns_of_ones_own_may_have_our_names():
 
 @pytest.mark.parametrize("tool", ["pandas", "duckdb"])
 def test_a_rewritten_shard_is_told_the_way_forward(folder, tmp_path, tool):
-    (original,), path = folder.iterdir(), tmp_path / "long.parquet"
+    (original,), path = files_in(folder), tmp_path / "long.parquet"
     if tool == "pandas":
         pd.read_parquet(original).query("turns > 9").to_parquet(path)
     else:

@@ -10,25 +10,26 @@ import phutball as pb
 import polars
 import pyarrow.parquet as pq
 import pytest
-from helpers import HERE, cli
-from phutball._jobs import job
-from phutball.datasets import saving, shard
+from helpers import HERE, cli, files_in
+from phutball.datasets import saving
+from phutball.datasets.dataset import games_of
+from phutball.datasets.sharding import sharded
 
 JOB = {"player": "random", "rules": "5x3"}
 
 
 @pytest.fixture(autouse=True)
-def small_shards(monkeypatch):
-    monkeypatch.setattr(job, "_SHARD_GAMES", 16)
-    monkeypatch.setattr(shard, "MAX_GAMES", 100)
+def small_shards(shard_by):
+    shard_by(games=100)
 
 
 def sizes(folder):
-    return [pq.read_metadata(path).num_rows for path in sorted(folder.iterdir())]
+    return [pq.read_metadata(path).num_rows for path in sorted(files_in(folder))]
 
 
 def test_a_whole_job_is_compacted_and_can_go_on(tmp_path):
-    pb.selfplay(tmp_path / "many", games=250, **JOB)
+    with sharded(games=16):
+        pb.selfplay(tmp_path / "many", games=250, **JOB)
     (tmp_path / "many" / "games-000000000112.parquet").unlink()
     with warnings.catch_warnings(action="ignore"):
         saved = pb.Dataset(tmp_path / "many").save(tmp_path / "deep" / "few")
@@ -37,7 +38,10 @@ def test_a_whole_job_is_compacted_and_can_go_on(tmp_path):
         True,
     )
     resumed = pb.selfplay(tmp_path / "deep" / "few", games=260, **JOB)
-    assert (resumed.table(), resumed._played) == (pb.selfplay(games=260, **JOB).table(), 26)
+    assert (resumed.table(), games_of(resumed).played) == (
+        pb.selfplay(games=260, **JOB).table(),
+        26,
+    )
 
 
 def test_saving_brings_a_folder_of_format_1_up_to_date(tmp_path):
@@ -62,16 +66,16 @@ def test_a_choice_of_games_is_numbered_anew_and_stands_alone(tmp_path, monkeypat
     assert cli("show", folder).stdout.startswith("games      220 on 5x3\nred wins")
     with pytest.raises(ValueError, match="no job can add to it"):
         pb.selfplay(folder, games=300, **JOB)
-    shutil.copy(max((tmp_path / "again").iterdir()), folder)
+    shutil.copy(max(files_in(tmp_path / "again")), folder)
     with pytest.raises(ValueError, match="belongs to another job"):
         pb.Dataset(folder)
-    max(folder.iterdir()).unlink()
+    max(files_in(folder)).unlink()
     with pytest.warns(UserWarning, match="200 of 220 games. Some shards are missing"):
         pb.Dataset(folder)
 
 
-def test_long_games_make_shards_of_fewer(tmp_path, monkeypatch):
-    monkeypatch.setattr(saving, "_SHARD_BYTES", 10_000)
+def test_long_games_make_shards_of_fewer(tmp_path, shard_by):
+    shard_by(bytes=10_000)
     data = pb.selfplay(games=100, player="random")
     assert data.save(tmp_path).table() == data.table()
     assert all(10 < size < 40 for size in sizes(tmp_path)[:-1]), sizes(tmp_path)
@@ -109,7 +113,7 @@ def test_a_failure_while_the_shards_come_into_view_leaves_nothing(tmp_path, monk
     monkeypatch.setattr(Path, "rename", rename_two)
     with pytest.raises(type(failure)):
         data.save(tmp_path)
-    assert not list(tmp_path.iterdir())
+    assert not list(files_in(tmp_path))
 
 
 def test_it_replaces_nothing(tmp_path):
@@ -121,4 +125,4 @@ def test_it_replaces_nothing(tmp_path):
         data.save(min(before))
     with pytest.raises(ValueError, match="no games to save"):
         data[:0].save(tmp_path / "b")
-    assert {path: path.stat() for path in tmp_path.rglob("*.*")} == before
+    assert {path: path.stat() for path in tmp_path.rglob("[!.]*.*")} == before

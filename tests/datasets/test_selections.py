@@ -13,18 +13,17 @@ import polars
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from helpers import HERE, assert_same, rows_of
-from phutball._jobs import job
+from helpers import HERE, files_in, rows_of
 from phutball.datasets import shard
+from phutball.datasets.dataset import games_of
+from phutball.datasets.sharding import sharded
 
 OPTIONS = {"rules": "7x5", "max_turns": 12, "opening": 5}
 
 
 @pytest.fixture(scope="module", autouse=True)
 def small_shards():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(job, "_SHARD_GAMES", 70)
-        patch.setattr(shard, "_GROUP_ACTIONS", 200)
+    with sharded(games=70, group_actions=200):
         yield
 
 
@@ -95,7 +94,11 @@ def test_a_view_reads_only_what_it_needs(data, monkeypatch):
     view = pb.Dataset.concat([data[::2][::-1], data[10:200]])
     assert not groups
     assert view[-1].tags["Game"] == "199"
-    assert len(groups) == 1 < len(data._view.pieces[2].rows) / data._view.pieces[2].shard.group_size
+    assert (
+        len(groups)
+        == 1
+        < len(games_of(data).pieces[2].rows) / games_of(data).pieces[2].shard.group_size
+    )
     assert len(pickle.dumps(data[5:295])) < 2000
 
 
@@ -134,9 +137,9 @@ def test_saving_a_shuffled_view_reads_each_shard_once(data, monkeypatch, tmp_pat
     expected, read, shards = view.table().drop_columns("game"), shard.Shard.read, []
     monkeypatch.setattr(shard.Shard, "read", lambda *a: shards.append(a[0]) or read(*a))
     saved = view.save(tmp_path / "saved")
-    assert len(shards) == len(set(shards)) < len(list(view._view.spans()))
+    assert len(shards) == len(set(shards)) < len(list(games_of(view).spans()))
     assert saved.table().drop_columns("game") == expected
-    assert [path.name for path in tmp_path.iterdir()] == ["saved"]
+    assert [path.name for path in files_in(tmp_path)] == ["saved"]
 
 
 def test_split(data):

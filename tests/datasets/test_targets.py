@@ -4,7 +4,7 @@ import duckdb
 import numpy as np
 import phutball as pb
 import pytest
-from helpers import assert_same, flat, rewrite, rows_of
+from helpers import assert_same, files_in, flat, rewrite, rows_of
 from phutball.players import AlphaBeta, Mcts
 
 STARTS = ["9x7", "9x7 blue jumping d5 men d6 c4", "9x7 d7 men c8 b9 e7"]
@@ -105,7 +105,7 @@ def test_two_digit_rows():
 )
 def test_a_faulty_column_names_its_game(tmp_path, column, value, why):
     pb.selfplay(tmp_path, games=3)
-    rewrite(next(tmp_path.iterdir()), column, 2, value)
+    rewrite(next(files_in(tmp_path)), column, 2, value)
     for read in (pb.Dataset.moves, lambda data: list(data.batches(9))):
         with pytest.raises(ValueError, match=f"game 2 does not replay: .*{why}"):
             read(pb.Dataset(tmp_path)[1:])

@@ -14,8 +14,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 import phutball as pb
 import pytest
 from distributed import Client, LocalCluster
-from helpers import assert_ctrl_c_stops, cli, last_legal
-from phutball._jobs import job
+from helpers import assert_ctrl_c_stops, cli, files_in, last_legal
 from phutball.players import Policy
 from phutball.players.participant import Participant
 
@@ -26,8 +25,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 
 @pytest.fixture(autouse=True)
-def small_shards(monkeypatch):
-    monkeypatch.setattr(job, "_SHARD_GAMES", 100)
+def small_shards(shard_by):
+    shard_by(games=100)
 
 
 @pytest.fixture(scope="module")
@@ -110,24 +109,24 @@ def test_subinterpreters_are_refused(monkeypatch, tmp_path):
     monkeypatch.setattr(concurrent.futures, pool.__name__, pool, raising=False)
     with pool() as executor, pytest.raises(TypeError, match="Use a ProcessPoolExecutor"):
         pb.selfplay(tmp_path / "games", games=1, executor=executor)
-    assert not list(tmp_path.iterdir())
+    assert not list(files_in(tmp_path))
 
 
 class FailsFirst(Executor):
     """Runs each task as it is given, and the first has a player who fails."""
 
-    def submit(self, task, version, job, games, *rest):
+    def submit(self, task, version, work, job, games, *rest):
         if games.start == 0:
             sent = Participant.of("failing", player := Policy(fail))
             job = dataclasses.replace(job, players=[player], sent=[sent])
-        (future := Future()).set_result(task(version, job, games, *rest))
+        (future := Future()).set_result(task(version, work, job, games, *rest))
         return future
 
 
 def test_shards_that_arrive_beside_a_failure_are_kept(tmp_path):
     with pytest.raises(KeyError, match="mine"):
         pb.selfplay(tmp_path, **JOB, executor=FailsFirst(), in_flight=3)
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(files_in(tmp_path))) == 2
 
 
 @pytest.mark.parametrize("pool", ["ThreadPoolExecutor", "ProcessPoolExecutor"])
@@ -146,7 +145,7 @@ def test_a_slow_players_tasks_are_one_game_for_each_thread(tmp_path):
     with ThreadPoolExecutor(1) as pool:
         for threads in (1, 2):
             pb.selfplay(tmp_path / str(threads), **options, executor=pool, threads=threads)
-    assert [len(list(folder.iterdir())) for folder in sorted(tmp_path.iterdir())] == [4, 2]
+    assert [len(list(files_in(folder))) for folder in sorted(files_in(tmp_path))] == [4, 2]
 
 
 def test_a_process_pool(tmp_path):
@@ -237,7 +236,7 @@ def test_a_worker_of_another_version_is_refused(client, monkeypatch, tmp_path, c
     limits = {"workers": list(client.nthreads())} if chosen_workers else {}
     with pytest.raises(ValueError, match=r"a worker has phutball .* and the caller has 0\.0\.1"):
         pb.selfplay(tmp_path, **JOB, executor=client.get_executor(pure=False, **limits))
-    assert not list(tmp_path.iterdir())
+    assert not list(files_in(tmp_path))
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ import phutball as pb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import cli, last_legal, rewrite
-from phutball._jobs import job
+from helpers import cli, files_in, last_legal, rewrite
+from phutball.datasets.dataset import games_of
 from phutball.datasets.shard import Shard
 from phutball.players import Policy
 
@@ -24,23 +24,24 @@ JOB = {"games": 500, "player": "random", "rules": "5x5"}
 
 
 @pytest.fixture(autouse=True)
-def small_shards(monkeypatch):
-    monkeypatch.setattr(job, "_SHARD_GAMES", 100)
+def small_shards(shard_by):
+    shard_by(games=100)
 
 
 @pytest.fixture
 def shards(tmp_path):
     pb.selfplay(tmp_path, **JOB)
-    return sorted(tmp_path.iterdir())
+    return sorted(files_in(tmp_path))
 
 
 def contents(folder):
-    return {path.name: (path.stat().st_mtime_ns, path.read_bytes()) for path in folder.iterdir()}
+    return {path.name: (path.stat().st_mtime_ns, path.read_bytes()) for path in files_in(folder)}
 
 
 def test_kills_at_random_moments_lose_nothing(tmp_path):
     code = (
-        "import sys, phutball as pb, phutball._jobs.job as job; job._SHARD_GAMES = 100\n"
+        "import sys, phutball as pb, phutball.datasets.sharding as sharding\n"
+        "pb.selfplay; sharding.SHARDING.set(sharding.Sharding(games=100))\n"
         "print(flush=True); pb.selfplay(sys.argv[1], games=40_000, player='random', rules='5x5')"
     )
     rng, counts = random.Random(0), set()
@@ -55,7 +56,7 @@ def test_kills_at_random_moments_lose_nothing(tmp_path):
     assert min(counts) < 40_000
     whole = JOB | {"games": 40_000}
     assert pb.selfplay(tmp_path, **whole).table() == pb.selfplay(**whole).table()
-    assert {path.suffix for path in tmp_path.iterdir()} == {".parquet"}
+    assert {path.suffix for path in files_in(tmp_path)} == {".parquet"}
 
 
 def test_only_what_is_missing_is_played(tmp_path, shards):
@@ -66,7 +67,7 @@ def test_only_what_is_missing_is_played(tmp_path, shards):
         assert "unfinished" in repr(pb.Dataset(tmp_path))
     assert "300 of 500 (unfinished)" in cli("show", tmp_path).stdout
     data = pb.selfplay(tmp_path, **JOB, threads=1)
-    assert (data.table(), data._played) == (expected, 200)
+    assert (data.table(), games_of(data).played) == (expected, 200)
     assert kept.items() < contents(tmp_path).items()
 
 
@@ -105,7 +106,7 @@ def test_show_finds_a_game_by_its_number(tmp_path, shards):
 def test_tournaments_resume_and_extend(tmp_path):
     field = ["random", "greedy", "level:1"]
     pb.tournament(field, games=40, out=tmp_path, rules="7x5")
-    min(tmp_path.iterdir()).unlink()
+    min(files_in(tmp_path)).unlink()
     resumed = pb.tournament(field, games=60, out=tmp_path, rules="7x5")
     assert resumed.standings == pb.tournament(field, games=60, rules="7x5").standings
 
@@ -176,7 +177,7 @@ def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch, number):
     monkeypatch.setattr(fcntl, "flock", unsupported)
     with pytest.raises(OSError, match="has no file locks"):
         pb.selfplay(tmp_path, games=1)
-    assert not list(tmp_path.iterdir())
+    assert not list(files_in(tmp_path))
 
 
 def foreign(path):
@@ -216,7 +217,7 @@ def test_damage_names_the_file_and_the_cure(tmp_path, shards, harm, why):
 
 def test_every_altered_byte_is_found(tmp_path):
     data = pb.selfplay(tmp_path, **JOB | {"games": 3})
-    (path,) = tmp_path.iterdir()
+    (path,) = files_in(tmp_path)
     whole = path.read_bytes()
     for at in range(len(whole)):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])

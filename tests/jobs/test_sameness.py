@@ -10,12 +10,13 @@ from pathlib import Path
 
 import phutball as pb
 import pytest
-from helpers import HERE, Net, cli, first_jump, last_legal
+from helpers import HERE, Net, cli, files_in, first_jump, last_legal
 from phutball import players
-from phutball._jobs import job
 from phutball._support import networks
+from phutball.datasets.dataset import games_of
 from phutball.players import Function, Mcts, Policy
 from phutball.players.identity import Identity, name_in
+from phutball.players.kinds import traits
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:.*fork:DeprecationWarning")
 
@@ -32,7 +33,7 @@ CALLS = {
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in files_in(folder)}
 
 
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
@@ -96,8 +97,8 @@ def test_a_version_spares_the_function_every_question_but_excuses_no_option(tmp_
         Policy(last_legal, version=1)
 
 
-def test_a_kill_while_a_version_is_noted_harms_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(job, "_SHARD_GAMES", 16)
+def test_a_kill_while_a_version_is_noted_harms_nothing(tmp_path, shard_by):
+    shard_by(games=16)
     expected = CALLS["selfplay"](Function(first_jump), tmp_path, 40).table()
     first, unvouched = min(contents(tmp_path).items())
     CALLS["selfplay"](Function(first_jump, version="1"), tmp_path, 40)
@@ -123,7 +124,7 @@ def test_a_released_folder_knows_its_function(sample, kind, tmp_path):
     folder = shutil.copytree(HERE / "samples" / sample, tmp_path / sample)
     with pytest.raises(ValueError, match="If it has changed"):
         CALLS["match"](Net(trained=1).player(kind, name="net, round=3"), folder, 6)
-    assert CALLS["match"](Net().player(kind, name="net, round=3"), folder, 6)._played == 2
+    assert games_of(CALLS["match"](Net().player(kind, name="net, round=3"), folder, 6)).played == 2
 
 
 def test_it_always_says_what_was_read_and_what_was_played(tmp_path, capsys):
@@ -144,7 +145,7 @@ def test_it_always_says_what_was_read_and_what_was_played(tmp_path, capsys):
 def test_progress_that_is_no_flag_is_refused_before_anything_is_written(tmp_path):
     with pytest.raises(TypeError, match="progress must be True, False or None"):
         pb.selfplay(tmp_path / "games", games=1, progress=print)
-    assert not list(tmp_path.iterdir())
+    assert not list(files_in(tmp_path))
 
 
 @pytest.mark.parametrize("is_old", [False, True])
@@ -153,6 +154,7 @@ def test_a_pickled_result_never_takes_up_other_games(play, is_old, tmp_path, mon
     result, state = play("greedy", "level:9", out=tmp_path / "m"), pb.Dataset._state
     if is_old:
         monkeypatch.setattr(pb.Dataset, "_state", lambda data: {"shards": state(data)["shards"]})
+        monkeypatch.setattr(type(result), "__getstate__", lambda old: (2, vars(old)))
     pickled = pickle.dumps(result)
     assert pickle.loads(pickled).data.table() == result.data.table()
     shutil.rmtree(tmp_path / "m")
@@ -196,7 +198,7 @@ def test_a_worker_that_was_forked_before_a_round_of_training_is_refused(monkeypa
             assert len(
                 pb.selfplay(**options | {"player": Net(noise=1).player(kind)}, executor=pool)
             )
-    assert not list(tmp_path.iterdir())
+    assert not list(files_in(tmp_path))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -235,7 +237,10 @@ def test_a_network_is_known_by_its_contents_and_stored_text_opens_no_file(tmp_pa
         pb.match(
             f"engine:nodes=20,network={name}", f"level:{ord(name) - 90}", games=4, out=f"m{name}"
         )
-    assert pb.match("engine:nodes=20,network=b", "level:7", games=4, out="ma").data._played == 0
+    assert (
+        games_of(pb.match("engine:nodes=20,network=b", "level:7", games=4, out="ma").data).played
+        == 0
+    )
     Path("g.txt").write_text('[Red "Ada"]\n[Blue "engine:network=a"]\n1. h11 {Blue resigns.}')
     Path("open.txt").write_text('[Blue "engine:network=a"]\n1. h11')
     monkeypatch.setattr(networks.Weights, "load", lambda path: pytest.fail(f"{path} was opened"))
@@ -248,7 +253,7 @@ def test_a_network_is_known_by_its_contents_and_stored_text_opens_no_file(tmp_pa
 def test_every_player_takes_a_name(text):
     plain = players.parse(text)
     named = dataclasses.replace(plain, name="Ck 3")
-    assert (str(named), named._identity) == ("Ck 3", plain._identity)
+    assert (str(named), traits(named).identity) == ("Ck 3", traits(plain).identity)
     assert players.parse(f"{text}{',' if ':' in text else ':'}name=Ck 3") == named != plain
     assert eval(repr(named), vars(players)) == pickle.loads(pickle.dumps(named)) == named
     assert pb.selfplay(games=1, red=named, max_turns=1)[0].tags["Red"] == "Ck 3"

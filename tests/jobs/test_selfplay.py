@@ -7,7 +7,7 @@ import phutball as pb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import cli
+from helpers import cli, files_in
 
 SMALL = {"player": "random", "rules": "7x5", "max_turns": 20, "opening": 2}
 
@@ -32,7 +32,7 @@ def test_rows_replay_to_their_results():
 
 def test_a_game_depends_only_on_the_seed_and_its_number(tmp_path):
     table = pb.selfplay(tmp_path, games=25_000, threads=3, **SMALL).table()
-    assert len(list(tmp_path.iterdir())) == 3
+    assert len(list(files_in(tmp_path))) == 3
     assert pb.selfplay(games=11_000, threads=1, **SMALL).table() == table.slice(0, 11_000)
     other = pb.selfplay(games=100, seed=1, **SMALL).table()["actions"].to_pylist()
     assert not set(map(tuple, other)) & set(map(tuple, table["actions"][:101].to_pylist()))
@@ -56,7 +56,7 @@ def test_a_folder_with_other_contents_is_left_alone(tmp_path):
         pb.selfplay(tmp_path, games=1)
     with pytest.raises(ValueError, match="is a file"):
         pb.selfplay(tmp_path / "thesis.txt", games=1)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    assert [path.read_text() for path in files_in(tmp_path)] == ["mine"]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_folder_with_other_contents_is_left_alone(tmp_path):
 def test_bad_arguments_write_nothing(options, tmp_path):
     with pytest.raises((ValueError, TypeError), match=next(iter(options))):
         pb.selfplay(tmp_path / "out", **{"games": 1, **options})
-    assert not list(tmp_path.iterdir())
+    assert not list(files_in(tmp_path))
 
 
 def test_the_command_line(tmp_path):

@@ -11,7 +11,8 @@ import polars
 import pyarrow.parquet as pq
 import pytest
 import without_torch
-from helpers import HERE
+from helpers import HERE, files_in
+from phutball.datasets.dataset import games_of
 from phutball.datasets.shard import FORMAT, Shard
 
 RUNS, DIGESTS = pins.seeded_runs(), pins.pinned_digests()
@@ -24,11 +25,14 @@ def test_seeded_play(name):
     assert pins.digest(RUNS[name]()) == DIGESTS[name]
 
 
-def test_the_public_surface_only_grows():
+def test_the_public_surface_is_that_of_its_snapshot():
+    """`python tests/pins.py` takes a new one."""
     with without_torch.stable_baselines3():
         surface = pins.public_surface()
-    assert pins.pinned_surface() - surface == set(), "these were released, and must stay"
-    assert surface - pins.pinned_surface() == set(), "pin these with: python tests/pins.py"
+    assert pins.pinned_surface() - surface == set(), (
+        "a break needs its upgrade step in CHANGELOG.md"
+    )
+    assert surface - pins.pinned_surface() == set()
 
 
 def extend_selfplay(out):
@@ -61,7 +65,7 @@ def test_a_released_folder_can_be_extended(sample, extend, tmp_path):
     # Version 1 had no search values.
     assert extended.drop_columns("search_values") == expected.drop_columns("search_values")
     assert opened.table() == pickle.loads(pickled)[0].table() == before
-    assert {Shard.open(path).version for path in folder.iterdir()} == {FORMAT}
+    assert {Shard.open(path).version for path in files_in(folder)} == {FORMAT}
     expected = extended
     assert pq.read_table(folder).to_pylist() == expected.to_pylist()
     assert polars.read_parquet(folder).to_dicts() == expected.to_pylist()
@@ -74,16 +78,19 @@ def test_a_released_match_from_given_starts_goes_on_as_it_began(tmp_path):
     starts = ["9x7 d4", "9x7 d5", "9x7 d6"]
     with pytest.warns(UserWarning, match="drew each start at random, and added 4 men"):
         data = pb.match("greedy", "level:9", games=8, start=starts, out=folder).data
-    assert (data._played, {(game.positions[0].board == 1).sum() for game in data}) == (4, {4})
+    assert (games_of(data).played, {(game.positions[0].board == 1).sum() for game in data}) == (
+        4,
+        {4},
+    )
     with pytest.raises(ValueError, match="opening is 4, not 0"):
         pb.match("greedy", "level:9", games=8, start=starts, opening=0, out=folder)
 
 
 def test_a_folder_is_not_migrated_only_to_be_read(tmp_path):
     folder = shutil.copytree(HERE / "samples" / "dataset-1-tournament", tmp_path / "games")
-    before = {path: path.read_bytes() for path in folder.iterdir()}
+    before = {path: path.read_bytes() for path in files_in(folder)}
     pb.tournament(FIELD, games=2, rules="9x7", max_turns=30, seed=5, out=folder)
-    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    assert {path: path.read_bytes() for path in files_in(folder)} == before
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it kills a forked child")
@@ -101,7 +108,7 @@ def test_a_kill_during_a_migration_harms_nothing(step, tmp_path):
     assert pb.Dataset(folder).table() == before
     assert pq.read_table(folder)["actions"].to_pylist() == before["actions"].to_pylist()
     assert extend_tournament(folder).table()[: len(before)] == before
-    assert {Shard.open(path).version for path in folder.iterdir()} == {FORMAT}
+    assert {Shard.open(path).version for path in files_in(folder)} == {FORMAT}
 
 
 def test_a_new_play_version_stops_only_that_players_folders(tmp_path, monkeypatch):

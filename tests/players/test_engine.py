@@ -15,6 +15,7 @@ from phutball._cli.imported import read_players
 from phutball._play.session import Session
 from phutball._support import networks
 from phutball.players import Engine
+from phutball.players.kinds import traits
 from reference import flipped, random_position, random_rules, random_walk
 
 QUIET = pb.Position(men=["h11", "g9", "k13"])
@@ -177,15 +178,22 @@ def test_the_top_moves_differ_and_are_in_order():
     assert (winning.score, winning.alternatives[0].score < 999) == (999, True)
 
 
+def been_through(game, position):
+    game._positions.insert(0, position)
+    game._copies.clear()
+
+
 def test_it_does_not_go_back_to_a_position_of_a_game_that_it_leads():
     position = pb.Position.parse("red ball h11 men h12 j14")
     engine = Engine(nodes=2000)
     favourite = engine.analyse(position)
     assert 0 < favourite.score < 900
-    assert engine._core().choose(position, 0, [position.play(favourite.move)]) != favourite.move
+    assert (
+        traits(engine).core().choose(position, 0, [position.play(favourite.move)]) != favourite.move
+    )
     session = Session(pb.Game(position), None, "red", 0)
-    session.game._positions.insert(0, position.play(session.hint(position)))
-    assert position.play(session.hint(position)) != session.game._positions[0]
+    been_through(session.game, position.play(session.hint(position)))
+    assert position.play(session.hint(position)) != session.game.positions[0]
 
 
 def test_an_engine_from_a_file_is_told_of_the_game_too(tmp_path):
@@ -193,9 +201,9 @@ def test_an_engine_from_a_file_is_told_of_the_game_too(tmp_path):
     (mine,) = read_players([f"{tmp_path / 'bots.py'}:mine"])
     position = pb.Position.parse("red ball h11 men h12 j14")
     session = Session(pb.Game(position), mine, "blue", 0)
-    session.game._positions.insert(0, position.play(mine.choose(position)))
+    been_through(session.game, position.play(mine.choose(position)))
     session.reply()
-    assert session.game.position != session.game._positions[0]
+    assert session.game.position != session.game.positions[0]
 
 
 @pytest.mark.parametrize("rules", ["19x15", "25x25", "19x15,must-continue", "13x11"])

@@ -10,6 +10,7 @@ import numpy as np
 import phutball as pb
 import pytest
 from helpers import ID, assert_ctrl_c_stops, first_jump, flat, last_legal
+from phutball.datasets.dataset import games_of
 from phutball.players import Function, Mcts, Policy
 
 BOT = Function(first_jump, name="mine")
@@ -51,7 +52,7 @@ def test_it_plays_wherever_a_player_does():
     options = {"games": 70, "red": BOT, "blue": "random", **SMALL}
     with ProcessPoolExecutor(2) as executor:
         shared = pb.selfplay(executor=executor, **options)
-    assert len(shared._view.pieces) > 10
+    assert len(games_of(shared).pieces) > 10
     assert shared.table() == pb.selfplay(**options).table()
 
 
@@ -112,7 +113,7 @@ def test_a_name_is_part_of_the_identity(kind, function, tmp_path):
         play("unnamed", None)
     with pytest.raises(ValueError, match=r"other settings.*name=ck1.*name=ck2"):
         play("named", "ck2")
-    assert play("unnamed", None).data._played == 0
+    assert games_of(play("unnamed", None).data).played == 0
 
 
 @pytest.mark.parametrize(("kind", "function"), KINDS)

@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 import phutball as pb
 import pytest
-from helpers import ID, assert_same, last_legal
+from helpers import ID, assert_same, files_in, last_legal
 from phutball.players import Mcts, Policy
 
 
@@ -58,7 +58,7 @@ def test_a_long_job_has_one_size_across_its_shards_and_fills_it(tmp_path):
     network = Network()
     player = Mcts(network, simulations=16)
     pb.selfplay(tmp_path, games=1000, player=player, rules="9x7", opening=4, batch_size=32)
-    assert len(list(tmp_path.iterdir())) == 8
+    assert len(list(files_in(tmp_path))) == 8
     assert set(network.sizes) == {32}
     assert np.mean(network.distinct) > 0.96 * 32
 

@@ -9,11 +9,11 @@ import numpy as np
 import phutball as pb
 import pytest
 import simulated
-from helpers import assert_ctrl_c_stops, cli, first_jump, last_legal
+from helpers import assert_ctrl_c_stops, cli, files_in, first_jump, last_legal
 from phutball import players
-from phutball._jobs import job, local
 from phutball._ratings.elo import expected_score
 from phutball._ratings.sprt import Sprt
+from phutball.datasets.dataset import games_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -71,8 +71,8 @@ def test_a_match_is_a_tournament_of_two_with_half_points():
     assert pb.ratings(result)[0].wins == result.wins
 
 
-def test_the_verdict_depends_on_the_seed_alone(monkeypatch):
-    monkeypatch.setattr(job, "_SHARD_GAMES", 51)
+def test_the_verdict_depends_on_the_seed_alone(shard_by):
+    shard_by(games=51)
     alone = pb.match(**CLOSE, threads=1)
     assert alone.verdict is not None
     assert 100 < len(alone.data) == 2 * sum(alone.pairs)
@@ -105,8 +105,8 @@ class Counted:
 
 
 @pytest.mark.parametrize("seconds", [0, 30])
-def test_a_stored_match_resumes(tmp_path, monkeypatch, seconds):
-    monkeypatch.setattr(local, "CHECKPOINT_SECONDS", seconds)
+def test_a_stored_match_resumes(tmp_path, shard_by, seconds):
+    shard_by(checkpoint_seconds=seconds)
     expected, part = Counted().match(), Counted()
     part.match(games=len(expected.data) // 4 * 2)
     with pytest.raises(KeyboardInterrupt):
@@ -116,12 +116,12 @@ def test_a_stored_match_resumes(tmp_path, monkeypatch, seconds):
     assert figures(Counted().match(out=tmp_path)) == figures(expected)
     assert pb.Dataset(tmp_path).table() == expected.data.table()
     again = Counted().match(out=tmp_path)
-    assert (figures(again), again.data._played) == (figures(expected), 0)
+    assert (figures(again), games_of(again.data).played) == (figures(expected), 0)
 
 
 @pytest.mark.parametrize("workers", [0, 2])
-def test_a_match_goes_on_from_any_shards_of_its_job(tmp_path, monkeypatch, workers):
-    monkeypatch.setattr(job, "_SHARD_GAMES", 33)
+def test_a_match_goes_on_from_any_shards_of_its_job(tmp_path, shard_by, workers):
+    shard_by(games=33)
     expected, fixed = pb.match(**CLOSE), CLOSE | {"sprt": None}
     pb.match(**fixed, games=len(expected.data) + 200, out=tmp_path)
     for shard in sorted(tmp_path.glob("*.parquet"))[1::2]:
@@ -251,7 +251,7 @@ def test_given_starts_are_played_as_they_are_each_in_turn_with_both_colours():
 def test_bad_input_changes_nothing(tmp_path, options, error, why):
     with pytest.raises(error, match=why):
         pb.match("greedy", "random", out=tmp_path / "games", **options)
-    assert not list(tmp_path.iterdir())
+    assert not list(files_in(tmp_path))
 
 
 def test_the_command_line():

@@ -10,7 +10,7 @@ import phutball as pb
 import polars
 import pytest
 import simulated
-from helpers import cli
+from helpers import HERE, cli
 from phutball import players
 from phutball._ratings import stored
 from phutball._ratings.cells import Cells
@@ -265,7 +265,9 @@ def test_data_frames_and_who_beat_whom():
         f"{wins[0, 2]}-{wins[2, 0]}",
     ]
     with pytest.raises(ValueError, match="Call ratings on their games again"):
-        pb.Standings(list(standings), None).crosstable()
+        pickle.loads((HERE / "samples" / "pickles-1.pickle").read_bytes())[
+            "tournament"
+        ].standings.crosstable()
 
 
 def test_256_players_come_out_in_order():

@@ -10,6 +10,7 @@ import sys
 import phutball as pb
 import polars
 import pytest
+from helpers import files_in
 from phutball._support import files
 
 
@@ -33,7 +34,7 @@ def test_a_new_file_takes_the_first_free_name(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: raced.write_text("theirs"))
     assert files.write_new(paths, b"new") == free
     assert [path.read_text() for path in (taken, raced, free)] == ["mine", "theirs", "new"]
-    assert sorted(tmp_path.iterdir()) == paths
+    assert sorted(files_in(tmp_path)) == paths
     assert free.stat().st_mode == taken.stat().st_mode
     with pytest.raises(ValueError, match="a exists already"):
         files.write_new([taken], b"")
@@ -44,7 +45,7 @@ def test_a_new_file_takes_the_first_free_name(tmp_path, monkeypatch):
 def test_a_renamed_shard_is_not_overwritten(tmp_path, moved):
     for games in (10, 20, 30):
         expected = pb.selfplay(tmp_path, games=games, rules="7x5").table()
-    shards = sorted(tmp_path.iterdir())
+    shards = sorted(files_in(tmp_path))
     kept = shards[moved].replace(shards[0]).read_bytes()
     assert pb.selfplay(tmp_path, games=30, rules="7x5").table() == expected
     assert shards[0].read_bytes() == kept
@@ -61,7 +62,7 @@ def test_a_link_that_is_made_but_reports_an_error(tmp_path, monkeypatch, unnamed
         monkeypatch.delattr(os, "O_TMPFILE", raising=False)
     monkeypatch.setattr(os, "link", link_and_fail)
     assert files.write_new([tmp_path / "a", tmp_path / "b"], b"new") == tmp_path / "a"
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"new"]
+    assert [path.read_bytes() for path in files_in(tmp_path)] == [b"new"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has unnamed files")
@@ -90,7 +91,7 @@ def test_macos_is_asked_to_empty_the_drives_cache(tmp_path, monkeypatch, failure
     if failure == errno.EIO:
         with pytest.raises(OSError, match="Input/output error"):
             pb.selfplay(tmp_path, games=1)
-        assert not list(tmp_path.iterdir())
+        assert not list(files_in(tmp_path))
     else:
         pb.selfplay(tmp_path, games=1)
-        assert {(path.stat().st_ino, 51) for path in (tmp_path, *tmp_path.iterdir())} <= set(asked)
+        assert {(path.stat().st_ino, 51) for path in (tmp_path, *files_in(tmp_path))} <= set(asked)

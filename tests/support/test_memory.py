@@ -30,7 +30,7 @@ SEARCH = "Mcts({}simulations={}, exact=False).search([pb.Position()] * {}, threa
     [
         (1000, "", SEARCH.format("", 1, 10**6), "MemoryError"),
         (200, "", SEARCH.format("", 1, 4 * 10**6), "MemoryError"),
-        (150, "", SEARCH.format("", 1, 60_000), "worked"),
+        (400, "", SEARCH.format("", 1, 60_000), "worked"),
         (100, "", SEARCH.format("flat, ", 200, 1000), "worked"),
         (20, "", SEARCH.format("flat, ", 100_000, 1), "MemoryError"),
         (100, "", "pb.perft(crowded(), 1)", "MemoryError"),

@@ -8,8 +8,9 @@ import click
 from phutball import BudgetError, Move, Position, _native, players
 from phutball._cli import options, sources
 from phutball._cli.imported import Imported, read_players
-from phutball._cli.report import Rows, print_report
-from phutball.reviews import percent
+from phutball._cli.report import Facts, print_report
+from phutball._support.text import percent
+from phutball.players.kinds import traits
 
 _THREAT_NODES = 5_000_000
 _LIMITS = ("seconds", "depth", "nodes")
@@ -32,7 +33,7 @@ def analyse(
     A file may hold a position, a diagram or a game record; "-" is standard input.
     """
     analyst = _analyst(player, limits)
-    if top != 1 and not isinstance(analyst, players.Engine):
+    if top != 1 and not traits(analyst).rank:
         raise click.UsageError(f"only the learned engine can show --top moves, and not {player}")
     (game,) = sources.read(source, rules)
     position = game.position
@@ -47,9 +48,9 @@ def analyse(
 def _analyst(text: str, limits: dict[str, Any]) -> players.Player:
     """The player, with the limits of the flags in place of its own."""
     given = players.parse(read_players([text])[0])
-    player = given._player() if isinstance(given, Imported) else given
+    player = given.loaded() if isinstance(given, Imported) else given
     has_flags = any(limit is not None for limit in limits.values())
-    if not isinstance(player, players.Engine | players.AlphaBeta):
+    if not traits(player).analyse:
         if has_flags:
             raise click.UsageError(f"--seconds, --depth and --nodes are for engines, not {text}")
         return given
@@ -58,18 +59,19 @@ def _analyst(text: str, limits: dict[str, Any]) -> players.Player:
     is_level = text.strip().lower().startswith("level")
     if is_level or any(getattr(player, limit) is not None for limit in _LIMITS):
         return player
-    return dataclasses.replace(player, seconds=1)
+    return dataclasses.replace(player, **{**limits, "seconds": 1})
 
 
 def _ask(player: players.Player, position: Position, top: int) -> dict[str, Any]:
     """What a player cannot tell is None."""
-    if isinstance(player, players.Engine):
-        found = player.analyse(position, top=top)
+    own = traits(player)
+    if own.rank:
+        found = own.rank(position, top=top)
         others = [_move(other.line, other.score, other) for other in found.alternatives]
         best = _move(found.line, found.score, found)
         return {**best, "depth": found.depth, "nodes": found.nodes, "alternatives": others}
-    if isinstance(player, players.AlphaBeta):
-        guess = player.analyse(position)
+    if own.analyse:
+        guess = own.analyse(position)
         best, depth, nodes = _move(guess.line, guess.score), guess.depth, guess.nodes
     else:
         best, depth, nodes = _move((player.choose(position),), None), None, None
@@ -98,7 +100,7 @@ def _threat(position: Position) -> str | None:
     return None if threat is None else str(threat)
 
 
-def _rows(result: dict[str, Any], position: Position) -> Rows:
+def _rows(result: dict[str, Any], position: Position) -> Facts:
     rows = [("best move", result["move"])]
     if result["score"] is not None:
         rows += [("score", _score_words(result, position)), ("line", " ".join(result["line"]))]

@@ -8,6 +8,7 @@ import click
 import phutball
 from phutball._cli import options, streams
 from phutball._cli.imported import read_players
+from phutball._cli.summary import counts
 
 
 def _two_numbers(_: object, __: object, text: str | None) -> tuple[float, float] | None:
@@ -22,7 +23,7 @@ def _two_numbers(_: object, __: object, text: str | None) -> tuple[float, float]
 
 def _print(result: "phutball.Match | phutball.Rating", *, as_json: bool) -> None:
     figures = {name: value for name, value in vars(result).items() if name != "data"}
-    figures |= {"games": len(result.data), **result.data._counts}
+    figures |= {"games": len(result.data), **counts(result.data)}
     click.echo(json.dumps(figures) if as_json else result)
 
 

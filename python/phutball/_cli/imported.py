@@ -14,8 +14,9 @@ from typing import Any
 from phutball import _native, players
 from phutball._cli.loading import Command, Namespace
 from phutball.players import Player
-from phutball.players.identity import Identity
+from phutball.players.kinds import traits
 from phutball.players.text import is_source
+from phutball.players.traits import Traits
 
 
 def read_players(texts: Iterable[str]) -> list[Player | str]:
@@ -37,47 +38,29 @@ class Imported(Player):
     source: str
     command: Command
 
-    _is_sent_whole = False
-
     def __post_init__(self) -> None:
-        vars(self).update(name=self._player().name)
+        vars(self).update(name=self.loaded().name)
 
     def _core(self) -> _native.Player:
-        return self._playing()._core()
+        return self._traits().core()
 
-    def _playing(self) -> Player:
-        player, (namespace, _) = self._player(), self._place()
+    def _traits(self) -> Traits:
+        """Those of the player that it stands for, whose function runs among its own modules."""
+        wrapped = player = self.loaded()
         for field in ("fn", "evaluator"):
             if (function := getattr(player, field, None)) is not None:
-                call: Any = functools.partial(self._call, namespace, function)
-                player = dataclasses.replace(player, **{field: call}, name=str(self))
-        return player
-
-    def _choose_after(
-        self, earlier: list[_native.Position], position: _native.Position, seed: int
-    ) -> _native.Move:
-        return self._core().choose(position, seed, earlier)
+                call: Any = functools.partial(self._call, self._place()[0], function)
+                wrapped = dataclasses.replace(player, **{field: call}, name=str(self))
+        return dataclasses.replace(traits(wrapped), text=traits(player).text, is_sent_whole=False)
 
     def __str__(self) -> str:
         return self.name or self.source
-
-    @property
-    def _identity(self) -> Identity:
-        return self._player()._identity
-
-    @property
-    def _text(self) -> str:
-        return self._player()._text
-
-    @property
-    def _version(self) -> str | None:
-        return self._player()._version
 
     def _place(self) -> tuple[Namespace, str]:
         with self._blamed():
             return self.command.find(self.source.rpartition(":")[0])
 
-    def _player(self) -> Player:
+    def loaded(self) -> Player:
         where, _, attribute = self.source.rpartition(":")
         namespace, name = self._place()
         with self._blamed():

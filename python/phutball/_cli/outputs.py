@@ -6,6 +6,7 @@ from phutball import Game
 from phutball._drawing.svg import is_ours
 from phutball._support.files import require_svg_name
 from phutball._support.reading import read_text
+from phutball.game import parse_game
 from phutball.reviews import own_comments
 
 
@@ -32,7 +33,7 @@ def _holds_something(path: Path) -> bool:
 
 def _is_part_of(path: Path, game: Game, rules: str | None) -> bool:
     try:
-        old = Game._read(read_text(path), rules)
+        old = parse_game(read_text(path), rules)
     except ValueError:
         return False
     comments = own_comments(game)

@@ -8,11 +8,11 @@ import click
 
 from phutball import Game
 
-Rows = Collection[tuple[str, str]]
+Facts = Collection[tuple[str, str]]
 """Labels and their texts."""
 
 
-def aligned(rows: Rows) -> str:
+def aligned(rows: Facts) -> str:
     return "\n".join(f"{label:<10} {text}" for label, text in rows)
 
 
@@ -24,7 +24,7 @@ def diagram(game: Game) -> str:
     return f"{board}\n{status}"
 
 
-def print_report(game: Game, found: dict[str, Any], rows: Rows, *, as_json: bool) -> None:
+def print_report(game: Game, found: dict[str, Any], rows: Facts, *, as_json: bool) -> None:
     """Print a game's last position and what was found out about it."""
     if as_json:
         resigned = {"resigned": game.resigned} if game.resigned else {}

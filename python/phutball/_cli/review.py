@@ -47,7 +47,7 @@ def review(
         report.annotated().save(out)
     if as_json:
         result = {"winner": game.winner, "resigned": game.resigned}
-        click.echo(json.dumps({"tags": game.tags, **result, "turns": report._plain_rows()}))
+        click.echo(json.dumps({"tags": game.tags, **result, "turns": reviews.plain_rows(report)}))
     else:
         click.echo(report)
 

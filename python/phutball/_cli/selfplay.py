@@ -8,7 +8,7 @@ import click
 import phutball
 from phutball._cli import options, streams
 from phutball._cli.imported import read_players
-from phutball._cli.summary import print_summary
+from phutball._cli.summary import counts, print_summary
 
 
 @click.command()
@@ -31,5 +31,5 @@ def selfplay(dask: str | None, as_json: bool, **arguments: Any) -> None:
         arguments |= zip(sides, read_players(arguments[side] for side in sides), strict=True)
         began = time.perf_counter()
         data = phutball.selfplay(executor=executor, **arguments)
-        timing = data._counts | {"seconds": time.perf_counter() - began}
+        timing = counts(data) | {"seconds": time.perf_counter() - began}
     print_summary(summary(data) | timing, as_json=as_json)

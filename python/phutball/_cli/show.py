@@ -12,8 +12,9 @@ from phutball import Game
 from phutball._cli import options, outputs, sources
 from phutball._cli.report import diagram
 from phutball._cli.summary import print_summary
+from phutball._drawing.boards import draw_game
 from phutball._support import tables
-from phutball.display.picture import of_game
+from phutball.display.picture import Picture
 
 
 @click.command()
@@ -39,7 +40,7 @@ def show(source: str, svg: Path | None, index: int | None, as_json: bool) -> Non
         game = sources.read_game(source, index)
     if svg is not None:
         outputs.check_picture(svg)
-        of_game(game).save(svg)
+        Picture(draw_game(game)).save(svg)
     if as_json:
         click.echo(json.dumps(_plain(game)))
     else:

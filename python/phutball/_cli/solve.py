@@ -6,7 +6,7 @@ import click
 
 from phutball import BudgetError, Position, _native
 from phutball._cli import options, sources
-from phutball._cli.report import Rows, print_report
+from phutball._cli.report import Facts, print_report
 from phutball._support import networks
 from phutball.tactics import proofs
 
@@ -39,7 +39,7 @@ def solve(source: str, rules: str | None, turns: int | None, as_json: bool, **li
     print_report(game, found, rows, as_json=as_json)
 
 
-_Result = tuple[dict[str, Any], Rows]
+_Result = tuple[dict[str, Any], Facts]
 """What to print for a script, and for a person."""
 
 

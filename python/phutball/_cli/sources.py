@@ -10,6 +10,7 @@ from phutball._cli import streams
 from phutball._native import is_position
 from phutball._support.files import is_like_path
 from phutball._support.reading import read_text
+from phutball.game import parse_game
 
 
 def read(source: str, rules: str | None = None, *, many: bool = False) -> list[Game]:
@@ -25,14 +26,14 @@ def read(source: str, rules: str | None = None, *, many: bool = False) -> list[G
         text = read_text(sys.stdin.buffer if source == "-" else Path(source), many=many)
         if is_position(text):
             return [Game(Position.parse(text, rules=rules))]
-        return _one_or_many(text, rules) if many else [Game._read(text, rules)]
+        return _one_or_many(text, rules) if many else [parse_game(text, rules)]
     except ValueError as error:
         raise ValueError(f"{source}: {error}") from None
 
 
 def _one_or_many(text: str, rules: str | None) -> list[Game]:
     try:
-        return [Game._read(text, rules)]
+        return [parse_game(text, rules)]
     except (NotationError, phutball.IllegalMoveError):
         if rules is not None or len(games := Game.parse_all(text)) < 2:
             raise

@@ -5,8 +5,16 @@ from typing import Any
 
 import click
 
+import phutball
 from phutball._cli.report import aligned
 from phutball._support.text import printable
+
+
+def counts(data: "phutball.Dataset") -> dict[str, int]:
+    """How many of a job's games were read from its folder, and how many were played."""
+    from phutball.datasets.dataset import games_of  # It loads pyarrow.
+
+    return games_of(data).counts
 
 
 def print_summary(summary: dict[str, Any], *, as_json: bool) -> None:

@@ -3,10 +3,10 @@
 import itertools
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from phutball._drawing.scene import COLOURS, GRID, INK, PALE
 from phutball._drawing.shapes import Box, Disc, Label, Line, Polygon, Shape, Spot
-from phutball.reviews import Review
 
 TITLE = "Red's chances, turn by turn"
 _TINTS = {"red": "#eba994", "blue": "#a3bfdc"}
@@ -14,20 +14,29 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 16, 10, 20
 _TEXT_WIDTH, _TEXT_ROWS = 72, 4
 
 
+class Course(NamedTuple):
+    """How a game went."""
+
+    chances: list[float]
+    """Red's, at the start and after each turn."""
+    blunders: dict[int, str]
+    """The side that blundered, by turn."""
+
+
 class Curve:
     """The curve in a box of this size, whose top is at `y`. Each blunder has a dot."""
 
-    def __init__(self, report: Review, width: int, height: int, y: int = 0) -> None:
-        self._report = report
+    def __init__(self, course: Course, width: int, height: int, y: int = 0) -> None:
+        self._course, self._turns = course, len(course.chances) - 1
         self.left, self.width = _LEFT, width - _LEFT - _RIGHT
         self._top, self._height = y + _TOP, height - _TOP - _BOTTOM
 
     def at(self, turn: float, chances: float) -> Spot:
-        x = self.left + self.width * turn / len(self._report)
+        x = self.left + self.width * turn / self._turns
         return x, self._top + self._height * (1 - chances)
 
     def shapes(self) -> Iterator[Shape]:
-        turns, chances = len(self._report), self._report._chances()
+        turns, chances = self._turns, self._course.chances
         yield Box(self.at(0, 1), (self.width, self._height), PALE)
         outline = list(_with_crossings(chances))
         for side, clip in (("red", max), ("blue", min)):
@@ -40,8 +49,8 @@ class Curve:
             x, y = self.at(turn, 0)
             yield Label((x, y + 12), str(turn), INK, 11)
         yield Line(tuple(itertools.starmap(self.at, enumerate(chances))), INK, 1.5)
-        for row in self._report.blunders:
-            yield Disc(self.at(row.turn, row.red_chances), 4, COLOURS[row.side], PALE, 1)
+        for turn, side in self._course.blunders.items():
+            yield Disc(self.at(turn, chances[turn]), 4, COLOURS[side], PALE, 1)
 
 
 def _with_crossings(chances: list[float]) -> Iterator[tuple[float, float]]:
@@ -58,11 +67,12 @@ def _round_step(turns: int, most: int) -> int:
     return int(next(step for step in steps if turns <= step * most))
 
 
-def to_text(report: Review) -> str:
+def to_text(course: Course) -> str:
     """Bars up and down from 50%, in ASCII. In a long game, one stands for several turns."""
-    per_bar = math.ceil(len(report) / _TEXT_WIDTH)
-    bars = [report[first : first + per_bar] for first in range(0, len(report), per_bar)]
-    heights = [round((2 * bar[-1].red_chances - 1) * _TEXT_ROWS) for bar in bars]
+    turns = range(1, len(course.chances))
+    per_bar = math.ceil(len(turns) / _TEXT_WIDTH)
+    bars = [turns[first : first + per_bar] for first in range(0, len(turns), per_bar)]
+    heights = [round((2 * course.chances[bar[-1]] - 1) * _TEXT_ROWS) for bar in bars]
     names = {_TEXT_ROWS: "100%", 0: "50%", -_TEXT_ROWS: "0%"}
 
     def line(level: int) -> str:
@@ -73,8 +83,8 @@ def to_text(report: Review) -> str:
     lines = [
         (names.get(level, ""), line(level)) for level in range(_TEXT_ROWS, -_TEXT_ROWS - 1, -1)
     ]
-    if report.blunders:
-        marks = ("?" if any(row.blunder for row in bar) else " " for bar in bars)
+    if course.blunders:
+        marks = ("?" if course.blunders.keys() & bar else " " for bar in bars)
         lines.append(("blunder", "".join(marks)))
-    lines.append(("turn", "".join(f"{bar[0].turn:<10}" for bar in bars[::10])))
+    lines.append(("turn", "".join(f"{bar[0]:<10}" for bar in bars[::10])))
     return "\n".join(f"{name:>7} {text}".rstrip() for name, text in lines)

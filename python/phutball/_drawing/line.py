@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from html import escape
 
+from phutball._drawing.boards import draw
+from phutball._drawing.svg import to_svg
 from phutball._native import Move, Position
-from phutball.display.picture import board
 
 _BOARD_WIDTH = 170
 
@@ -14,11 +15,12 @@ def to_html(heading: str, start: Position, moves: Iterable[Move]) -> str:
     figures, position = [], start
     for number, move in enumerate(moves, 1):
         size = '<svg style="width:100%;height:auto" '
-        picture = board(position, move=move).svg.replace("<svg ", size, 1)
+        after = position.play(move)
+        picture = to_svg(draw(position, after, move.points)).replace("<svg ", size, 1)
         figures.append(
             f'<figure style="margin:0;width:{_BOARD_WIDTH}px;text-align:center">{picture}'
             f"<figcaption>{number}. {position.turn} {move}</figcaption></figure>"
         )
-        position = position.play(move)
+        position = after
     row = f'<div style="display:flex;flex-wrap:wrap;gap:12px">{"".join(figures)}</div>'
     return f"<div><p>{escape(heading)}</p>{row}</div>"

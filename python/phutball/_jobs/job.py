@@ -10,17 +10,21 @@ import numpy as np
 import pyarrow as pa
 
 from phutball import _native
+from phutball._jobs.options import Options
 from phutball.datasets import arrow, shard
 from phutball.datasets.columns import to_table
+from phutball.datasets.sharding import Sharding
 from phutball.players import Player
 from phutball.players.fingerprint import Fingerprint
+from phutball.players.kinds import traits
 from phutball.players.participant import Participant, settings_of
 
 PLAY_VERSION = 1
 """The version of what all players share: seeding and openings. Each kind has its own too."""
 
 MAX_GAMES = 10**12
-_SHARD_GAMES = shard.MAX_GAMES
+OPENING = 4
+"""The random men of paired games, unless a user gives starts. It also rated the ladder."""
 _SHARD_SECONDS = 20
 _SHARD_TURNS = 10**8
 
@@ -44,45 +48,59 @@ class Job:
     batch_size: int
     starts_in_turn: bool
     former_opening: int
-    """The `opening` that the same call had before 0.9.0, when starts were not played in turn."""
+    """The `opening` in folders of the same call whose settings lack `starts_in_turn`."""
+    is_examined: bool = False
+    """Whether its participants have the fingerprints that they need."""
 
     @classmethod
     def checked(
         cls,
         players: dict[str, Player],
         pairings: list[tuple[int, int]],
-        setup: _native.Setup,
-        *,
-        games_per_opening: int,
-        seed: int,
         games: int,
-        batch_size: int,
-        starts_in_turn: bool = False,
-        former_opening: int = 0,
+        options: Options,
+        *,
+        is_paired: bool = False,
     ) -> Self:
         """A job whose arguments have all been found good, before anything is written."""
         participants = [Participant.of(name, player) for name, player in players.items()]
+        is_usual = is_paired and options.opening is None
+        opening: Any = (OPENING if options.start is None else 0) if is_usual else options.opening
+        setup = _native.Setup(options.rules, options.start, opening, options.max_turns)
         job = cls(
-            list(players.values()),
-            participants,
-            participants,
-            pairings,
-            games_per_opening,
-            setup.starts,
-            setup.opening,
-            setup.max_turns,
-            seed,
-            _native.integer(games, "games", 1, MAX_GAMES),
-            _native.integer(batch_size, "batch_size", 1, 1 << 16),
-            starts_in_turn,
-            former_opening,
+            players=list(players.values()),
+            participants=participants,
+            sent=participants,
+            pairings=pairings,
+            games_per_opening=2 if is_paired else 1,
+            starts=setup.starts,
+            opening=setup.opening,
+            max_turns=setup.max_turns,
+            seed=options.seed,
+            games=_native.integer(games, "games", 1, MAX_GAMES),
+            batch_size=_native.integer(options.batch_size, "batch_size", 1, 1 << 16),
+            starts_in_turn=is_paired and options.start is not None,
+            former_opening=OPENING if is_usual else setup.opening,
         )
         job._core()
         return job
 
+    @classmethod
+    def paired(
+        cls,
+        players: dict[str, Player],
+        meetings: list[tuple[int, int]],
+        games: int,
+        options: Options,
+    ) -> Self:
+        """`games` for each meeting, with each opening twice. Its first player is Red first."""
+        pairings = [pairing for a, b in meetings for pairing in ((a, b), (b, a))]
+        games = even(games, MAX_GAMES // len(meetings)) * len(meetings)
+        return cls.checked(players, pairings, games, options, is_paired=True)
+
     def _core(self) -> _native.Job:
         setup = _native.Setup(None, self.starts, self.opening, self.max_turns)
-        cores = [player._core() for player in self.players]
+        cores = [traits(player).core() for player in self.players]
         return _native.Job(
             setup, cores, self.pairings, self.games_per_opening, self.starts_in_turn, self.seed
         )
@@ -112,33 +130,33 @@ class Job:
 
     def fingerprint(self, seat: int) -> Fingerprint | None:
         """That of a player as this process has it, if it needs one."""
-        if not self.sent[seat].needs_proof:
+        if not (self.sent[seat].needs_proof and (code := traits(self.players[seat]).code)):
             return None
-        player, rules = self.players[seat]._playing(), self.starts[0].rules
-        return Fingerprint.take(player, rules, games=self.games, batch_size=self.batch_size)
+        rules = self.starts[0].rules
+        return Fingerprint.take(code, rules, games=self.games, batch_size=self.batch_size)
 
     def with_first_player_of(self, other: Self) -> Self:
         """It takes over that player's fingerprint, so that it need not be asked again."""
         participants = [other.participants[0], *self.participants[1:]]
         sent = [other.sent[0], *self.sent[1:]]
-        return dataclasses.replace(self, participants=participants, sent=sent)
+        return dataclasses.replace(self, participants=participants, sent=sent, is_examined=True)
 
     @property
     def is_batched(self) -> bool:
-        return any(player._core().is_batched for player in self.players)
+        return any(traits(player).core().is_batched for player in self.players)
 
-    def shard_size(self, *, at_least: int) -> int:
+    def shard_size(self, sharding: Sharding, *, at_least: int) -> int:
         """Few enough games that losing a shard costs little, and that a shard fits in memory."""
-        size = min(_SHARD_GAMES, int(_SHARD_SECONDS / self._core().seconds_per_game))
+        size = min(sharding.games, int(_SHARD_SECONDS / self._core().seconds_per_game))
         if self.is_batched:
             # Enough to refill a batch's seats, at a speed that cannot be known.
-            size = min(max(size, self.batch_size), 4 * self.batch_size, _SHARD_GAMES)
+            size = min(max(size, self.batch_size), 4 * self.batch_size, sharding.games)
         return max(min(size, max(_SHARD_TURNS // self.max_turns, 1000)), at_least)
 
-    def task_size(self, threads: int) -> int:
+    def task_size(self, sharding: Sharding, threads: int) -> int:
         """A worker returns nothing before its task ends, so a slow one gets a game a thread."""
-        size = self.shard_size(at_least=threads)
-        if any(player._core().calls_user for player in self.players) and not self.is_batched:
+        size = self.shard_size(sharding, at_least=threads)
+        if any(traits(player).core().calls_user for player in self.players) and not self.is_batched:
             # A function of one position may be slow, so even a short job goes to many workers.
             return min(size, max(self.games // 64, threads))
         return size
@@ -167,3 +185,10 @@ class Job:
     def encode(self, played: _native.PlayedGames) -> bytes:
         """The shard of these games."""
         return shard.encode(self.table(played), self.settings, self.games)
+
+
+def even(games: int, most: int) -> int:
+    """A user's count of games."""
+    if (games := _native.integer(games, "games", 2, most)) % 2:
+        raise ValueError(f"games must be even, to play each opening with both colours, not {games}")
+    return games

@@ -1,10 +1,11 @@
 """Playing shards on an executor's workers.
 
-Workers return each shard's bytes and the caller writes them, so no worker needs to see the
+Workers return their games and the caller writes them, so no worker needs to see the
 caller's disk, and a worker that dies cannot leave half a file.
 """
 
 import contextlib
+import functools
 import itertools
 import os
 import pkgutil
@@ -34,25 +35,30 @@ _Task = Future[Any]
 _Result = TypeVar("_Result")
 
 
-def shards(
-    executor: Executor, job: Job, ranges: Iterator[range], threads: int, in_flight: int | None
-) -> Generator[tuple[range, bytes], None, None]:
-    """Each shard as it arrives, with at most `in_flight` tasks under way. Closing stops them."""
-    return _results(executor, worker.play_shard, job, ranges, threads, in_flight)
+def played(
+    executor: Executor,
+    job: Job,
+    ranges: Iterator[range],
+    pack: Callable[[Job, _native.PlayedGames], Any],
+    threads: int,
+    in_flight: int | None,
+) -> Generator[tuple[range, Any], None, None]:
+    """What `pack` makes of each range's games, as it arrives. Closing this stops the tasks."""
+    work = functools.partial(worker.play, pack=pack, threads=threads)
+    return _results(executor, work, job, ranges, in_flight)
 
 
 def fingerprints(executor: Executor, job: Job) -> list[Fingerprint | None]:
     """Those of the job's players, as one of the workers has them."""
-    ((_, found),) = _results(executor, worker.fingerprints, job, iter([range(0)]), 1, 1)
+    ((_, found),) = _results(executor, worker.fingerprints, job, iter([range(0)]), 1)
     return found
 
 
 def _results(
     executor: Executor,
-    work: Callable[[str, Job, range, int, Lease], _Result | Failure],
+    work: Callable[[Job, range, Lease], _Result],
     job: Job,
     ranges: Iterator[range],
-    threads: int,
     in_flight: int | None,
 ) -> Generator[tuple[range, _Result], None, None]:
     _require_open(executor)
@@ -63,7 +69,7 @@ def _results(
     def submit(games: range, attempt: int, lease: Lease) -> None:
         _require_open(executor)
         try:
-            task = executor.submit(work, _native.VERSION, job, games, threads, lease)
+            task = executor.submit(worker.attempt, _native.VERSION, work, job, games, lease)
         except BrokenExecutor as error:
             raise _lost("the executor is broken and takes no more work", error) from error
         except Exception:

@@ -11,11 +11,14 @@ import numpy as np
 from phutball._jobs.job import Job
 from phutball._native import Position
 from phutball._support.warn import warn
-from phutball.datasets.dataset import Dataset
+from phutball.datasets.dataset import dataset_of
 from phutball.datasets.scan import differences
+from phutball.datasets.selection import Selection
 from phutball.datasets.shard import Settings, Shard, is_collection
-from phutball.players import Function, Mcts, Player, fingerprint
+from phutball.players import fingerprint
+from phutball.players.kinds import traits
 from phutball.players.participant import KEYS, Participant
+from phutball.players.traits import Code
 
 _MOST_POSITIONS = 4096
 _REPLAY_SECONDS = 5
@@ -77,9 +80,10 @@ def _require_same_versions(path: Path, before: Participant, now: Participant) ->
 def examined(job: Job, from_worker: Sequence[fingerprint.Fingerprint | None] | None) -> Job:
     """The job with its functions' fingerprints. `from_worker` has them as another process does."""
     participants = []
-    for seat, (participant, player) in enumerate(zip(job.participants, job.players, strict=True)):
+    for seat, participant in enumerate(job.participants):
+        own = traits(job.players[seat])
         # A lone function is never rated, and its stored moves are all that a folder needs.
-        is_lone = len(job.players) == 1 and isinstance(player._playing(), Function)
+        is_lone = len(job.players) == 1 and own.code is not None and own.code.gives == "move"
         found = None if is_lone and from_worker is None else job.fingerprint(seat)
         if found and found.depends_on_batch:
             warn(
@@ -88,17 +92,17 @@ def examined(job: Job, from_worker: Sequence[fingerprint.Fingerprint | None] | N
                 "call net.eval() first."
             )
         if from_worker is not None and (theirs := from_worker[seat]):
-            if not player._is_sent_whole and not (found and found.is_steady):
+            if not own.is_sent_whole and not (found and found.is_steady):
                 why = "it answers at random" if found else "it fails here"
                 raise ValueError(
                     f"the workers load {participant.name!r} for themselves, and their copies "
                     f"cannot be compared with this one, because {why}. If they are all the same, "
-                    f"{_vouch(player)}."
+                    f"{_vouch(participant)}."
                 )
             found = found or theirs  # It may need a device that only the workers have.
         participants.append(dataclasses.replace(participant, fingerprint=found))
     sent = job.sent if from_worker is None else participants
-    return dataclasses.replace(job, participants=participants, sent=sent)
+    return dataclasses.replace(job, participants=participants, sent=sent, is_examined=True)
 
 
 def verified(job: Job, path: Path, held: list[Shard]) -> Job:
@@ -108,14 +112,14 @@ def verified(job: Job, path: Path, held: list[Shard]) -> Job:
         if now.needs_proof and (doubt := _doubt(job, seat, before, held)):
             raise ValueError(
                 f"{path} holds games of {now.name!r}, {doubt}. If it has changed, use another "
-                f"folder. If you know that it is the same player, {_vouch(job.players[seat])}."
+                f"folder. If you know that it is the same player, {_vouch(now)}."
             )
         stored[seat] = dataclasses.replace(before, version=now.version)
     return dataclasses.replace(job, participants=stored)
 
 
-def _vouch(player: Player) -> str:
-    kind = type(player._playing()).__name__
+def _vouch(participant: Participant) -> str:
+    kind = participant.identity.kind.title()
     return f'vouch for it with a version, as in players.{kind}(..., version="v1")'
 
 
@@ -126,13 +130,13 @@ def _doubt(job: Job, seat: int, before: Participant, held: list[Shard]) -> str |
         return "whose answers vary for one position, and so cannot be checked"
     if then and now and not then.matches(now):
         return "which answers differently now"
-    player = job.players[seat]._playing()
-    if isinstance(player, Mcts):
+    code = traits(job.players[seat]).code
+    if code is None or code.gives == "evaluation":
         return None if then and now else "whose evaluator's answers cannot be compared"
     asked = slips = 0
     deadline, size = time.monotonic() + _REPLAY_SECONDS, min(job.games, job.batch_size)
-    for positions, played in _stored_choices(job, seat, held):
-        found = fingerprint.answers(player, positions, min(size, len(positions)))
+    for positions, played in _stored_choices(job, seat, code, held):
+        found = fingerprint.answers(code, positions, min(size, len(positions)))
         asked, slips = asked + len(positions), slips + int((found[:, 0] != played).sum())
         is_enough = asked >= _MOST_POSITIONS or (asked >= 100 and time.monotonic() > deadline)
         if is_enough or slips > fingerprint.slips_allowed(2 * _MOST_POSITIONS):
@@ -142,15 +146,17 @@ def _doubt(job: Job, seat: int, before: Participant, held: list[Shard]) -> str |
     return None
 
 
-def _stored_choices(job: Job, seat: int, held: list[Shard]) -> Iterator[tuple[list[Position], Any]]:
+def _stored_choices(
+    job: Job, seat: int, code: Code, held: list[Shard]
+) -> Iterator[tuple[list[Position], Any]]:
     """The positions in which a player moved, and what it played, from all over the folder."""
     numbers = np.concatenate([np.arange(shard.first, shard.end) for shard in held])
     sides = (np.array(job.pairings) == seat)[numbers % len(job.pairings)]
     own = np.random.default_rng(0).permutation(np.flatnonzero(sides.any(axis=1)))[:256]
-    data, is_function = Dataset._of(held), isinstance(job.players[seat]._playing(), Function)
+    data = dataset_of(Selection.whole(held))
     for first in range(0, len(own), _GAMES_AT_ONCE):
         chosen = own[first : first + _GAMES_AT_ONCE]
-        if not is_function:
+        if code.gives == "actions":
             for batch in data[chosen].batches(_MOST_POSITIONS):
                 if (rows := sides[chosen[batch.games], batch.positions.turns]).any():
                     yield list(batch.positions[rows]), batch.actions[rows]

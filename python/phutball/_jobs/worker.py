@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from phutball import _native
 from phutball._jobs.job import Job
 from phutball.players.fingerprint import Fingerprint
+from phutball.players.kinds import traits
 
 _trusted: collections.deque[Path | None] = collections.deque(maxlen=64)
 """The leases of the latest jobs whose players this process was found to have."""
@@ -112,34 +113,34 @@ def require_same_version(*, worker: str, caller: str) -> None:
         )
 
 
-def play_shard(version: str, job: Job, games: range, threads: int, lease: Lease) -> bytes | Failure:
-    """The shard of these games."""
+def attempt(version: str, work: Callable[..., object], *arguments: object) -> object:
+    """What `work` gives, or its `Failure`. `version` is the caller's."""
     try:
         require_same_version(worker=_native.VERSION, caller=version)
-        check, finished = lease.watcher(), _native.Finished()
-        check()
-        if lease.path is None or lease.path not in _trusted:
-            _require_same_players(job)
-            _trusted.append(lease.path)
-        job.play(iter([(games, finished)]), threads, check)
-        return job.encode(*finished.take(1))
+        return work(*arguments)
     except (Exception, SystemExit) as error:
         return Failure(error, traceback.format_exc().rstrip())
 
 
-def fingerprints(version: str, job: Job, *_: object) -> list[Fingerprint | None] | Failure:
+def play(job: Job, games: range, lease: Lease, *, pack: Callable[..., Any], threads: int) -> Any:
+    check, finished = lease.watcher(), _native.Finished()
+    check()
+    if lease.path is None or lease.path not in _trusted:
+        _require_same_players(job)
+        _trusted.append(lease.path)
+    job.play(iter([(games, finished)]), threads, check)
+    return pack(job, *finished.take(1))
+
+
+def fingerprints(job: Job, *_: object) -> list[Fingerprint | None]:
     """Those of this worker's copies of the players."""
-    try:
-        require_same_version(worker=_native.VERSION, caller=version)
-        return [job.fingerprint(seat) for seat in range(len(job.players))]
-    except (Exception, SystemExit) as error:
-        return Failure(error, traceback.format_exc().rstrip())
+    return [job.fingerprint(seat) for seat in range(len(job.players))]
 
 
 def _require_same_players(job: Job) -> None:
-    for seat, (sent, player) in enumerate(zip(job.sent, job.players, strict=True)):
-        if (player._identity, player._version) != (sent.identity, sent.version):
-            mine, theirs = (player._text, player._version), (sent.text, sent.version)
+    for seat, (sent, own) in enumerate(zip(job.sent, map(traits, job.players), strict=True)):
+        if (own.identity, own.version) != (sent.identity, sent.version):
+            mine, theirs = (own.text, own.version), (sent.text, sent.version)
             why = "it is {} at version={!r}, not {} at {!r}".format(*mine, *theirs)
         elif sent.fingerprint and (found := job.fingerprint(seat)):
             if not sent.fingerprint.contradicts(found):

@@ -10,7 +10,8 @@ from phutball._native import Move, Position
 from phutball._play import prompts
 from phutball._play.replay import Replay
 from phutball._play.session import Session
-from phutball.reviews import Review, reviewed
+from phutball.game import watch
+from phutball.reviews import Commentary, Review, reviewed
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Clicks:
         self._hint: Move | None = None
         self._replay: Replay | None = None
         self._report: Review | None = None
-        session.game._watch(self._follow_game)
+        watch(session.game, self._follow_game)
         self._follow_game()
 
     def begin(self, *, raises: bool = False) -> None:
@@ -167,7 +168,7 @@ class Clicks:
 
     def _restart(self) -> None:
         self.session.restart()
-        self.session.game._watch(self._follow_game)
+        watch(self.session.game, self._follow_game)
         self._follow_game()
 
     def _give_hint(self) -> None:
@@ -186,7 +187,7 @@ class Clicks:
                 self._show(message, is_busy=True)
 
         game = self.session.game
-        if self._report is None or self._report._game._state() != game._state():
+        if self._report is None or Commentary(self._report).game.text != game.text:
             tick(0)
             self._report = reviewed(game, None, None, tick)
         self._replay = Replay(self._report, self._show)
@@ -242,7 +243,7 @@ class Clicks:
             "go": session.opponent_to_move,
             "resign": not session.is_over,
             "new": session.is_over or session.has_moved,
-            "review": session.is_over and bool(session.game._moves),
+            "review": session.is_over and bool(session.game.moves),
         }
 
     def _prompt(self) -> str:

@@ -42,12 +42,12 @@ def rules(rules: Rules) -> list[str]:
 def between_turns(session: Session) -> str:
     game = session.game
     if session.is_over:
-        return "Review shows where the game was won and lost." if game._moves else ""
+        return "Review shows where the game was won and lost." if game.moves else ""
     if session.opponent_to_move:
         return "Press Go on, or click the board, to let your opponent move."
     last = ""
-    if session.opponent is not None and game._moves:
-        last = f"{session.opponent_tag} played {game._moves[-1]}. "
+    if session.opponent is not None and game.moves:
+        last = f"{session.opponent_tag} played {game.moves[-1]}. "
     if _native.landings(game.position):
         return f"{last}Click a point to place a man, or the ball to jump over the men next to it."
     return f"{last}Click a point to place a man. A jump needs a man next to the ball."

@@ -3,8 +3,8 @@
 import copy
 from collections.abc import Callable
 
-from phutball.game import Game
-from phutball.reviews import Review, ReviewedTurn
+from phutball.game import Game, watch
+from phutball.reviews import Commentary, Review, ReviewedTurn
 
 
 class Replay:
@@ -12,9 +12,9 @@ class Replay:
 
     def __init__(self, source: Game | Review, show: Callable[[], None]) -> None:
         self.report = source if isinstance(source, Review) else None
-        self.game = source if isinstance(source, Game) else copy.copy(source._game)
-        self.turn, self._turns, self._show = 0, len(self.game._moves), show
-        self.game._watch(self._follow_game)
+        self.game = source if isinstance(source, Game) else copy.copy(Commentary(source).game)
+        self.turn, self._turns, self._show = 0, len(self.game.moves), show
+        watch(self.game, self._follow_game)
 
     @property
     def row(self) -> ReviewedTurn | None:
@@ -41,6 +41,6 @@ class Replay:
 
     def _follow_game(self) -> None:
         """Whoever was at the end stays at the end. A review is of the game as it was, and goes."""
-        was_at_end, self._turns = self.turn == self._turns, len(self.game._moves)
+        was_at_end, self._turns = self.turn == self._turns, len(self.game.moves)
         self.report = None
         self.go(self._turns if was_at_end else self.turn)

@@ -6,8 +6,9 @@ from typing import Self
 
 from phutball import _native, players
 from phutball._native import Move, Position, Rules, as_position, integer
-from phutball.game import Game
+from phutball.game import Game, require_not_resigned
 from phutball.players import Player
+from phutball.players.kinds import traits
 from phutball.side import Side
 
 _HINT_NODES = 200_000
@@ -22,7 +23,7 @@ class Session:
         self.game, self.side = game, Position(turn=side).turn
         self.opponent = None if opponent is None else players.parse(opponent)
         self._seed = secrets.randbits(32) if seed is None else integer(seed, "seed", 0, 2**63 - 1)
-        self._furthest = Game(game._positions[0])
+        self._furthest = Game(game.positions[0])
         """The game as it was before the undos that can be redone."""
         self._previous: tuple[Game, int] | None = None
         """The game before this one, and its seed."""
@@ -62,7 +63,7 @@ class Session:
     @property
     def has_moved(self) -> bool:
         """Whether the game has a move of the person's."""
-        earlier = self.game._positions[-3:-1]
+        earlier = self.game.positions[-3:-1]
         return any(self.opponent is None or position.turn == self.side for position in earlier)
 
     @property
@@ -71,19 +72,19 @@ class Session:
 
     @property
     def can_redo(self) -> bool:
-        is_short = len(self.game._moves) < len(self._furthest._moves)
+        is_short = len(self.game.moves) < len(self._furthest.moves)
         return is_short and self._is_on_the_way and not self.is_over
 
     @property
     def _is_on_the_way(self) -> bool:
-        return self._furthest._moves[: len(self.game._moves)] == self.game._moves
+        return self._furthest.moves[: len(self.game.moves)] == self.game.moves
 
     def reply(self) -> None:
         """Let the opponent move, if it is their turn."""
         if self.opponent is not None and self.opponent_to_move:
-            seed = self._seed << 32 | len(self.game._moves)
-            *earlier, position = self.game._positions
-            self.game.play(self.opponent._choose_after(earlier, position, seed))
+            seed = self._seed << 32 | len(self.game.moves)
+            *earlier, position = self.game.positions
+            self.game.play(traits(self.opponent).core().choose(position, seed, earlier))
 
     def undo(self) -> None:
         """Take back a resignation, or the person's last move and its reply, or a new game."""
@@ -111,10 +112,10 @@ class Session:
             self._redo_one()
 
     def _redo_one(self) -> None:
-        turn = len(self.game._moves) + 1
+        turn = len(self.game.moves) + 1
         if turn in self._furthest.comments:
             self.game.comments[turn] = self._furthest.comments[turn]
-        self.game.play(self._furthest._moves[turn - 1])
+        self.game.play(self._furthest.moves[turn - 1])
 
     def resign(self) -> None:
         """Give up. Of two people, the one to move does."""
@@ -123,11 +124,11 @@ class Session:
     def restart(self) -> None:
         """Begin a new `Game`, so that whoever holds the old one keeps it."""
         self._previous, old = (self.game, self._seed), self.game
-        self.game, self._furthest = Game(old._positions[0]), Game(old._positions[0])
+        self.game, self._furthest = Game(old.positions[0]), Game(old.positions[0])
         self.game.tags, self._seed = dict(old.tags), (self._seed + 1) % 2**63
 
     def hint(self, position: Position) -> Move:
         """What the engine would play."""
-        self.game._require_not_resigned()
-        engine = players.Engine(nodes=_HINT_NODES)
-        return engine._choose_after(self.game._positions[:-1], position, 0)
+        require_not_resigned(self.game)
+        engine = traits(players.Engine(nodes=_HINT_NODES)).core()
+        return engine.choose(position, 0, self.game.positions[:-1])

@@ -14,6 +14,7 @@ from phutball._ratings.games import Games, Numbers, Seat
 from phutball.players import Greedy, Player, parse
 from phutball.players.fingerprint import Fingerprint
 from phutball.players.identity import Identity, name_in
+from phutball.players.kinds import traits
 from phutball.players.participant import Participant, unnumbered
 from phutball.players.text import parse_stored
 
@@ -135,7 +136,7 @@ def doubts(entrants: list[Entrant]) -> Iterator[str]:
 
 def first_greedy(entrants: list[Entrant], among: Iterable[int]) -> int | None:
     """Plain Greedy, under any name, if it is among these."""
-    greedy = Greedy()._identity
+    greedy = traits(Greedy()).identity
     return min((number for number in among if entrants[number].is_only(greedy)), default=None)
 
 
@@ -165,17 +166,17 @@ def _candidates(entrants: list[Entrant], key: Player | str, rules: Rules) -> Ite
     if isinstance(key, str) or key.name is not None:
         yield from (entrant for entrant in entrants if entrant.name == str(key))
     try:
-        player = parse(key)
+        player = traits(parse(key))
     except ValueError:
         yield from (e for e in entrants if any(seat.name == key for seat in e.seats))
         return
-    alike = [entrant for entrant in entrants if entrant.is_only(player._identity)]
+    alike = [entrant for entrant in entrants if entrant.is_only(player.identity)]
     alike.sort(key=lambda e: (e.is_named, all(seat.name != str(key) for seat in e.seats)))
-    if player._identity.function is None or len(alike) == 1:
+    if player.code is None or len(alike) == 1:
         yield from alike
-    elif player._version is not None:
-        yield from (e for e in alike if any(p.version == player._version for p in e.participants))
-    elif own := Fingerprint.take(player._playing(), rules, games=64, batch_size=64):
+    elif player.version is not None:
+        yield from (e for e in alike if any(p.version == player.version for p in e.participants))
+    elif own := Fingerprint.take(player.code, rules, games=64, batch_size=64):
         for entrant in alike:
             prints = filter(None, (participant.fingerprint for participant in entrant.participants))
             if any(map(own.is_indistinguishable, prints)):

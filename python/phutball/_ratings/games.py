@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from phutball.datasets import arrow, repeats
-from phutball.datasets.dataset import Dataset
-from phutball.datasets.selection import Piece
+from phutball.datasets.dataset import Dataset, games_of
+from phutball.datasets.selection import Piece, Selection
 from phutball.datasets.shard import Settings, is_collection
 from phutball.players.participant import Participant
 
@@ -160,14 +160,14 @@ def once(games: Games, origins: Origins) -> Games:
     return games.where(rows[classes(game[rows], copy)[1]])
 
 
-def read_as(names: list[str], data: Dataset) -> Games:
+def read_as(names: list[str], stored: Selection) -> Games:
     """All the games in order, with each player numbered by its place in `names`."""
     codes: dict[str | None, int] = {name: number for number, name in enumerate(names)}
-    return Games.joined(Games(*_columns(p.read(_COLUMNS), codes)) for p in data._view.pieces)
+    return Games.joined(Games(*_columns(p.read(_COLUMNS), codes)) for p in stored.pieces)
 
 
 def _with_two_players(datasets: Iterable[Dataset]) -> Iterator[Piece]:
-    for piece in (piece for data in datasets for piece in data._view.pieces):
+    for piece in (piece for data in datasets for piece in games_of(data).pieces):
         if is_collection(settings := piece.shard.settings) or len(settings["names"]) > 1:
             yield piece
 

@@ -1,5 +1,6 @@
 """A player's place on the ladder."""
 
+import dataclasses
 import functools
 import math
 import operator
@@ -8,21 +9,23 @@ from concurrent.futures import Executor
 
 import numpy as np
 
-from phutball._jobs.job import MAX_GAMES, Job
-from phutball._jobs.runner import Runner
+from phutball._jobs.job import MAX_GAMES, OPENING, Job, even
+from phutball._jobs.options import Options, documents_options
+from phutball._jobs.runner import examined, run
 from phutball._native import Position, Rules
 from phutball._ratings import notes
 from phutball._ratings.cells import Cells
 from phutball._ratings.elo import Fit
 from phutball._ratings.games import Games, read_as
 from phutball._ratings.meetings import Meetings
-from phutball._ratings.pairs import OPENING, even, paired_job
 from phutball._ratings.survey import Place, survey
 from phutball._support.progress import bar
 from phutball._support.warn import warn
 from phutball.comparisons import Bound, Rating
-from phutball.datasets.dataset import Dataset
+from phutball.datasets.dataset import dataset_of
+from phutball.datasets.selection import Selection
 from phutball.players import Player, parse
+from phutball.players.kinds import traits
 from phutball.players.ladder import Ladder
 from phutball.players.participant import named
 
@@ -37,6 +40,7 @@ _CLEAR_ELO = 50
 """It also stops once the interval is this far beyond an end of the ladder."""
 
 
+@documents_options
 def rate(
     player: Player | str,
     *,
@@ -52,49 +56,42 @@ def rate(
 ) -> Rating:
     """Play the rungs of the ladder that are nearest to a player, and find its level.
 
+    A truncated game counts as half a point.
+
     >>> round(rate("greedy:noise=0.4").level)
     7
 
     Args:
+        player: A player, or its text.
         games: An even number. By default, it plays until the level is known to within a quarter,
             and at most 400.
-
-    The other arguments are those of `selfplay`. A truncated game counts as half a point.
     """
+    options = Options.among(locals())
     board = Position(rules=rules).rules
-    opening = min(OPENING, board.rows * board.cols - 1)
+    options.opening = min(OPENING, board.rows * board.cols - 1)
     ladder = Ladder.on(board)
     rungs = [f"level:{level}" for level in range(1, ladder.top + 1)]
     names = [list(named([*rungs, player]))[-1], *rungs]  # So each rung's number is its level.
     most = _MOST_GAMES if games is None else even(games, MAX_GAMES)
-    runner = Runner.checked(threads, executor, in_flight, progress)
 
-    def job(first: Player | str, levels: list[int], games: int, seed: int) -> Job:
-        return paired_job(
-            {names[0]: parse(first), **{names[n]: parse(names[n]) for n in levels}},
-            [(0, place + 1) for place in range(len(levels))],
-            rules=board,
-            start=None,
-            opening=opening,
-            max_turns=max_turns,
-            games=games,
-            seed=seed,
-            batch_size=batch_size,
-        )
+    def job(own: Player | str, levels: list[int], games: int, seed: int) -> Job:
+        entrants = {names[0]: parse(own), **{names[n]: parse(names[n]) for n in levels}}
+        meetings = [(0, place + 1) for place in range(len(levels))]
+        return Job.paired(entrants, meetings, games, dataclasses.replace(options, seed=seed))
 
-    examined = runner.examined(job(player, [_FIRST_LEVEL], min(_FIRST_ROUND, most), seed))
+    first = examined(job(player, [_FIRST_LEVEL], min(_FIRST_ROUND, most), seed), options)
     seeds = np.random.SeedSequence(operator.index(seed))
-    rounds: list[Dataset] = []
+    rounds: list[Selection] = []
 
     def next_seed() -> int:
         return int(seeds.spawn(1)[0].generate_state(1)[0])
 
-    with bar(most, 0, runner.progress) as count:
+    with bar(most, 0, options.progress) as count:
 
         def play(levels: list[int], games: int) -> Games:
-            own = job(player, levels, games, next_seed()).with_first_player_of(examined)
-            rounds.append(runner.in_memory(own, count))
-            return read_as(names, Dataset.concat(rounds))
+            own = job(player, levels, games, next_seed()).with_first_player_of(first)
+            rounds.append(run(own, options, count=count))
+            return read_as(names, Selection.concat(rounds))
 
         played = search(ladder, play, most, stop_early=games is None)
 
@@ -110,12 +107,14 @@ def rate(
     bound: Bound = "above" if above else "below" if below else None
     place = Place(ladder.level(elo), ladder.level(low), ladder.level(high), bound)
     if is_decided and not ladder.is_published:
-        turns = sum(piece.shard.tally.turns for data in rounds for piece in data._view.pieces)
-        costs = [parse(rung)._core().seconds_per_turn * turns / len(played) for rung in rungs]
+        turns = Selection.concat(rounds).tally.turns
+        costs = [
+            traits(parse(rung)).core().seconds_per_turn * turns / len(played) for rung in rungs
+        ]
 
         def stand_in(level: int, opponent: int, games: int) -> Games:
             own = job(names[level], [opponent], games, next_seed())
-            return read_as(names, runner.in_memory(own, lambda _: None))
+            return read_as(names, run(own, options, count=lambda _: None))
 
         place = survey(played, place.level, costs, stand_in, functools.partial(estimate, ladder))
     is_scaled = ladder.is_published and is_decided
@@ -133,7 +132,7 @@ def rate(
         losses=int((points == 0).sum()),
         truncated=int((points == 0.5).sum()),
         notes=tuple(faults),
-        data=Dataset.concat(rounds),
+        data=dataset_of(Selection.concat(rounds)),
     )
 
 

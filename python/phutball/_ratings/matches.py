@@ -8,20 +8,21 @@ from concurrent.futures import Executor
 import numpy as np
 import pyarrow as pa
 
-from phutball._jobs.ordered import Judge, run_until
-from phutball._jobs.runner import Runner, run
+from phutball._jobs.job import Job
+from phutball._jobs.keepers import StoppingRule
+from phutball._jobs.options import Options, documents_options
+from phutball._jobs.runner import run
 from phutball._native import Rules
 from phutball._ratings import notes
 from phutball._ratings.cells import Cells
 from phutball._ratings.elo import Fit
 from phutball._ratings.games import Games, plays, read_as, scores
 from phutball._ratings.meetings import Meetings
-from phutball._ratings.pairs import paired_job
 from phutball._ratings.sprt import Sprt
 from phutball._support.progress import gauge
 from phutball._support.warn import warn
 from phutball.comparisons import LLR_BOUND, Match, Verdict
-from phutball.datasets.dataset import Dataset
+from phutball.datasets.dataset import Dataset, dataset_of
 from phutball.players import Player
 from phutball.players.participant import named
 from phutball.tactics import Starts
@@ -30,6 +31,7 @@ _GAMES = 200
 _MOST_GAMES = 100_000
 
 
+@documents_options
 def match(
     new: Player | str,
     old: Player | str,
@@ -50,50 +52,36 @@ def match(
 ) -> Match:
     """Play each opening with both colours, and measure how much better `new` is than `old`.
 
+    A truncated game counts as half a point.
+
     >>> match("greedy", "level:9", sprt=(0, 30)).verdict
     'better'
 
     Args:
+        new: A player, or its text.
+        old: The one to compare it with.
         games: An even number, by default 200. With `sprt` it is a cap, by default 100,000.
         sprt: `(elo0, elo1)` stops as soon as the games tell a lead of `elo1`, which is "better",
             from one of `elo0`, which is "not better". Either is missed 5% of the time.
-        start: Positions to play in turn, each with both colours.
-        opening: The men placed at random before play: by default 4, or none with `start`.
-
-    The other arguments are those of `selfplay`. A truncated game counts as half a point.
     """
+    options = Options.among(locals())
     entrants, test = named([new, old]), None if sprt is None else Sprt(sprt)
     games = games if games is not None else _GAMES if test is None else _MOST_GAMES
-    job = paired_job(
-        entrants,
-        [(0, 1)],
-        rules=rules,
-        start=start,
-        opening=opening,
-        max_turns=max_turns,
-        games=games,
-        seed=seed,
-        batch_size=batch_size,
-    )
-    runner = Runner.checked(threads, executor, in_flight, progress)
-    if test is None:
-        data = run(job, out, runner, whole=False)
-    else:
-        data = run_until(job, out, runner, _judging(test, runner.progress))
-
-    names = data._view.pieces[0].shard.settings["names"]  # A folder keeps the spellings it has.
-    played = read_as(names, data)
+    job = Job.paired(entrants, [(0, 1)], games, options)
+    stored = run(job, options, until=None if test is None else _testing(test, options.progress))
+    names = stored.settings["names"]  # A folder keeps the spellings that it has.
+    played = read_as(names, stored)
     faults = list(notes.faults(Meetings.of(played), names))
     if job.players[0] == job.players[1]:
         faults.append("Both sides are the same player, so any difference is chance.")
     for fault in faults:
         warn(fault)
-    return conclude(names, played, test, faults, data)
+    return conclude(names, played, test, faults, dataset_of(stored))
 
 
 @contextlib.contextmanager
-def _judging(test: Sprt, progress: bool | None) -> Iterator[Judge]:
-    def judge(games: pa.Table) -> int | None:
+def _testing(test: Sprt, progress: bool | None) -> Iterator[StoppingRule]:
+    def rule(games: pa.Table) -> int | None:
         test.add(scores(games["winner"]), plays(games))
         show(
             0.5 + test.llr / (2 * LLR_BOUND),
@@ -102,7 +90,7 @@ def _judging(test: Sprt, progress: bool | None) -> Iterator[Judge]:
         return test.games if test.is_over else None
 
     with gauge("not better", "better", progress) as show:
-        yield judge
+        yield rule
 
 
 def conclude(

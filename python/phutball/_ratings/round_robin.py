@@ -5,11 +5,13 @@ import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 
-from phutball._jobs.runner import Runner, run
+from phutball._jobs.job import Job
+from phutball._jobs.options import Options, documents_options
+from phutball._jobs.runner import run
 from phutball._native import Rules
-from phutball._ratings.pairs import paired_job
 from phutball._ratings.stored import ratings
 from phutball.comparisons import Tournament
+from phutball.datasets.dataset import dataset_of
 from phutball.players import Player, parse
 from phutball.players.participant import named
 from phutball.tactics import Starts
@@ -17,6 +19,7 @@ from phutball.tactics import Starts
 _MAX_PLAYERS = 256
 
 
+@documents_options
 def tournament(
     players: Mapping[str, Player | str] | Iterable[Player | str],
     *,
@@ -39,13 +42,10 @@ def tournament(
     'greedy'
 
     Args:
-        players: A list, or a dict that names them.
+        players: A list of 2 to 256, or a dict that names them.
         games: For each pair. It is even, because each opening is played with both colours.
-        start: Positions to play in turn, each with both colours.
-        opening: The men placed at random before play: by default 4, or none with `start`.
-
-    The other arguments are those of `selfplay`.
     """
+    options = Options.among(locals())
     if isinstance(players, str) or not isinstance(players, Iterable):
         raise TypeError(f"players must be a list or a dict, not {type(players).__name__}")
     if isinstance(players, Mapping):
@@ -57,16 +57,5 @@ def tournament(
     if not 2 <= len(entrants) <= _MAX_PLAYERS:
         raise ValueError(f"a tournament needs 2 to {_MAX_PLAYERS} players")
     pairs = list(itertools.combinations(range(len(entrants)), 2))
-    job = paired_job(
-        entrants,
-        pairs,
-        rules=rules,
-        start=start,
-        opening=opening,
-        max_turns=max_turns,
-        games=games,
-        seed=seed,
-        batch_size=batch_size,
-    )
-    data = run(job, out, Runner.checked(threads, executor, in_flight, progress))
+    data = dataset_of(run(Job.paired(entrants, pairs, games, options), options, whole=True))
     return Tournament(ratings(data), data)

@@ -1,4 +1,4 @@
-"""Users' text, made safe to show."""
+"""Words to show: users' text made safe, and chances."""
 
 import unicodedata
 
@@ -16,3 +16,8 @@ def _is_harmless(character: str) -> bool:
         return True
     # Spaces, private use, and characters that are newer than this Python.
     return unicodedata.category(character) in ("Zs", "Co", "Cn") and character not in _NOT_XML
+
+
+def percent(chances: float, is_proved: object = False) -> str:
+    """Only what is proved shows as 0% or 100%."""
+    return f"{chances if is_proved else min(max(chances, 0.01), 0.99):.0%}"

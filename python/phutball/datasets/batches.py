@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from phutball import _native
 from phutball._native import Positions, Source
 from phutball._support.pickles import Versioned
-from phutball.datasets.columns import REPLAYED, SEARCHED
+from phutball.datasets.columns import PLAYED, SEARCHED
 from phutball.datasets.decoding import decoders
-from phutball.datasets.selection import View
+from phutball.datasets.selection import Selection
 
 _AHEAD = 2
 
@@ -74,10 +74,10 @@ if hasattr(os, "register_at_fork"):
 
 
 def batches(
-    view: View, first_index: int, rows: _native.Batches, *, in_order: bool
+    selection: Selection, first_index: int, rows: _native.Batches, *, in_order: bool
 ) -> Iterator[TrainingBatch]:
     """Replay the games through `rows`, while other threads decode the next two shards."""
-    shards = decoders(view, REPLAYED + SEARCHED, first_index=first_index, in_order=in_order)
+    shards = decoders(selection, PLAYED + SEARCHED, first_index=first_index, in_order=in_order)
 
     # A new thread for each shard would be simpler, but takes 30 MB more at the peak.
     @functools.cache

@@ -15,7 +15,7 @@ Columns = dict[str, NDArray[Any]]
 SIDES = ["red", "blue"]
 SEARCHED = ["policy_sizes", "policy_actions", "policy_weights", "search_values"]
 """The lists that are null for a game without a search."""
-REPLAYED = ["game", "start", "actions", "turns", "winner", "resigned"]
+PLAYED = ["game", "start", "actions", "turns", "winner", "resigned"]
 
 
 def to_table(columns: Columns, first: int, red: pa.Array, blue: pa.Array) -> pa.Table:
@@ -41,7 +41,7 @@ def to_table(columns: Columns, first: int, red: pa.Array, blue: pa.Array) -> pa.
 
 
 def from_table(table: pa.Table) -> Columns:
-    """The `REPLAYED` columns of a table that was read from shards, and any `SEARCHED` ones."""
+    """The `PLAYED` columns of a table that was read from shards, and any `SEARCHED` ones."""
     columns = {
         "game": arrow.numbers_of(table["game"]),
         "turns": arrow.numbers_of(table["turns"]).view(np.uint32),

@@ -6,7 +6,7 @@ import operator
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self, overload
+from typing import Any, Literal, overload
 
 import numpy as np
 import pyarrow as pa
@@ -15,26 +15,16 @@ from numpy.typing import NDArray
 from phutball import _native
 from phutball._native import Rules
 from phutball._support.encoding import Encoding
-from phutball._support.files import expanded
 from phutball._support.pickles import Versioned
-from phutball._support.warn import warn
 from phutball.datasets import importing, repeats, saving
 from phutball.datasets.batches import TrainingBatch, batches
+from phutball.datasets.folder import local_path
 from phutball.datasets.lookup import Lookup
 from phutball.datasets.scan import scan
-from phutball.datasets.selection import Indices, Piece, View
-from phutball.datasets.shard import SCHEMA, WORDS, Shard, is_collection
+from phutball.datasets.selection import Indices, Piece, Selection
+from phutball.datasets.shard import SCHEMA, WORDS, Shard
 from phutball.datasets.turns import table_of_turns
 from phutball.game import Game
-
-
-def local_path(path: str | os.PathLike[str], name: str) -> Path:
-    """A dataset's folder, from a user's argument."""
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"{name} must be the path of a folder, not {type(path).__name__}")
-    if path == "" or "://" in str(path):
-        raise ValueError(f"{name} must be the path of a local or mounted folder, not {path!r}")
-    return expanded(path)
 
 
 class Dataset(Versioned):
@@ -43,8 +33,6 @@ class Dataset(Versioned):
     Opening checks every shard, and warns if the job is unfinished. `data[i]` is a `Game`. A slice,
     indices or a mask give a `Dataset` that reads the same files.
     """
-
-    _played: int | None = None  # Set if a job read it from a folder: the games that it had to play.
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         path = local_path(path, "path").absolute()
@@ -55,11 +43,11 @@ class Dataset(Versioned):
         shards = scan(path)
         if not shards:
             raise ValueError(f"{path} holds no games: it has no Parquet shard")
-        self._hold(shards)
-        self._warn_if_unfinished(path)
+        self._games, self._lookup = Selection.whole(shards), Lookup()
+        self._games.warn_if_unfinished(path)
 
     @classmethod
-    def from_games(cls, games: Iterable[Game] | Any) -> Self:
+    def from_games(cls, games: Iterable[Game] | Any) -> "Dataset":
         """A dataset in memory, of games that are each checked by replay.
 
         Args:
@@ -68,7 +56,7 @@ class Dataset(Versioned):
         """
         if isinstance(games, cls):
             return games  # Its games alone would lose their policies and values.
-        return cls._of(importing.shards_of(games))
+        return dataset_of(Selection.whole(importing.shards_of(games)))
 
     @classmethod
     def concat(cls, datasets: Iterable["Dataset | str | os.PathLike[str]"]) -> "Dataset":
@@ -84,12 +72,12 @@ class Dataset(Versioned):
                     f"games under different rules cannot be joined: dataset {index} is on "
                     f"{data.rules}, and dataset 0 is on {opened[0].rules}"
                 )
-        return opened[0]._showing(View.concat([data._view for data in opened]))
+        return dataset_of(Selection.concat([data._games for data in opened]))
 
     @property
     def rules(self) -> Rules:
         """The rules of all its games."""
-        return self._rules
+        return self._games.rules
 
     def split(self, fraction: float, *, seed: int = 0) -> tuple["Dataset", "Dataset"]:
         """The rest, and a random `fraction` of the games, each in their order here.
@@ -103,7 +91,7 @@ class Dataset(Versioned):
         count = round(fraction * len(self))
         if 0 < fraction < 1 and len(self) > 1:
             count = min(max(count, 1), len(self) - 1)
-        chosen = repeats.sample(self._view, count, seed)
+        chosen = repeats.sample(self._games, count, seed)
         return self._select(np.flatnonzero(~chosen)), self._select(np.flatnonzero(chosen))
 
     def save(self, path: str | os.PathLike[str]) -> "Dataset":
@@ -111,15 +99,12 @@ class Dataset(Versioned):
         folder = local_path(path, "path").absolute()
         if not len(self):
             raise ValueError("there are no games to save")
-        if self._planned is None or is_collection(self._view.pieces[0].shard.settings):
-            saving.write_folder(folder, saving.shards_of_collection(self._view, self.rules, folder))
-        else:
-            saving.write_folder(folder, saving.shards_of_job(self._view, self._planned))
-        return Dataset._of(scan(folder))
+        saving.save(self._games, folder)
+        return dataset_of(Selection.whole(scan(folder)))
 
     def table(self) -> pa.Table:
         """Every game as one Arrow table in memory, with `tags` and `comments` if any has them."""
-        table = self._view.read([*SCHEMA.names, *WORDS])
+        table = self._games.read([*SCHEMA.names, *WORDS])
         return table.drop_columns([name for name in WORDS if table[name].null_count == len(table)])
 
     def moves(self) -> pa.Table:
@@ -128,7 +113,7 @@ class Dataset(Versioned):
         Its columns are `game`, the index in this dataset; `turn`, from 1; `side`; `move`; `ball`,
         after the move; and `search_value`, which is null where no search ran.
         """
-        return table_of_turns(self._view, self.rules)
+        return table_of_turns(self._games)
 
     def batches(
         self,
@@ -155,10 +140,10 @@ class Dataset(Versioned):
             self.rules, batch_size, shuffle, mirror, seed, worker, Encoding(features=features)
         )
         share = range(len(self) * worker // workers, len(self) * (worker + 1) // workers)
-        return batches(self._view.select(share), share.start, rows, in_order=not shuffle)
+        return batches(self._games.select(share), share.start, rows, in_order=not shuffle)
 
     def __len__(self) -> int:
-        return len(self._view)
+        return len(self._games)
 
     @overload
     def __getitem__(self, key: int | np.integer[Any]) -> Game: ...
@@ -171,75 +156,32 @@ class Dataset(Versioned):
             return self._select(_native.chosen_rows(_without_nulls(key), len(self), "game"))
         if not -len(self) <= (index := operator.index(key)) < len(self):
             raise IndexError(f"there is no game {index} in a dataset of {len(self):,}")
-        return self._lookup.game(*self._view.locate(index % len(self)))
+        return self._lookup.game(*self._games.locate(index % len(self)))
 
     def __iter__(self) -> Iterator[Game]:
         return (self[index] for index in range(len(self)))
 
     def __repr__(self) -> str:
-        unfinished = f" of {self._planned:,} (unfinished)" if self._is_unfinished else ""
-        counts = ", ".join(f"{count:,} {how}" for how, count in self._counts.items())
-        origin = f" ({counts})" if self._counts.get("read") else ""
+        games = self._games
+        unfinished = f" of {games.planned:,} (unfinished)" if games.is_unfinished else ""
+        counts = ", ".join(f"{count:,} {how}" for how, count in games.counts.items())
+        origin = f" ({counts})" if games.counts.get("read") else ""
         return f"<Dataset: {len(self):,}{unfinished} games on {self.rules}{origin}>"
 
-    @property
-    def _counts(self) -> dict[str, int]:
-        played = self._played
-        return {} if played is None else {"read": len(self) - played, "played": played}
-
-    def _origin(self) -> list[str]:
-        """A sentence for a result that a folder had a part in."""
-        sentence = "{read:,} games were read from the folder, and {played:,} were played."
-        return [sentence.format(**self._counts)] if self._counts else []
-
-    @classmethod
-    def _of(cls, shards: list[Shard]) -> Self:
-        dataset = cls.__new__(cls)
-        dataset._hold(shards)
-        return dataset
-
-    def _hold(self, shards: list[Shard]) -> None:
-        """Become all the games of one job or collection."""
-        view, rules = View(list(map(Piece.whole, shards))), Rules.parse(shards[0].settings["rules"])
-        self._show(view, rules, planned=max(shard.planned for shard in shards))
-
-    def _show(self, view: View, rules: Rules, *, planned: int | None = None) -> None:
-        """`planned` is None for a choice of games, which is no longer any one folder's."""
-        self._view, self._rules, self._planned, self._lookup = view, rules, planned, Lookup()
-
-    def _showing(self, view: View) -> "Dataset":
-        dataset = Dataset.__new__(Dataset)
-        dataset._show(view, self._rules)
-        return dataset
-
     def _select(self, indices: Indices) -> "Dataset":
-        return self._showing(self._view.select(indices))
-
-    @property
-    def _is_unfinished(self) -> bool:
-        return len(self) < (self._planned or 0)
-
-    def _warn_if_unfinished(self, path: Path) -> None:
-        if self._is_unfinished:
-            was_saved = is_collection(self._view.pieces[0].shard.settings)
-            cure = (
-                "Some shards are missing."
-                if was_saved
-                else "Running the same job again plays the rest."
-            )
-            warn(f"{path} is unfinished: it holds {len(self):,} of {self._planned:,} games. {cure}")
+        return dataset_of(self._games.select(indices))
 
     def _state(self) -> dict[str, Any]:
-        pieces = self._view.pieces
+        pieces = self._games.pieces
         sources = (piece.shard.source for piece in pieces)
         state = {
             "shards": [str(s) if isinstance(s, Path) else s for s in sources],
             "checksums": [piece.shard.checksum for piece in pieces],
         }
-        if self._planned is not None:
+        if self._games.planned is not None:
             return state
         rows = [piece.rows for piece in pieces]
-        return state | {"rows": rows, "order": self._view.order, "rules": self._rules}
+        return state | {"rows": rows, "order": self._games.order, "rules": self.rules}
 
     def _restore(self, state: dict[str, Any]) -> None:
         opened = {s: Shard.open(Path(s) if isinstance(s, str) else s) for s in set(state["shards"])}
@@ -248,10 +190,23 @@ class Dataset(Versioned):
             if checksum.decode() not in shard.checksums:
                 raise ValueError(f"{shard.name} has changed since the dataset was pickled")
         if "rows" in state:
-            view = View(list(map(Piece, shards, state["rows"])), state["order"])
-            self._show(view, state["rules"])
+            pieces = list(map(Piece, shards, state["rows"]))
+            self._games = Selection(state["rules"], pieces, state["order"])
         else:
-            self._hold(shards)
+            self._games = Selection.whole(shards)
+        self._lookup = Lookup()
+
+
+def dataset_of(games: Selection) -> Dataset:
+    """What a user is given of some games."""
+    data = Dataset.__new__(Dataset)
+    data._games, data._lookup = games, Lookup()
+    return data
+
+
+def games_of(data: Dataset) -> Selection:
+    """What the package works with. It is the only way into a dataset."""
+    return data._games
 
 
 def _checked_part(part: Any) -> tuple[int, int]:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from phutball._native import Source
 from phutball.datasets import arrow
 from phutball.datasets.columns import from_table
-from phutball.datasets.selection import Indices, Piece, View, as_array
+from phutball.datasets.selection import Indices, Piece, Selection, as_array
 
 
 def decoders(
-    view: View, columns: Sequence[str], *, first_index: int = 0, in_order: bool
+    selection: Selection, columns: Sequence[str], *, first_index: int = 0, in_order: bool
 ) -> list[Callable[[], Source]]:
     """Functions that each decode some of the games. Unless `in_order`, each shard is read once."""
 
@@ -26,9 +26,9 @@ def decoders(
 
     def of_span(span: range) -> Source:
         source = Source("the dataset", as_array(range(len(span))), first_index + as_array(span))
-        source.extend(from_table(view.select(span).read(columns)))
+        source.extend(from_table(selection.select(span).read(columns)))
         return source
 
-    if in_order and view.order is not None:
-        return [functools.partial(of_span, span) for span in view.spans()]
-    return [functools.partial(of_piece, *pair) for pair in view.indexed_pieces()]
+    if in_order and selection.order is not None:
+        return [functools.partial(of_span, span) for span in selection.spans()]
+    return [functools.partial(of_piece, *pair) for pair in selection.indexed_pieces()]

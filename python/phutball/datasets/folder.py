@@ -1,25 +1,29 @@
 """A folder of shards: what it lacks, and who may write to it."""
 
 import contextlib
+import errno
 import itertools
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from phutball._support.files import PARTIAL, sync_folder, write_atomically, write_new
-from phutball.datasets.lock import locked
+import filelock
+
+from phutball._support.files import PARTIAL, expanded, sync_folder, write_atomically, write_new
 from phutball.datasets.scan import is_shard, scan, visible
 from phutball.datasets.shard import FORMAT, Settings, Shard
 
+# 524 is Linux's own number for "not supported", which Cray's file systems let out.
+_NO_LOCKS = {errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, 524}
 
-def missing(shards: Sequence[Shard], games: int, size: int) -> Iterator[range]:
-    """The games below `games` that no shard holds, cut at multiples of `size`."""
-    first = 0
-    for gap_end, resume in [*((shard.first, shard.end) for shard in shards), (games, games)]:
-        while first < min(gap_end, games):
-            end = min(gap_end, games, (first // size + 1) * size)
-            yield range(first, end)
-            first = end
-        first = resume
+
+def local_path(path: str | os.PathLike[str], name: str) -> Path:
+    """A dataset's folder, from a user's argument."""
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"{name} must be the path of a folder, not {type(path).__name__}")
+    if path == "" or "://" in str(path):
+        raise ValueError(f"{name} must be the path of a local or mounted folder, not {path!r}")
+    return expanded(path)
 
 
 def contents(folder: Path) -> list[str]:
@@ -73,6 +77,24 @@ def claim(folder: Path) -> Iterator[list[Shard]]:
         for leftover in folder.glob(PARTIAL):
             leftover.unlink()
         yield shards
+
+
+def locked(folder: Path) -> contextlib.AbstractContextManager[object]:
+    """Hold the folder, or fail at once if another job does. The lock goes when its process dies."""
+    try:
+        lock = filelock.FileLock(folder / ".phutball.lock", blocking=False, fallback_to_soft=False)
+        return lock.acquire()
+    except filelock.Timeout:
+        why = f"another job is writing to {folder}; wait for it, or use another folder"
+        raise ValueError(why) from None
+    except OSError as error:
+        if error.errno not in _NO_LOCKS:
+            raise
+        raise OSError(
+            error.errno,
+            "its file system has no file locks, so a second job could not be kept out. Mount it "
+            "with locks, or play into a local folder and copy that",
+        ) from None
 
 
 @contextlib.contextmanager

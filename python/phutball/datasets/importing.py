@@ -13,6 +13,7 @@ from phutball import _native
 from phutball.datasets import arrow, shard, words
 from phutball.datasets.columns import SEARCHED, Columns, to_table, winner_codes
 from phutball.datasets.saving import collection_settings
+from phutball.datasets.sharding import SHARDING
 from phutball.game import Game
 
 _TABLES_HAVE = ("__arrow_c_stream__", "collect_schema", "fetchnumpy", "columns")
@@ -48,7 +49,8 @@ def _parts_of_table(games: Any) -> Iterator[pa.Table]:
             raise ValueError(f"the table needs a column {name!r}, as a dataset's own table has")
     table = table.select([name for name in _OURS if name in table.column_names])
     table = table.drop_columns([name for name in shard.WORDS if _is_the_users(table, name)])
-    return (table.slice(first, shard.MAX_GAMES) for first in range(0, len(table), shard.MAX_GAMES))
+    size = SHARDING.get().games
+    return (table.slice(first, size) for first in range(0, len(table), size))
 
 
 def _is_the_users(table: pa.Table, name: str) -> bool:
@@ -90,17 +92,17 @@ def _tables_of_games(games: Any) -> Iterator[pa.Table]:
             "Game.load_all reads a file of records, and pyarrow.parquet.read_table a table."
         )
     rows = itertools.starmap(_row, enumerate(games))
-    while part := list(itertools.islice(rows, shard.MAX_GAMES)):
+    while part := list(itertools.islice(rows, SHARDING.get().games)):
         yield pa.Table.from_pylist(part)
 
 
 def _row(row: int, game: Any) -> dict[str, Any]:
     if not isinstance(game, Game):
         raise TypeError(f"row {row}: each game must be a Game, not {type(game).__name__}")
-    start = game._positions[0]
+    start = game.positions[0]
     return {
         "start": start.text,
-        "actions": _native.actions_of(start, game._moves),
+        "actions": _native.actions_of(start, game.moves),
         "winner": game.winner and str(game.winner),
         "resigned": game.resigned is not None,
         **words.of_game(row, game),

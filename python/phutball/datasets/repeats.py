@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from phutball import _native
 from phutball.datasets import arrow
-from phutball.datasets.selection import View, as_array
+from phutball.datasets.selection import Selection, as_array
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -26,17 +26,17 @@ def digests_of_games(table: pa.Table) -> NDArray[np.int64]:
     return _digests(map(b"\n".join, zip(starts, actions, strict=True)))
 
 
-def sample(view: View, count: int, seed: int) -> NDArray[np.bool_]:
+def sample(selection: Selection, count: int, seed: int) -> NDArray[np.bool_]:
     """A mask of `count` random games, or as near as can be without parting equal games."""
-    drawn = _native.random_mask(len(view), count, seed)
-    if count in (0, len(view)):
+    drawn = _native.random_mask(len(selection), count, seed)
+    if count in (0, len(selection)):
         return drawn
-    digests = np.empty(len(view), np.int64)
-    for piece, indices in view.indexed_pieces():
+    digests = np.empty(len(selection), np.int64)
+    for piece, indices in selection.indexed_pieces():
         digests[as_array(indices)] = digests_of_games(piece.read(["start", "actions"]))
     keys, first, kind, sizes = np.unique(digests, True, True, True)
     if len(keys) == 1:
-        raise ValueError(f"all {len(view):,} games are equal, so they cannot be split")
+        raise ValueError(f"all {len(selection):,} games are equal, so they cannot be split")
     # Equal games follow their first. Those that do not fit make way for others, in a random order.
     shuffled = (keys.view(np.uint64) ^ np.uint64(int(seed) % 2**64)) * _ODD
     waiting, chosen = np.lexsort([shuffled, ~drawn[first]]), np.zeros(len(keys), bool)

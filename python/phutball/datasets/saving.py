@@ -1,4 +1,4 @@
-"""Writing a view's games into a folder of their own."""
+"""Writing a selection's games into a folder of their own."""
 
 import contextlib
 import itertools
@@ -14,47 +14,52 @@ import pyarrow as pa
 from phutball._native import Rules
 from phutball._support.files import blamed_on, sync_folder, write_new
 from phutball.datasets import arrow, shard
-from phutball.datasets.folder import contents, shard_name
-from phutball.datasets.lock import locked
-from phutball.datasets.selection import View, as_array
-
-_SHARD_BYTES = 64 << 20
-"""Of decoded games, since `batches` holds several shards at once."""
+from phutball.datasets.folder import contents, locked, shard_name
+from phutball.datasets.selection import Selection, as_array
+from phutball.datasets.sharding import SHARDING
 
 
-def shards_of_job(view: View, planned: int) -> Iterator[tuple[int, bytes]]:
+def save(selection: Selection, folder: Path) -> None:
+    if selection.planned is None or shard.is_collection(selection.settings):
+        _write_folder(folder, _shards_of_collection(selection, folder))
+    else:
+        _write_folder(folder, _shards_of_job(selection, selection.planned))
+
+
+def _shards_of_job(selection: Selection, planned: int) -> Iterator[tuple[int, bytes]]:
     """All that a job has played, under the same numbers and settings, so that it can go on."""
-    settings = view.pieces[0].shard.settings
     # Games are missing where a shard's first number is not the count of those before it.
-    runs = itertools.groupby(view.indexed_pieces(), lambda pair: pair[0].shard.first - pair[1][0])
+    runs = itertools.groupby(
+        selection.indexed_pieces(), lambda pair: pair[0].shard.first - pair[1][0]
+    )
     for _, run in runs:
         for table in _full(piece.read(shard.SCHEMA.names) for piece, _ in run):
-            yield table["game"][0].as_py(), shard.encode(table, settings, planned)
+            yield table["game"][0].as_py(), shard.encode(table, selection.settings, planned)
 
 
-def shards_of_collection(view: View, rules: Rules, folder: Path) -> Iterator[tuple[int, bytes]]:
+def _shards_of_collection(selection: Selection, folder: Path) -> Iterator[tuple[int, bytes]]:
     """Any games, numbered from 0. The disk of `folder` may be used to put them in order."""
-    settings, first = collection_settings(rules), 0
-    jobs = {key: job for piece in view.pieces for key, job in piece.shard.jobs.items()}
-    for table in _full(_in_order(view, folder if folder.is_dir() else folder.parent)):
+    settings, first = collection_settings(selection.rules), 0
+    jobs = {key: job for piece in selection.pieces for key, job in piece.shard.jobs.items()}
+    for table in _full(_in_order(selection, folder if folder.is_dir() else folder.parent)):
         numbers = arrow.numbers(np.arange(first, first + len(table), dtype=np.int64))
         sources = {key: jobs[key] for key in table["source_job"].unique().drop_null().to_pylist()}
         numbered = table.set_column(0, "game", numbers)
-        yield first, shard.encode(numbered, settings, len(view), sources=sources)
+        yield first, shard.encode(numbered, settings, len(selection), sources=sources)
         first += len(table)
 
 
-def _in_order(view: View, scratch: Path) -> Iterator[pa.Table]:
+def _in_order(selection: Selection, scratch: Path) -> Iterator[pa.Table]:
     """Its games, a span at a time. Each shard is read once, however they are shuffled."""
-    columns, spans = shard.COLLECTION_SCHEMA.names, list(view.spans())
-    if view.order is None or len(spans) == 1:
-        yield from (view.select(span).read(columns) for span in spans)
+    columns, spans = shard.COLLECTION_SCHEMA.names, list(selection.spans())
+    if selection.order is None or len(spans) == 1:
+        yield from (selection.select(span).read(columns) for span in spans)
         return
     parts: list[list[int]] = [[] for _ in spans]
     numbers = itertools.count()
     with tempfile.TemporaryFile(prefix=".phutball-", dir=scratch) as file:
         with pa.ipc.new_file(file, shard.COLLECTION_SCHEMA) as dealt:
-            for piece, indices in view.indexed_pieces():
+            for piece, indices in selection.indexed_pieces():
                 places = as_array(indices)
                 table = piece.read(columns).set_column(0, "game", arrow.numbers(places))
                 table = table.take(arrow.numbers(places.argsort())).combine_chunks()
@@ -74,7 +79,7 @@ def collection_settings(rules: Rules) -> shard.Settings:
     return {"kind": "collection", "rules": str(rules), "id": secrets.token_hex(8)}
 
 
-def write_folder(folder: Path, shards: Iterable[tuple[int, bytes]]) -> None:
+def _write_folder(folder: Path, shards: Iterable[tuple[int, bytes]]) -> None:
     """Write the shards into a hidden folder, and bring them into view once all are there."""
     _require_empty(folder)
     # One that exists may be a mount point or the working folder, which must not be replaced.
@@ -115,15 +120,15 @@ def _require_empty(folder: Path) -> None:
 def _full(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """The same games in tables that are each as large as a shard may be, but for the last."""
     waiting: list[pa.Table] = []
-    games = size = 0
+    games, size, most = 0, 0, SHARDING.get()
     for table in tables:
         while len(table):
             each = table.nbytes // len(table) + 1
-            room = min(shard.MAX_GAMES - games, -((size - _SHARD_BYTES) // each))
+            room = min(most.games - games, -((size - most.bytes) // each))
             waiting.append(table.slice(0, room))
             games, size = games + len(waiting[-1]), size + each * len(waiting[-1])
             table = table.slice(len(waiting[-1]))
-            if games == shard.MAX_GAMES or size >= _SHARD_BYTES:
+            if games == most.games or size >= most.bytes:
                 yield pa.concat_tables(waiting).combine_chunks()
                 waiting, games, size = [], 0, 0
     if waiting:

@@ -4,14 +4,17 @@ import bisect
 import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from phutball._native import Rules
+from phutball._support.warn import warn
 from phutball.datasets import arrow
-from phutball.datasets.shard import COLLECTION_SCHEMA, Shard
+from phutball.datasets.shard import COLLECTION_SCHEMA, Settings, Shard, Tally, is_collection
 
 Indices = range | NDArray[np.integer[Any]]
 
@@ -46,23 +49,70 @@ class Piece:
         return table if is_all else table.take(arrow.numbers(rows))
 
 
-class View:
-    """Pieces, and the order to take their games in."""
+class Selection:
+    """The games of a `Dataset`, as the package itself works with them.
 
-    def __init__(self, pieces: list[Piece], order: NDArray[np.int64] | None = None) -> None:
-        self.pieces = pieces
-        self.order = order
-        """For each game, its place among the pieces' games. None if that is its own index."""
+    Attributes:
+        order: For each game, its place among the pieces' games. None if that is its own index.
+        planned: How many games its folder should hold. None for a choice among them.
+        played: If a job gave it from a folder, how many of its games that job had to play.
+    """
+
+    def __init__(
+        self, rules: Rules, pieces: list[Piece], order: NDArray[np.int64] | None = None
+    ) -> None:
+        self.rules, self.pieces, self.order = rules, pieces, order
+        self.planned: int | None = None
+        self.played: int | None = None
         self._offsets = [0, *itertools.accumulate(len(piece.rows) for piece in pieces)]
 
     @classmethod
-    def concat(cls, views: Sequence["View"]) -> Self:
-        pieces = [piece for view in views for piece in view.pieces]
-        if all(view.order is None for view in views):
-            return cls(pieces)
-        firsts = itertools.accumulate(map(len, views), initial=0)
-        orders = [first + view._places() for first, view in zip(firsts, views, strict=False)]
-        return cls(pieces, np.concatenate(orders))
+    def whole(cls, shards: Sequence[Shard]) -> Self:
+        """All the games of one job or collection."""
+        games = cls(Rules.parse(shards[0].settings["rules"]), list(map(Piece.whole, shards)))
+        games.planned = max(shard.planned for shard in shards)
+        return games
+
+    @classmethod
+    def concat(cls, parts: Sequence["Selection"]) -> Self:
+        pieces = [piece for part in parts for piece in part.pieces]
+        if all(part.order is None for part in parts):
+            return cls(parts[0].rules, pieces)
+        firsts = itertools.accumulate(map(len, parts), initial=0)
+        orders = [first + part._places() for first, part in zip(firsts, parts, strict=False)]
+        return cls(parts[0].rules, pieces, np.concatenate(orders))
+
+    @property
+    def settings(self) -> Settings:
+        """Those of the job or the collection that its first game is from."""
+        return self.pieces[0].shard.settings
+
+    @property
+    def tally(self) -> Tally:
+        """That of its shards, each taken whole."""
+        return sum((piece.shard.tally for piece in self.pieces), Tally())
+
+    @property
+    def is_unfinished(self) -> bool:
+        return len(self) < (self.planned or 0)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many of its games were read and how many played, if a job's folder had a part."""
+        played = self.played
+        return {} if played is None else {"read": len(self) - played, "played": played}
+
+    @property
+    def origin(self) -> list[str]:
+        """The `counts` as a sentence, if there are any."""
+        sentence = "{read:,} games were read from the folder, and {played:,} were played."
+        return [sentence.format(**self.counts)] if self.counts else []
+
+    def warn_if_unfinished(self, path: Path) -> None:
+        if self.is_unfinished:
+            resume = "Running the same job again plays the rest."
+            cure = "Some shards are missing." if is_collection(self.settings) else resume
+            warn(f"{path} is unfinished: it holds {len(self):,} of {self.planned:,} games. {cure}")
 
     def __len__(self) -> int:
         return self._offsets[-1]
@@ -74,10 +124,10 @@ class View:
         piece = self.pieces[which]
         return piece.shard, int(piece.rows[place - self._offsets[which]])
 
-    def select(self, indices: Indices) -> "View":
+    def select(self, indices: Indices) -> "Selection":
         """The games with these indices, each of which is from 0 to the last."""
         if self.order is None and isinstance(indices, range) and indices.step == 1:
-            return View(list(self._between(indices.start, indices.stop)))
+            return Selection(self.rules, list(self._between(indices.start, indices.stop)))
         places, order = as_array(indices), None
         if self.order is not None:
             places = self.order[places]
@@ -90,7 +140,7 @@ class View:
             for piece, offset, part in zip(self.pieces, self._offsets, parts, strict=False)
             if len(part)
         ]
-        return View(pieces, order)
+        return Selection(self.rules, pieces, order)
 
     def indexed_pieces(self) -> list[tuple[Piece, Indices]]:
         """Each piece, with the indices that its games have here."""

@@ -16,9 +16,9 @@ import pyarrow.parquet as pq
 
 from phutball._support.files import Stamp, stamp
 from phutball.datasets import arrow
+from phutball.datasets.sharding import SHARDING
 
 FORMAT = 3
-MAX_GAMES = 10_000
 
 SCHEMA = pa.schema(
     {
@@ -55,8 +55,6 @@ _SINCE = {"search_values": 2, "resigned": 3, "comments": 3}
 _KEY = b"phutball"
 _CHECKSUM = b'"crc32": "'
 _BLANK = b"00000000"
-_GROUP_ACTIONS = 100_000
-"""One game is read by decoding its row group. Smaller groups make a shard larger and slower."""
 _PART_BYTES = 2 << 20
 _CURE = "Move it out of the folder; running the same job again then plays what is missing."
 _REWRITTEN = "To keep games that another tool wrote, read them and call Dataset.from_games(table)."
@@ -114,7 +112,7 @@ def encode(
     Whoever has opened a shard with the same games can go on reading the one `replacing` it.
     """
     tally = Tally.of(table)
-    group_size = max(_GROUP_ACTIONS * tally.games // max(tally.actions, 1), 1)
+    group_size = max(SHARDING.get().group_actions * tally.games // max(tally.actions, 1), 1)
     header = {
         "format": FORMAT,
         "job": settings,

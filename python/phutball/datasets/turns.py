@@ -4,9 +4,9 @@ import pyarrow as pa
 
 from phutball import _native
 from phutball.datasets import arrow
-from phutball.datasets.columns import REPLAYED, SIDES
+from phutball.datasets.columns import PLAYED, SIDES
 from phutball.datasets.decoding import decoders
-from phutball.datasets.selection import View
+from phutball.datasets.selection import Selection
 
 _SCHEMA = pa.schema(
     {
@@ -20,10 +20,10 @@ _SCHEMA = pa.schema(
 )
 
 
-def table_of_turns(view: View, rules: _native.Rules) -> pa.Table:
+def table_of_turns(selection: Selection) -> pa.Table:
     parts = []
-    for decode in decoders(view, [*REPLAYED, "search_values"], in_order=False):
-        turns = _native.list_turns(rules, decode())
+    for decode in decoders(selection, [*PLAYED, "search_values"], in_order=False):
+        turns = _native.list_turns(selection.rules, decode())
         arrays = [
             arrow.numbers(turns["game"]),
             arrow.numbers(turns["turn"]),
@@ -33,4 +33,4 @@ def table_of_turns(view: View, rules: _native.Rules) -> pa.Table:
         ]
         parts.append(pa.RecordBatch.from_arrays(arrays, schema=_SCHEMA))
     table = pa.Table.from_batches(parts, _SCHEMA)
-    return table if view.order is None else table.sort_by("game")  # The sort is stable.
+    return table if selection.order is None else table.sort_by("game")  # The sort is stable.

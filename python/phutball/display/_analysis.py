@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 
 from phutball import _native, players
+from phutball._drawing.boards import draw
 from phutball._drawing.heat import Mark, add_marks, add_scale, scale_numbers
 from phutball._drawing.scene import COLOURS, INK, Scene, blend
 from phutball._drawing.shapes import Label
 from phutball._native import Position, as_position, integer
-from phutball.display.picture import Picture, draw
-from phutball.reviews import percent
+from phutball._support.text import percent
+from phutball.display.picture import Picture
+from phutball.players.kinds import traits
 from phutball.side import Side
 
 _EVEN = "#6f6a62"
@@ -30,10 +32,10 @@ def analysis(
     start, thinker = as_position(position), players.parse(player)
     top = integer(top, "top", 1, _MOST_MOVES)
     scene = draw(start, start, ())
-    if isinstance(thinker, players.Engine):
-        _add_moves(scene, thinker.analyse(start, top=top, seed=seed))
-    elif isinstance(thinker, players.Mcts):
-        _add_tree(scene, thinker.search([start], seed=seed), top)
+    if rank := traits(thinker).rank:
+        _add_moves(scene, rank(start, top=top, seed=seed))
+    elif search := traits(thinker).search:
+        _add_tree(scene, search([start], seed=seed), top)
     else:
         raise TypeError(
             f"only an Engine and an Mcts weigh several moves, and not {thinker}; draw its move "

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from phutball._drawing.boards import caption, draw, draw_turn
 from phutball._drawing.curve import TITLE, Curve
 from phutball._drawing.scene import WOOD
 from phutball._drawing.shapes import Box
@@ -10,10 +11,9 @@ from phutball._play import prompts
 from phutball._play.clicks import View
 from phutball._play.replay import Replay
 from phutball._play.session import Session
-from phutball._support.text import printable
-from phutball.display.picture import caption, draw, draw_turn
+from phutball._support.text import percent, printable
 from phutball.game import Game
-from phutball.reviews import Review, own_comments, percent
+from phutball.reviews import Commentary, Review, own_comments
 
 _CURVE_SIZE = 680, 100
 _WORTH_DRAWING = 0.1
@@ -27,7 +27,7 @@ def of_play(session: Session, view: View) -> dict[str, Any]:
     if jump:
         scene = draw(jump[0], jump[-1], [own.ball for own in jump] if jump[1:] else [], None)
     else:
-        scene = draw_turn(game, len(game._moves), None)
+        scene = draw_turn(game, len(game.moves), None)
     scene.marks(view.rings)
     if view.hint:
         scene.advice(scene.position.ball, view.hint)
@@ -43,26 +43,26 @@ def of_play(session: Session, view: View) -> dict[str, Any]:
         "side": str(game.winner or game.position.turn),
         "message": view.message,
         "buttons": view.buttons,
-        "turn": len(game._moves),
+        "turn": len(game.moves),
     }
 
 
 def of_replay(replay: Replay) -> dict[str, Any]:
     game, turn, row = replay.game, replay.turn, replay.row
-    scene, mover = draw_turn(game, turn, None), game._positions[max(turn - 1, 0)]
-    lines = [f"Turn {turn} of {len(game._moves)}: {game._moves[turn - 1]}" if turn else "The start"]
+    scene, mover = draw_turn(game, turn, None), game.positions[max(turn - 1, 0)]
+    lines = [f"Turn {turn} of {len(game.moves)}: {game.moves[turn - 1]}" if turn else "The start"]
     if replay.report and row:
         is_better = row.best != row.move and bool(row.note or row.loss >= _WORTH_DRAWING)
         if is_better:
             scene.advice(mover.ball, row.best)
         chances = f"Red's chances are {percent(row.red_chances, row.proved_after)}."
         better = f"Better was {row.best}. " * (is_better and not row.note)
-        lines.append(replay.report._advice(turn) if row.note else better + chances)
+        lines.append(Commentary(replay.report).advice(turn) if row.note else better + chances)
     elif replay.report:
-        lines = [replay.report._summary()]
+        lines = [Commentary(replay.report).summary]
     comments = own_comments(game) if replay.report else game.comments
     lines += map(printable, str(comments.get(turn, "")).splitlines())
-    winner = game.winner if turn == len(game._moves) else None
+    winner = game.winner if turn == len(game.moves) else None
     status = f"After {mover.turn.title()}'s move" if turn else f"{mover.turn.title()} moves first"
     return {
         "mode": "replay",
@@ -73,7 +73,7 @@ def of_replay(replay: Replay) -> dict[str, Any]:
         "message": "\n".join(lines),
         "buttons": replay.buttons,
         "turn": turn,
-        "turns": len(game._moves),
+        "turns": len(game.moves),
     }
 
 
@@ -81,8 +81,8 @@ def sheet(game: Game, report: Review | None) -> dict[str, Any]:
     """What stays the same from turn to turn, and so is not sent again."""
     blunders = {row.turn for row in report.blunders} if report else set()
     return {
-        "moves": [f"{mv}{' ??' * (turn in blunders)}" for turn, mv in enumerate(game._moves, 1)],
-        "first": str(game._positions[0].turn),
+        "moves": [f"{mv}{' ??' * (turn in blunders)}" for turn, mv in enumerate(game.moves, 1)],
+        "first": str(game.positions[0].turn),
         "cols": game.position.rules.cols,
         "rules": prompts.rules(game.position.rules),
         **(_curve(report) if report else {"curve": ""}),
@@ -91,7 +91,7 @@ def sheet(game: Game, report: Review | None) -> dict[str, Any]:
 
 def _curve(report: Review) -> dict[str, Any]:
     """With the shares of its width at which the game begins and ends."""
-    curve, width = Curve(report, *_CURVE_SIZE), _CURVE_SIZE[0]
+    curve, width = Curve(Commentary(report).course, *_CURVE_SIZE), _CURVE_SIZE[0]
     shapes = [Box((0, 0), _CURVE_SIZE, WOOD, 8), *curve.shapes()]
     return {
         "curve": document(*_CURVE_SIZE, TITLE, shapes),

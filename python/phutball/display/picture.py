@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from phutball import _native
+from phutball._drawing.boards import draw
 from phutball._drawing.heat import add_heat
 from phutball._drawing.scene import Scene
 from phutball._drawing.shapes import KINDS
@@ -16,9 +17,6 @@ from phutball._drawing.svg import to_svg
 from phutball._native import Move, Position, as_position
 from phutball._support.files import require_svg_name, write_atomically
 from phutball._support.pickles import Versioned
-from phutball._support.text import printable
-from phutball.game import Game
-from phutball.side import Side
 
 
 class Picture(Versioned):
@@ -83,35 +81,3 @@ def board(
     if heat is not None:
         add_heat(scene, before, heat)
     return Picture(scene)
-
-
-def of_game(game: Game) -> Picture:
-    """A game as it stands, with the last move and the players' names."""
-    return Picture(draw_turn(game, len(game._moves), caption(game)))
-
-
-def draw_turn(game: Game, turn: int, caption: str | None) -> Scene:
-    """A game after so many turns, with the last of them."""
-    points = game._moves[turn - 1].points if turn else ()
-    before, after = game._positions[max(turn - 1, 0)], game._positions[turn]
-    return draw(before, after, points, caption, game.resigned if turn == len(game._moves) else None)
-
-
-def caption(game: Game) -> str:
-    """The players' names, as far as the tags give them."""
-    names = (f"{side}: {game.tags[side]}" for side in ("Red", "Blue") if side in game.tags)
-    return printable(", ".join(names))
-
-
-def draw(
-    before: Position,
-    after: Position,
-    points: Sequence[str],
-    caption: str | None = "",
-    resigned: Side | None = None,
-) -> Scene:
-    """`after`, with the placement or the path, `points`, that led there from `before`."""
-    scene, left = Scene(after, caption, resigned), set(after.men)
-    scene.trail(points if len(points) > 1 else (), (man for man in before.men if man not in left))
-    scene.pieces(points[0] if len(points) == 1 else None)
-    return scene

@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 from typing import Any
 
+from phutball._drawing.boards import draw_game
+from phutball._drawing.svg import to_svg
 from phutball._play.clicks import Clicks, View
 from phutball._play.replay import Replay
 from phutball._play.session import Session
 from phutball._support.extras import needs
 from phutball.display import _views
 from phutball.display._kernel import Home
-from phutball.display.picture import of_game
 from phutball.game import Game, as_game
 from phutball.players import Player
 from phutball.reviews import Review
@@ -56,7 +57,7 @@ class _Board(anywidget.AnyWidget):
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """With a picture, for a viewer that has no widgets."""
         if (bundle := super()._repr_mimebundle_(**options)) is not None:
-            bundle[0]["image/svg+xml"] = of_game(self._shown_game()).svg
+            bundle[0]["image/svg+xml"] = to_svg(draw_game(self._shown_game()))
         return bundle
 
 

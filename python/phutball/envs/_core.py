@@ -1,7 +1,6 @@
 """What all the environments share: the native batch, its options, spaces and rendering."""
 
 import secrets
-import warnings
 from collections.abc import Collection
 from typing import Any
 
@@ -11,14 +10,19 @@ from gymnasium.utils import seeding
 from numpy.typing import ArrayLike
 
 from phutball import _native
+from phutball._drawing.boards import draw
 from phutball._native import Position
+from phutball._support.encoding import Encoding
 from phutball._support.pickles import Versioned
+from phutball._support.warn import warn
 from phutball.envs._league import League, Opponents, installed, succeeding
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
-_FIXED = {"rules", "start", "opening", "opponent", "plays", "max_turns", "on_illegal"}
-_FIXED |= {"features", "max_episode_steps", "threads"}
+FIXED = {"rules", "start", "opening", "opponent", "plays", "max_turns", "on_illegal"}
+FIXED |= {"features", "max_episode_steps", "threads"}
+_DEFAULTS = {"num_envs": 1, "autoreset": "Disabled", "max_episode_steps": None, "threads": 1}
+"""The options that a single environment does not take."""
 
 
 class FixedOptions:
@@ -26,13 +30,12 @@ class FixedOptions:
 
     def __setattr__(self, name: str, value: Any) -> None:
         # A user's subclass may have attributes of its own under these names.
-        if name in _FIXED and type(self).__module__.startswith("phutball."):
+        if name in FIXED and type(self).__module__.startswith("phutball."):
             ways = {"start": 'reset(options={"start": ...})', "opponent": "set_opponent(...)"}
             other = f", or {ways[name]}" if name in ways else ""
-            warnings.warn(
+            warn(
                 f"setting {name} has no effect on an environment; make a new one with "
                 f"{name}=...{other}",
-                stacklevel=2,
             )
         super().__setattr__(name, value)
 
@@ -66,57 +69,29 @@ class NativeBacked(FixedOptions, Versioned):
         # Until a reset gives another, this is the games' seed and Gymnasium's `np_random_seed`.
         seed = secrets.randbits(63)
         self._np_random, self._np_random_seed = seeding.np_random(seed)
-        self._build(seed, **options)
+        self._build(seed, **_DEFAULTS | options)
         self._league = (
             None if opponent is None else installed(succeeding(None, opponent, None), self._envs)
         )
 
-    def _build(
-        self,
-        seed: int,
-        *,
-        rules: Any,
-        start: Any,
-        opening: int,
-        max_turns: int,
-        plays: str,
-        on_illegal: str,
-        features: Any = None,
-        num_envs: int = 1,
-        autoreset: str = "Disabled",
-        max_episode_steps: int | None = None,
-        threads: int | None = 1,
-    ) -> None:
-        setup = _native.Setup(rules, start, opening, max_turns)
-        batch: dict[str, Any] = {
-            "plays": plays,
-            "on_illegal": on_illegal,
-            "num_envs": num_envs,
-            "autoreset": autoreset,
-            "max_episode_steps": max_episode_steps,
-            "threads": threads,
-        }
-        self._envs = _native.Envs(setup=setup, seed=seed, encoding={"features": features}, **batch)
-        self._options: dict[str, Any] = {
-            "rules": setup.rules,
-            "start": setup.starts,
-            "opening": opening,
-            "max_turns": max_turns,
-            "features": features,
-            **batch,
-        }
+    def _build(self, seed: int, **options: Any) -> None:
+        others = dict(options)
+        setup = _native.Setup(*map(others.pop, ("rules", "start", "opening", "max_turns")))
+        encoding = Encoding(features=others.pop("features"))
+        self._envs = _native.Envs(setup=setup, encoding=encoding, seed=seed, **others)
+        self._options: dict[str, Any] = options | {"rules": setup.rules, "start": setup.starts}
 
     def _spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         """One game's observation space and action space."""
         rules = self._options["rules"]
-        shape = Position(rules=rules).observation(features=self._options["features"]).shape
+        shape = Position(rules=rules).observation(**encoding_of(self)).shape
         return spaces.Box(0, 1, shape, np.int8), spaces.Discrete(rules.num_actions)
 
     def _draw(self, position: Position) -> Any:
         if self.render_mode == "rgb_array":
-            from phutball.display import board
+            from phutball._drawing.raster import to_array  # It loads Pillow.
 
-            return board(position).to_array()
+            return to_array(draw(position, position, ()))
         if self.render_mode == "human":
             print(position, end="\n\n")
         return str(position) if self.render_mode == "ansi" else None
@@ -133,6 +108,15 @@ class NativeBacked(FixedOptions, Versioned):
             self._league = installed(self._league, self._envs)
 
 
+def core_of(env: NativeBacked) -> _native.Envs:
+    """For the adapters to other libraries, which step it without Gymnasium's wrapping."""
+    return env._envs
+
+
+def encoding_of(env: NativeBacked) -> Encoding:
+    return Encoding(features=env._options["features"])
+
+
 def start_option(options: dict[str, Any] | None, known: Collection[str] | None) -> Any:
     """The `start` among reset's options, with a warning of any that are not `known`.
 
@@ -143,9 +127,8 @@ def start_option(options: dict[str, Any] | None, known: Collection[str] | None) 
     if not hasattr(options, "get"):
         raise TypeError(f"options must be a dict or None, not {type(options).__name__}")
     if known is not None and (unknown := [name for name in options if name not in known]):
-        warnings.warn(
+        warn(
             f"reset ignores the options {unknown}. It takes {list(known)}; "
             "all others are given when the environment is made.",
-            stacklevel=3,
         )
     return options.get("start")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from phutball import _native, players
 from phutball.players import Player
+from phutball.players.kinds import traits
 
 Opponents = Player | str | Sequence[Player | str]
 
@@ -51,7 +52,7 @@ def succeeding(earlier: League | None, opponent: Opponents, weights: ArrayLike |
 
 def installed(league: League, envs: _native.Envs) -> League:
     """Give `envs` the league, and return it without the players that are no longer needed."""
-    cores = {number: player._core() for number, player in league["players"].items()}
+    cores = {number: traits(player).core() for number, player in league["players"].items()}
     members, weights, reported = league["members"], league["weights"], league["reported"]
     needed = envs.set_league(cores, members, weights, reported)
     return League(

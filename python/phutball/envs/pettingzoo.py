@@ -6,6 +6,7 @@
 'player_0'
 """
 
+import copy
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +16,7 @@ from phutball import _native
 from phutball._native import Position, Rules
 from phutball._support.extras import needs
 from phutball._support.pickles import Versioned
-from phutball.envs._core import METADATA, start_option
+from phutball.envs._core import METADATA, core_of, encoding_of, start_option
 from phutball.envs.single import PhutballEnv
 from phutball.side import Side
 from phutball.tactics import Starts
@@ -66,7 +67,9 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
         self.agents: list[str] = []
         self.observation_spaces, self.action_spaces = {}, {}
         for agent in _AGENTS:
-            board, self.action_spaces[agent] = game._spaces()
+            board, self.action_spaces[agent] = copy.deepcopy(
+                (game.observation_space, game.action_space)
+            )
             mask = spaces.Box(0, 1, (game.position.rules.num_actions,), np.int8)
             self.observation_spaces[agent] = spaces.Dict(observation=board, action_mask=mask)
 
@@ -102,12 +105,10 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
             raise ValueError(f"agent must be one of {_AGENTS}, not {agent!r}")
         position, side = self.position, _SIDES[agent]
         if side == position.turn:
-            board, info = self._game._envs.observe_one()
+            board, info = core_of(self._game).observe_one()
             return {"observation": board, "action_mask": info["action_mask"]}
         mask = np.zeros(position.rules.num_actions, np.int8)
-        board = _native.with_turn(position, side).observation(
-            features=self._game._options["features"]
-        )
+        board = _native.with_turn(position, side).observation(**encoding_of(self._game))
         return {"observation": board, "action_mask": mask}
 
     def render(self) -> Any:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from phutball._support.extras import needs
 from phutball._support.pickles import Versioned
-from phutball.envs._core import METADATA, FixedOptions, start_option
+from phutball.envs._core import FIXED, METADATA, FixedOptions, core_of, start_option
 from phutball.envs._league import Opponents
 from phutball.envs.vector import PhutballVectorEnv
 
@@ -50,10 +50,10 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
         self._games.reset(seed=self._seeds)
         for index, options in enumerate(self._options):
             if (start := start_option(options, ["start"])) is not None:
-                self._games._envs.reset([(index, self._seeds[index])], start)
+                core_of(self._games).reset([(index, self._seeds[index])], start)
         self._reset_seeds()
         self._reset_options()
-        observations, infos = self._games._envs.observe(True)
+        observations, infos = core_of(self._games).observe(True)
         self.reset_infos = _rows(infos)
         return observations
 
@@ -63,7 +63,7 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
     def step_wait(
         self,
     ) -> tuple[NDArray[np.int8], NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
-        step, ended = self._games._envs.step(self._actions, True)
+        step, ended = core_of(self._games).step(self._actions, True)
         observations, rewards, terminated, truncated, columns = step
         infos: list[dict[str, Any]] = [
             info | {"TimeLimit.truncated": False} for info in _rows(columns)
@@ -130,7 +130,7 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
     def set_attr(self, attr_name: str, value: Any, indices: _Indices = None) -> None:
         if attr_name == "opponent":
             raise AttributeError("opponent cannot be changed this way; call set_opponent")
-        if attr_name in (*self._games._options, "position", "render_mode"):
+        if attr_name in (*FIXED, "num_envs", "position", "render_mode"):
             raise AttributeError(f"{attr_name} cannot be changed; make a new VecEnv")
         for index in self._get_indices(indices):
             self._attributes[index][attr_name] = value

@@ -16,7 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phutball._native import Batch, Position, Rules
-from phutball.players.kinds import Function, Greedy, Mcts, Player, Policy
+from phutball.players.kinds import Greedy
+from phutball.players.traits import Code
 
 Answers = NDArray[np.int16]
 """A row for each position: a code for a move or an action, or three numbers of an evaluator's."""
@@ -36,23 +37,23 @@ class Fingerprint:
     depends_on_batch: bool = False
 
     @classmethod
-    def take(cls, player: Player, rules: Rules, *, games: int, batch_size: int) -> Self | None:
+    def take(cls, code: Code, rules: Rules, *, games: int, batch_size: int) -> Self | None:
         """None if the function only fails. Its batches have the size that a job's have."""
-        if isinstance(player, Function):  # It may be slow, so a short job asks it little.
+        if code.gives == "move":  # It may be slow, so a short job asks it little.
             count = min(8 * games, 128)
         else:
-            count = _MOST_PROBES if isinstance(player, Policy) else 64
+            count = _MOST_PROBES if code.gives == "actions" else 64
         positions, size = _probes(rules)[:count], min(games, batch_size)
-        first = answers(player, positions, size)
+        first = answers(code, positions, size)
         if (first == _NO_ANSWER).all():
             return None
         # Sparse boards with sparse and crowded with crowded, so that each has other company.
         order = np.argsort([np.count_nonzero(position.board) for position in positions])
-        again = answers(player, [positions[i] for i in order], size, min(size, count) // 2 or 1)
+        again = answers(code, [positions[i] for i in order], size, min(size, count) // 2 or 1)
         found = cls(first, _distance(first[order], again))
-        if found.is_steady or isinstance(player, Function):
+        if found.is_steady or code.gives == "move":
             return found
-        chance = _distance(first, answers(player, positions, size))
+        chance = _distance(first, answers(code, positions, size))
         return cls(first, found.spread, found.spread > 3 * chance + _allowance(first))
 
     @property
@@ -89,18 +90,18 @@ class Fingerprint:
 
 
 def answers(
-    player: Player, positions: Sequence[Position], size: int, each: int | None = None
+    code: Code, positions: Sequence[Position], size: int, each: int | None = None
 ) -> Answers:
     """It is asked about `each` at a time, which are repeated to fill a batch of `size`.
 
     A function that fails here gives no answer. If it fails in a game too, that says why.
     """
-    each = 1 if isinstance(player, Function) else each or size
-    found = np.full((len(positions), 3 if isinstance(player, Mcts) else 1), _NO_ANSWER, np.int16)
+    each = 1 if code.gives == "move" else each or size
+    found = np.full((len(positions), 3 if code.gives == "evaluation" else 1), _NO_ANSWER, np.int16)
     for first in range(0, len(positions), each):
         asked = positions[first : first + each]
         with contextlib.suppress(Exception):
-            found[first : first + each] = _ask(player, asked, size)
+            found[first : first + each] = _ask(code, asked, size)
     return found
 
 
@@ -114,16 +115,15 @@ def slips_allowed(count: int) -> int:
     return count // 1000 + (count >= 100)
 
 
-def _ask(player: Player, positions: Sequence[Position], size: int) -> Any:
-    if isinstance(player, Function):
-        return move_code(positions[0].play(player.fn(positions[0])))
-    assert isinstance(player, Policy | Mcts)
-    batch = Batch(itertools.islice(itertools.cycle(positions), size), features=player.features)
+def _ask(code: Code, positions: Sequence[Position], size: int) -> Any:
+    if code.gives == "move":
+        return move_code(positions[0].play(code.call(positions[0])))
+    assert code.encoding is not None
+    batch = Batch(itertools.islice(itertools.cycle(positions), size), **code.encoding)
     rows, masks = slice(len(positions)), batch.action_masks[: len(positions)].copy()
-    if isinstance(player, Policy):
-        return np.asarray(player.fn(batch), np.int64).reshape(size, 1)[rows]
-    assert player.evaluator is not None
-    logits, values = (np.asarray(part, np.float64)[rows] for part in player.evaluator(batch))
+    if code.gives == "actions":
+        return np.asarray(code.call(batch), np.int64).reshape(size, 1)[rows]
+    logits, values = (np.asarray(part, np.float64)[rows] for part in code.call(batch))
     with np.errstate(invalid="raise", under="ignore"):
         logits = np.where(masks, np.maximum(logits, -1e30), -np.inf)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))

@@ -13,8 +13,9 @@ from phutball._native import Batch, Move, Position
 from phutball._support import networks
 from phutball._support.encoding import Encoding
 from phutball._support.pickles import Versioned
-from phutball.players.identity import DEFAULT_NODES, Identity
+from phutball.players.identity import DEFAULT_NODES
 from phutball.players.results import Analysis, EngineAnalysis, SearchResult
+from phutball.players.traits import Code, Traits
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -29,8 +30,6 @@ class Player(Versioned, abc.ABC):
     # Raised for one kind whenever a seed comes to give it other games, so that no folder mixes
     # the old games with the new. Random, Greedy and AlphaBeta stay at 1.
     _play_version: ClassVar[int] = 1
-    _is_sent_whole: ClassVar[bool] = True
-    """Otherwise each worker loads a copy for itself."""
 
     def __post_init__(self) -> None:
         for option in ("name", "version"):
@@ -49,10 +48,6 @@ class Player(Versioned, abc.ABC):
         """Its move; in mid-jump, the rest of the turn. The same seed gives the same move."""
         return self._core().choose(position, seed, [])
 
-    def _choose_after(self, earlier: list[Position], position: Position, seed: int) -> Move:
-        """Its move in a game that has been through the `earlier` positions."""
-        return self.choose(position, seed=seed)
-
     def __str__(self) -> str:
         return self.name or self._spelled()
 
@@ -64,29 +59,22 @@ class Player(Versioned, abc.ABC):
         return type(other) is type(self) and self._compared == other._compared
 
     def __hash__(self) -> int:
-        return hash(self._identity)
+        return hash(self._traits().identity)
 
     @property
     def _compared(self) -> tuple[object, ...]:
         functions = [value for value in self._changed().values() if callable(value)]
-        return self._identity, self.name, self._version, functions
+        own = self._traits()
+        return own.identity, self.name, own.version, functions
 
-    @property
-    def _identity(self) -> Identity:
-        return Identity.read(self._text, self._play_version)
+    def _traits(self) -> Traits:
+        usual: dict[str, Any] = {"core": self._core, "play_version": self._play_version}
+        usual |= {"text": self._spelled(), "version": getattr(self, "version", None)}
+        return Traits(**usual | self._own_traits())
 
-    @property
-    def _text(self) -> str:
-        """What a job stores of it."""
-        return self._spelled()
-
-    @property
-    def _version(self) -> str | None:
-        return getattr(self, "version", None)
-
-    def _playing(self) -> "Player":
-        """The player of a built-in kind that it stands for."""
-        return self
+    def _own_traits(self) -> dict[str, Any]:
+        """The fields of `Traits` that its kind sets."""
+        return {}
 
     def _changed(self, **in_place: Any) -> dict[str, Any]:
         """The options that are not at their defaults, with the name last."""
@@ -98,6 +86,11 @@ class Player(Versioned, abc.ABC):
         changed = self._changed(**in_place, version=None)
         options = ",".join(f"{name}={_option_text(value)}" for name, value in changed.items())
         return ":".join(filter(None, [type(self).__name__.lower(), options]))
+
+
+def traits(player: Player) -> Traits:
+    """The package's only way into a player."""
+    return player._traits()
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -139,6 +132,9 @@ class AlphaBeta(Player):
         """Search a position, without noise. The seed breaks ties between moves."""
         (found,) = self._core().analyse(position, seed, 1)
         return Analysis(found.line[0], float(found.score), found.line, found.depth, found.nodes)
+
+    def _own_traits(self) -> dict[str, Any]:
+        return {"analyse": self.analyse}
 
     def _core(self) -> _native.Player:
         unlimited = self.depth is None and self.nodes is None and self.seconds is None
@@ -190,16 +186,12 @@ class Engine(Player):
         best, *others = self._core().analyse(position, seed, top)
         return whole(best, *map(whole, others))
 
-    def _choose_after(self, earlier: list[Position], position: Position, seed: int) -> Move:
-        """It takes care not to go round in circles."""
-        return self._core().choose(position, seed, earlier)
-
-    @property
-    def _text(self) -> str:
+    def _own_traits(self) -> dict[str, Any]:
         """A network is known by what is in its file, wherever that is."""
         network = self._own_weights and f"sha256:{self._own_weights.digest}"
         is_default = (self.nodes, self.seconds, self.depth) == (DEFAULT_NODES, None, None)
-        return self._spelled(network=network, nodes=None if is_default else self.nodes)
+        text = self._spelled(network=network, nodes=None if is_default else self.nodes)
+        return {"text": text, "analyse": self.analyse, "rank": self.analyse}
 
     def _core(self) -> _native.Player:
         unlimited = self.depth is None and self.nodes is None and self.seconds is None
@@ -258,13 +250,21 @@ class Mcts(Player):
         """Search positions of one board, none of them finished, for one action each."""
         return SearchResult(**self._core().search(positions, seed, threads))
 
+    def _own_traits(self) -> dict[str, Any]:
+        code = (
+            Code(self.evaluator, "evaluation", _encoding(self))
+            if self.evaluator is not None
+            else None
+        )
+        return {"code": code, "search": self.search}
+
     def _core(self) -> _native.Player:
         return _native.Player.mcts(
             self.evaluator,
             self.simulations,
             self.exact,
             self.exploration,
-            Encoding(features=self.features),
+            _encoding(self),
         )
 
 
@@ -281,10 +281,11 @@ class Policy(Player):
     features: Literal["jumps"] | None = None
     version: str | None = None
 
+    def _own_traits(self) -> dict[str, Any]:
+        return {"code": Code(self.fn, "actions", _encoding(self))}
+
     def _core(self) -> _native.Player:
-        return _native.Player.policy(
-            self.fn, self.name or _function_name(self.fn), Encoding(features=self.features)
-        )
+        return _native.Player.policy(self.fn, self.name or _function_name(self.fn), _encoding(self))
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -301,8 +302,15 @@ class Function(Player):
     _: dataclasses.KW_ONLY
     version: str | None = None
 
+    def _own_traits(self) -> dict[str, Any]:
+        return {"code": Code(self.fn, "move")}
+
     def _core(self) -> _native.Player:
         return _native.Player.function(self.fn, self.name or _function_name(self.fn))
+
+
+def _encoding(player: Mcts | Policy) -> Encoding:
+    return Encoding(features=player.features)
 
 
 def _option_text(value: Any) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from phutball.players.fingerprint import Fingerprint
 from phutball.players.identity import Identity, name_in
-from phutball.players.kinds import Player
+from phutball.players.kinds import Player, traits
 from phutball.players.text import is_source, parse, parse_stored
 
 KEYS = {"names", "players", "player_versions", "versions", "fingerprints"}
@@ -26,7 +26,8 @@ class Participant:
 
     @classmethod
     def of(cls, name: str, player: Player) -> Self:
-        return cls(name, player._text, player._identity.play_version, player._version)
+        own = traits(player)
+        return cls(name, own.text, own.play_version, own.version)
 
     @classmethod
     def all_in(cls, settings: dict[str, Any]) -> list[Self]:
@@ -65,7 +66,7 @@ class Participant:
         has_network = "network" in dict(mine.options) and re.match(r"engine:.*network=", name)
         if Identity.read(name) == mine or has_network or is_source(name):
             return False
-        return (player := parse_stored(name)) is None or Identity.read(player._text) != mine
+        return (player := parse_stored(name)) is None or Identity.read(traits(player).text) != mine
 
 
 def settings_of(participants: Sequence[Participant]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 from phutball import _native
+from phutball._drawing.line import to_html
 from phutball._native import Move, Position
 from phutball._support import networks
 from phutball._support.pickles import Versioned
@@ -70,8 +71,6 @@ class Proof(Versioned):
         return f"<Proof of {self.position.text}: {self}>"
 
     def _repr_html_(self) -> str:
-        from phutball._drawing.line import to_html
-
         heading = f"Proved: {self}. The main line is:"
         return to_html(heading, self.position, self.line)
 
