@@ -1,7 +1,7 @@
 """What a release does and offers, in a form that later builds are compared with.
 
-`python tests/pins.py` adds to tests/released what the installed build has and the files lack. It
-never changes an entry. It uses public names alone, so any release can run it.
+`python tests/pins.py` adds the digests that tests/released lacks, and never changes one. It also
+takes a new snapshot of the public surface. It uses public names alone, so any release can run it.
 """
 
 import functools
@@ -207,5 +207,5 @@ if __name__ == "__main__":
     pinned |= {name: digest(run()) for name, run in seeded_runs().items() if name not in pinned}
     (RELEASED / "digests.json").write_text(json.dumps(pinned, indent=0) + "\n")
     with without_torch.stable_baselines3():
-        lines = sorted(pinned_surface() | public_surface())
+        lines = sorted(public_surface())
     (RELEASED / "surface.txt").write_text("".join(f"{line}\n" for line in lines))
