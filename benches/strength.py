@@ -15,6 +15,6 @@ def main() -> None:
         target(f"{nodes:,} nodes against a quarter of them", result.wins / 100, at_least=0.65)
     positions = [position for game in result.data for position in game.positions[:-1]][::20][:200]
     analyses = [players.AlphaBeta(seconds=0.1).analyse(position) for position in positions]
-    undecided = [found for found in analyses if _native.Score(found.score).turns_to_end is None]
+    undecided = [found for found in analyses if _native.turns_to_end(found.score) is None]
     target("median depth at 100 ms", statistics.median(a.depth for a in analyses), at_least=8)
     report("nodes a second", f"{statistics.median(a.nodes for a in undecided) * 10:,.0f}")

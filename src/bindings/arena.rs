@@ -11,7 +11,7 @@ use super::players::PyPlayer;
 use super::position::PyPosition;
 use super::positions::read_positions;
 use super::runtime::gil::without_gil_ticking;
-use super::values::{PyRules, read_rules};
+use super::values::read_rules;
 use crate::arena::{Deliver, Job};
 use crate::envs::Setup;
 use crate::rules::{Position, Rules};
@@ -38,23 +38,8 @@ impl PySetup {
     }
 
     #[getter]
-    fn rules(&self) -> PyRules {
-        PyRules(self.0.rules())
-    }
-
-    #[getter]
     fn starts(&self) -> Vec<PyPosition> {
         self.0.starts().iter().copied().map(PyPosition).collect()
-    }
-
-    #[getter]
-    fn opening(&self) -> usize {
-        self.0.opening()
-    }
-
-    #[getter]
-    fn max_turns(&self) -> u32 {
-        self.0.max_turns()
     }
 }
 

@@ -53,25 +53,18 @@ impl PlayedGames {
     }
 }
 
-/// Games from outside that were found to be sound.
-#[pyclass(module = "phutball._native", frozen, get_all)]
-pub struct CheckedGames {
-    rules: Option<Py<PyRules>>,
-    columns: Py<PyDict>,
-}
-
+/// Games from outside, with their results and their rules, if they are sound.
 #[pyfunction]
-pub fn check_games(
-    py: Python,
+pub fn check_games<'py>(
+    py: Python<'py>,
     columns: &Object,
     rules: Option<&PyRules>,
     first_row: usize,
-) -> PyResult<CheckedGames> {
+) -> PyResult<(Bound<'py, PyDict>, Option<PyRules>)> {
     let (mut games, rules) = (Columns::default(), rules.map(|rules| rules.0));
     extend(&mut games, columns)?;
     let rules = without_gil(py, 1, |workers| games.check_and_complete(rules, first_row, workers))?;
-    let rules = rules.map(|rules| Py::new(py, PyRules(rules))).transpose()?;
-    Ok(CheckedGames { rules, columns: to_dict(py, games)?.unbind() })
+    Ok((to_dict(py, games)?, rules.map(PyRules)))
 }
 
 /// The columns of `Dataset.moves`, for some decoded games.

@@ -36,11 +36,11 @@ mod _native {
 
     #[pymodule_export]
     use super::{
-        analysis::{Analysis, PyScore},
+        analysis::turns_to_end,
         arena::{PyJob, PySetup},
         batches::{PyBatches, random_mask},
         callbacks::Batch,
-        columns::{CheckedGames, PlayedGames, PyFinished, PySource, check_games, list_turns},
+        columns::{PlayedGames, PyFinished, PySource, check_games, list_turns},
         convert::arguments::integer,
         convert::errors::{BudgetError, IllegalMoveError, NotationError},
         convert::indices::chosen_rows,
@@ -50,14 +50,14 @@ mod _native {
         players::PyPlayer,
         position::{PyPosition, as_position, perft},
         positions::{PyJumpList, PyPositions},
-        proofs::{ForcedWin, PyProof, PySolver, forced_win},
+        proofs::{PyProof, forced_win, solve},
         records::{
             PyRecords, Record, is_position, locate, point_name, read_record, resigned_in,
             write_record,
         },
         review::{JudgedTurn, review_game},
         runtime::gil::thread_count,
-        tactics::{Puzzle, defences, make_puzzles, threat, winning_jump, winning_placements},
+        tactics::{defences, make_puzzles, threat, winning_jump, winning_placements},
         transitions::Ended,
         turns::{
             actions_of, ball_row, landings, may_stop, moves_from, resolve, target, with_handicap,

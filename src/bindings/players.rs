@@ -150,30 +150,28 @@ impl PyPlayer {
         visit.call(self.callback.as_ref().map(|callback| &callback.function))
     }
 
-    fn analyse(
+    fn analyse(&self, py: Python, position: &Object, seed: Seed) -> PyResult<Analysis> {
+        let Player::AlphaBeta { limits, .. } = &self.player else {
+            return Err(PyTypeError::new_err("only AlphaBeta finds one move"));
+        };
+        let (position, rng) = (read_position(position, None)?, &mut random::stream(seed.0, 0));
+        without_gil(py, 1, |workers| classic::analyse(&position, limits, rng, workers))
+            .map(Analysis::of_classic)
+    }
+
+    fn rank(
         &self,
-        py: Python,
         position: &Object,
         seed: Seed,
         top: Int,
-    ) -> PyResult<Vec<Analysis>> {
-        let (position, mut rng) = (read_position(position, None)?, random::stream(seed.0, 0));
-        match &self.player {
-            Player::AlphaBeta { limits, .. } => {
-                let found = without_gil(py, 1, |workers| {
-                    classic::analyse(&position, limits, &mut rng, workers)
-                })?;
-                Ok(vec![Analysis::of_classic(py, found, position.rules())?])
-            }
-            Player::Engine { engine, .. } => {
-                let top = top.within("top", 1..=1000)?;
-                let found = without_gil(py, 1, |workers| {
-                    proof::analyse(engine, &position, top, &mut rng, workers)
-                })?;
-                Analysis::of_learned(py, found)
-            }
-            _ => Err(PyTypeError::new_err("only Engine and AlphaBeta analyse")),
-        }
+    ) -> PyResult<Vec<(Analysis, f32, bool)>> {
+        let Player::Engine { engine, .. } = &self.player else {
+            return Err(PyTypeError::new_err("only Engine ranks moves"));
+        };
+        let (py, rng) = (position.py(), &mut random::stream(seed.0, 0));
+        let (position, top) = (read_position(position, None)?, top.within("top", 1..=1000)?);
+        without_gil(py, 1, |workers| proof::analyse(engine, &position, top, rng, workers))
+            .map(Analysis::of_learned)
     }
 
     fn search<'py>(

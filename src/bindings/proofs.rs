@@ -15,12 +15,7 @@ use crate::budget::Budget;
 use crate::proof::{Forced, MAX_TURNS, Progress, Proof, Solver};
 use crate::rules::Side;
 
-#[pyclass(module = "phutball._native", frozen, get_all)]
-pub struct ForcedWin {
-    first: Py<PyMove>,
-    turns: u8,
-}
-
+/// The first move of a quickest win, and its turns.
 #[pyfunction]
 pub fn forced_win(
     py: Python,
@@ -29,58 +24,48 @@ pub fn forced_win(
     turns: Int,
     max_nodes: Option<Int>,
     seconds: Option<&Object>,
-) -> PyResult<Option<ForcedWin>> {
+) -> PyResult<Option<(PyMove, u8)>> {
     let (position, most) = (read_position(position, None)?, turns.within("turns", 1..=MAX_TURNS)?);
     let (max_nodes, time) = (nodes(max_nodes)?, arguments::seconds(seconds)?);
     let found = without_gil(py, 1, |workers| {
         let budget = &mut Budget::new(max_nodes, time.map(|time| Instant::now() + time), workers);
         Forced::new(&network.0, &position).quickest(most, budget)
     })?;
-    found.map(|(mv, turns)| Ok(ForcedWin { first: Py::new(py, PyMove(mv))?, turns })).transpose()
+    Ok(found.map(|(mv, turns)| (PyMove(mv), turns)))
 }
 
 fn nodes(max_nodes: Option<Int>) -> PyResult<u64> {
     max_nodes.map_or(Ok(u64::MAX), |nodes| nodes.within("max_nodes", 1..=u64::MAX))
 }
 
-#[pyclass(name = "Solver", module = "phutball._native", frozen)]
-pub struct PySolver {
-    solver: Solver,
-    threads: usize,
-}
-
-#[pymethods]
-impl PySolver {
-    #[new]
-    fn new(
-        network: &PyNetwork,
-        max_nodes: Option<Int>,
-        seconds: Option<&Object>,
-        max_megabytes: Int,
-        threads: Option<Int>,
-    ) -> PyResult<Self> {
-        // The most is what keeps the index of each step within an answer's 31 bits.
-        let megabytes: usize = max_megabytes.within("max_megabytes", 1..=200_000)?;
-        let solver = Solver {
-            network: network.0.clone(),
-            max_nodes: nodes(max_nodes)?,
-            time: arguments::seconds(seconds)?,
-            max_bytes: megabytes.saturating_mul(1 << 20),
-        };
-        Ok(Self { solver, threads: thread_count(threads)? })
-    }
-
-    fn solve(&self, py: Python, position: &PyPosition, tick: Py<PyAny>) -> PyResult<PyProof> {
-        let progress = Progress::default();
-        let counts = || (progress.nodes.load(Relaxed), progress.steps.load(Relaxed));
-        let found = without_gil_ticking(
-            py,
-            self.threads,
-            |py| tick.call1(py, counts()).map(drop),
-            |workers| self.solver.solve(&position.0, &progress, workers),
-        );
-        found.map(PyProof)
-    }
+/// `tick` is told the nodes and the patterns so far.
+#[pyfunction]
+pub fn solve(
+    network: &PyNetwork,
+    position: &PyPosition,
+    max_nodes: Option<Int>,
+    seconds: Option<&Object>,
+    max_megabytes: Int,
+    threads: Option<Int>,
+    tick: Object,
+) -> PyResult<PyProof> {
+    // The most is what keeps the index of each step within an answer's 31 bits.
+    let megabytes: usize = max_megabytes.within("max_megabytes", 1..=200_000)?;
+    let solver = Solver {
+        network: network.0.clone(),
+        max_nodes: nodes(max_nodes)?,
+        time: arguments::seconds(seconds)?,
+        max_bytes: megabytes.saturating_mul(1 << 20),
+    };
+    let (py, tick, progress) = (tick.py(), tick.unbind(), Progress::default());
+    let counts = || (progress.nodes.load(Relaxed), progress.steps.load(Relaxed));
+    let found = without_gil_ticking(
+        py,
+        thread_count(threads)?,
+        |py| tick.call1(py, counts()).map(drop),
+        |workers| solver.solve(&position.0, &progress, workers),
+    );
+    found.map(PyProof)
 }
 
 #[pyclass(name = "Proof", module = "phutball._native", frozen)]

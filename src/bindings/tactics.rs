@@ -2,13 +2,12 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 
 use super::convert::arguments::{Int, Object, Seed, choice};
 use super::network::PyNetwork;
 use super::position::{PyPosition, read_position};
 use super::runtime::gil::{thread_count, without_gil};
-use super::values::{PyMove, move_tuple, read_rules};
+use super::values::{PyMove, moves, read_rules};
 use crate::budget::Budget;
 use crate::proof::puzzles as forced;
 use crate::rules::{Move, Position, Rules};
@@ -39,35 +38,16 @@ pub fn threat(py: Python, position: &Object, max_nodes: Int) -> PyResult<Option<
 
 #[pyfunction]
 pub fn defences(py: Python, position: &Object, max_nodes: Int) -> PyResult<Vec<PyMove>> {
-    Ok(solve(py, position, max_nodes, tactics::defences)?.into_iter().map(PyMove).collect())
+    solve(py, position, max_nodes, tactics::defences).map(moves)
 }
 
 #[pyfunction]
 pub fn winning_placements(py: Python, position: &Object, max_nodes: Int) -> PyResult<Vec<PyMove>> {
-    let placements = solve(py, position, max_nodes, tactics::winning_placements)?;
-    Ok(placements.into_iter().map(PyMove).collect())
+    solve(py, position, max_nodes, tactics::winning_placements).map(moves)
 }
 
-#[pyclass(module = "phutball._native", frozen, get_all)]
-pub struct Puzzle {
-    position: Py<PyPosition>,
-    solutions: Py<PyTuple>,
-    hops: usize,
-    turns: Option<u8>,
-}
-
-impl Puzzle {
-    fn new(
-        py: Python,
-        position: Position,
-        solutions: Vec<Move>,
-        hops: usize,
-        turns: Option<u8>,
-    ) -> PyResult<Self> {
-        let position = Py::new(py, PyPosition(position))?;
-        Ok(Self { position, solutions: move_tuple(py, solutions)?, hops, turns })
-    }
-}
+/// A puzzle's position, solutions, hops and turns.
+type Puzzle = (PyPosition, Vec<PyMove>, usize, Option<u8>);
 
 /// The hops and the turns that were asked for.
 type Length = (Option<Int>, Option<Int>);
@@ -97,20 +77,20 @@ pub fn make_puzzles(
             let found = without_gil(py, 1, |workers| {
                 puzzles::generate(kind, rules, hops, count, seed.0, workers)
             })?;
-            found
-                .into_iter()
-                .map(|it| Puzzle::new(py, it.position, it.solutions, it.hops, None))
-                .collect()
+            let each = found.into_iter();
+            Ok(each
+                .map(|it| (PyPosition(it.position), moves(it.solutions), it.hops, None))
+                .collect())
         }
         (None, (None, turns)) => {
             let turns = turns.map(|turns| turns.within("turns", forced::TURNS)).transpose()?;
             let found = without_gil(py, thread_count(None)?, |workers| {
                 forced::generate(&network.0, rules, turns, count, seed.0, workers)
             })?;
-            found
-                .into_iter()
-                .map(|it| Puzzle::new(py, it.position, it.solutions, 0, Some(it.turns)))
-                .collect()
+            let each = found.into_iter();
+            Ok(each
+                .map(|it| (PyPosition(it.position), moves(it.solutions), 0, Some(it.turns)))
+                .collect())
         }
         (Some(_), _) => Err(PyValueError::new_err(
             "only puzzles of the kind 'forced' take turns; the others take hops",

@@ -78,6 +78,10 @@ pub fn move_tuple(py: Python, moves: Vec<Move>) -> PyResult<Py<PyTuple>> {
     Ok(PyTuple::new(py, moves.into_iter().map(object).collect::<PyResult<Vec<_>>>()?)?.unbind())
 }
 
+pub fn moves(all: Vec<Move>) -> Vec<PyMove> {
+    all.into_iter().map(PyMove).collect()
+}
+
 pub fn point_names<'py>(
     py: Python<'py>,
     points: impl Iterator<Item = Point>,

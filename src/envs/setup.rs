@@ -48,10 +48,6 @@ impl Setup {
         &self.starts
     }
 
-    pub fn opening(&self) -> usize {
-        self.opening
-    }
-
     pub fn max_turns(&self) -> u32 {
         self.max_turns
     }

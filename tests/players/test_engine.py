@@ -26,7 +26,7 @@ def assert_borne_out(position, found):
     end = position
     for move in found.line:
         end = end.play(move)
-    turns = _native.Score(found.score).turns_to_end
+    turns = _native.turns_to_end(found.score)
     assert found.move == found.line[0]
     if turns is None:
         assert (end.winner, found.proved) == (None, False)

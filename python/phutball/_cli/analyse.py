@@ -115,7 +115,7 @@ def _rows(result: dict[str, Any], position: Position) -> Facts:
 
 def _score_words(found: dict[str, Any], position: Position) -> str:
     score, value, side = found["score"], found["value"], position.turn
-    if (turns := _native.Score(score).turns_to_end) is None:
+    if (turns := _native.turns_to_end(score)) is None:
         if value is None:
             return f"{score:+.1f} rows for {side}"
         return f"{score:+.1f} for {side}, who scores about {percent((1 + value) / 2)} in such games"

@@ -8,7 +8,7 @@ import click
 import phutball
 from phutball._cli import options, streams
 from phutball._cli.imported import read_players
-from phutball._cli.summary import counts
+from phutball._cli.summary import stored
 
 
 def _two_numbers(_: object, __: object, text: str | None) -> tuple[float, float] | None:
@@ -23,7 +23,7 @@ def _two_numbers(_: object, __: object, text: str | None) -> tuple[float, float]
 
 def _print(result: "phutball.Match | phutball.Rating", *, as_json: bool) -> None:
     figures = {name: value for name, value in vars(result).items() if name != "data"}
-    figures |= {"games": len(result.data), **counts(result.data)}
+    figures |= {"games": len(result.data), **stored(result.data).counts}
     click.echo(json.dumps(figures) if as_json else result)
 
 

@@ -8,7 +8,7 @@ import click
 import phutball
 from phutball._cli import options, streams
 from phutball._cli.imported import read_players
-from phutball._cli.summary import counts, print_summary
+from phutball._cli.summary import print_summary, stored, summary
 
 
 @click.command()
@@ -24,12 +24,11 @@ def selfplay(dask: str | None, as_json: bool, **arguments: Any) -> None:
     Running the same command again plays only what is missing. A player may be your own, as in
     bots.py:mine or package.module:mine.
     """
-    from phutball.datasets.summary import summary  # It loads pyarrow, which is no part of the rate.
-
+    play = phutball.selfplay  # It loads pyarrow, which is no part of the rate.
     sides = [side for side in ("player", "red", "blue") if arguments[side] is not None]
     with streams.results_only(), options.executor(dask) as executor:
         arguments |= zip(sides, read_players(arguments[side] for side in sides), strict=True)
         began = time.perf_counter()
-        data = phutball.selfplay(executor=executor, **arguments)
-        timing = counts(data) | {"seconds": time.perf_counter() - began}
+        data = play(executor=executor, **arguments)
+        timing = stored(data).counts | {"seconds": time.perf_counter() - began}
     print_summary(summary(data) | timing, as_json=as_json)

@@ -70,6 +70,7 @@ def _decide(position: Position, turns: int, seconds: float | None, nodes: int | 
     if win is None:
         verdict = f"{side} cannot force a win {proofs.within(turns)}"
         return {"winner": None, "turns": None, "move": None}, [("proved", verdict)]
-    verdict = f"{side} wins {proofs.within(win.turns)}{', and no sooner' * (win.turns > 1)}"
-    found = {"winner": side, "turns": win.turns, "move": str(win.first)}
-    return found, [("proved", verdict), ("move", str(win.first))]
+    first, turns = win
+    verdict = f"{side} wins {proofs.within(turns)}{', and no sooner' * (turns > 1)}"
+    found = {"winner": side, "turns": turns, "move": str(first)}
+    return found, [("proved", verdict), ("move", str(first))]

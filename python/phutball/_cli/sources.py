@@ -7,6 +7,7 @@ from pathlib import Path
 import phutball
 from phutball import Game, NotationError, Position
 from phutball._cli import streams
+from phutball._cli.summary import stored
 from phutball._native import is_position
 from phutball._support.files import is_like_path
 from phutball._support.reading import read_text
@@ -44,12 +45,27 @@ def read_game(source: str, index: int | None, rules: str | None = None) -> Game:
     """The only game in `source`, or the one that `--game` names in a file or a dataset."""
     if not os.path.isdir(source):  # noqa: PTH112
         return chosen(read_file(source, rules), index)
-    from phutball.datasets.summary import numbered_game  # It loads pyarrow.
-
     data = phutball.Dataset(source)
     if index is None:
         raise ValueError("choose one of the dataset's games with --game, as in --game 0")
-    return data[index] if -len(data) <= index < 0 else numbered_game(data, index)
+    return data[index] if -len(data) <= index < 0 else _numbered_game(data, index)
+
+
+def _numbered_game(data: "phutball.Dataset", number: int) -> Game:
+    """The game with this number, which in an unfinished dataset is not its index."""
+    games = stored(data)
+    for piece, indices in games.indexed_pieces():
+        if piece.shard.first <= number < piece.shard.end:
+            return data[int(indices[number - piece.shard.first])]
+    planned = games.planned or 0
+    if 0 <= number < planned:
+        cure = (
+            ""
+            if games.settings["kind"] == "collection"
+            else "; running the same job again plays it"
+        )
+        raise ValueError(f"game {number} is missing{cure}")
+    raise ValueError(f"there is no game {number}: the games are 0 to {planned - 1}")
 
 
 def read_dataset(source: str) -> "phutball.Dataset":

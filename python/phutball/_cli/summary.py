@@ -1,7 +1,7 @@
 """A dataset in a few lines."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,16 +9,35 @@ import phutball
 from phutball._cli.report import aligned
 from phutball._support.text import printable
 
+if TYPE_CHECKING:
+    from phutball.datasets.selection import Selection
 
-def counts(data: "phutball.Dataset") -> dict[str, int]:
-    """How many of a job's games were read from its folder, and how many were played."""
-    from phutball.datasets.dataset import games_of  # It loads pyarrow.
 
-    return games_of(data).counts
+def stored(data: "phutball.Dataset") -> "Selection":
+    from phutball.datasets.dataset import games_of  # It loads pyarrow, so only now.
+
+    return games_of(data)
+
+
+def summary(data: "phutball.Dataset") -> dict[str, Any]:
+    games = stored(data)
+    tally = games.tally
+    return {
+        "games": tally.games,
+        "planned": games.planned,
+        "red_wins": tally.red_wins,
+        "blue_wins": tally.blue_wins,
+        "truncated": tally.games - tally.red_wins - tally.blue_wins,
+        "resigned": tally.resigned,
+        "turns": tally.turns,
+        "actions": tally.actions,
+        "shards": len(games.pieces),
+        "settings": games.settings,
+    }
 
 
 def print_summary(summary: dict[str, Any], *, as_json: bool) -> None:
-    """Print what `phutball.datasets.summary` gives, with the rate if it has one."""
+    """Print what `summary` gives, with the rate if it has one."""
     if as_json:
         click.echo(json.dumps(summary))
         return

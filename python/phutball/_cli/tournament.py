@@ -8,7 +8,7 @@ import click
 import phutball
 from phutball._cli import options, sources, streams
 from phutball._cli.imported import read_players
-from phutball._cli.summary import counts
+from phutball._cli.summary import stored
 
 _crosstable = click.option("--crosstable", is_flag=True, help="Also show who beat whom.")
 
@@ -28,7 +28,7 @@ def tournament(
     """
     with streams.results_only(), options.executor(dask) as executor:
         result = phutball.tournament(read_players(players), executor=executor, **arguments)
-    _print(result.standings, counts(result.data), str(result), crosstable, as_json=as_json)
+    _print(result.standings, stored(result.data).counts, str(result), crosstable, as_json=as_json)
 
 
 def _anchor(_: object, __: object, texts: tuple[str, ...]) -> dict[str, float]:

@@ -74,13 +74,13 @@ class Job:
             pairings=pairings,
             games_per_opening=2 if is_paired else 1,
             starts=setup.starts,
-            opening=setup.opening,
-            max_turns=setup.max_turns,
+            opening=int(opening),
+            max_turns=int(options.max_turns),
             seed=options.seed,
             games=_native.integer(games, "games", 1, MAX_GAMES),
             batch_size=_native.integer(options.batch_size, "batch_size", 1, 1 << 16),
             starts_in_turn=is_paired and options.start is not None,
-            former_opening=OPENING if is_usual else setup.opening,
+            former_opening=OPENING if is_usual else int(opening),
         )
         job._core()
         return job

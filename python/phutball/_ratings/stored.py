@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 import os
 from collections.abc import Iterator, Mapping
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from phutball._ratings.entrants import Entrant, anchored, doubts, first_greedy, 
 from phutball._ratings.games import Games, Numbers, once, read
 from phutball._ratings.meetings import Meetings
 from phutball._support.warn import warn
-from phutball.comparisons import Standing, Standings
+from phutball.comparisons import Match, Rating, Standing, Standings, Tournament
 from phutball.datasets.dataset import Dataset
 from phutball.players import Player
 
@@ -24,15 +24,8 @@ _MAX_PLAYERS = 4096
 _Table = TypeVar("_Table", Meetings, Cells)
 
 
-class Result(Protocol):
-    """What `tournament`, `match` and `rate` return."""
-
-    @property
-    def data(self) -> Dataset: ...
-
-
 def ratings(
-    *datasets: Dataset | Result | str | os.PathLike[str],
+    *datasets: Dataset | Match | Rating | Tournament | str | os.PathLike[str],
     anchors: Mapping[str, float] | Mapping[Player | str, float] | None = None,
 ) -> Standings:
     """Elo ratings from the games of datasets, their folders, tournaments and matches.

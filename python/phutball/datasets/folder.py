@@ -1,4 +1,4 @@
-"""A folder of shards: what it lacks, and who may write to it."""
+"""A folder of shards: who may write to it, and how."""
 
 import contextlib
 import errno

@@ -27,11 +27,10 @@ def shards_of(games: Any) -> list[shard.Shard]:
     rules, first = None, 0
     is_table = isinstance(games, dict) or any(hasattr(games, name) for name in _TABLES_HAVE)
     for given in _parts_of_table(games) if is_table else _tables_of_games(games):
-        checked = _native.check_games(_columns(given, first), rules, first)
-        assert checked.rules is not None
-        if rules is None:
-            rules, settings = checked.rules, collection_settings(checked.rules)
-        table = _completed(given, checked.columns, first)
+        columns, rules = _native.check_games(_columns(given, first), rules, first)
+        assert rules is not None
+        settings = shards[0].settings if shards else collection_settings(rules)
+        table = _completed(given, columns, first)
         first += len(table)
         shards.append(shard.Shard.open(shard.encode(table, settings, first)))
     if not shards:

@@ -60,7 +60,10 @@ class NativeBacked(FixedOptions, Versioned):
             )
         self._league = installed(succeeding(self._league, opponent, weights), self._envs)
 
-    def _open(self, *, render_mode: str | None, opponent: Opponents | None, **options: Any) -> None:
+    def _open(self, given: dict[str, Any]) -> None:
+        """`given` has the constructor's arguments."""
+        options = {name: value for name, value in given.items() if name in (*FIXED, *_DEFAULTS)}
+        render_mode, opponent = given["render_mode"], options.pop("opponent")
         if render_mode is not None and render_mode not in RENDER_MODES:
             raise ValueError(
                 f"render_mode must be None or one of {RENDER_MODES}, not {render_mode!r}"
@@ -79,7 +82,10 @@ class NativeBacked(FixedOptions, Versioned):
         setup = _native.Setup(*map(others.pop, ("rules", "start", "opening", "max_turns")))
         encoding = Encoding(features=others.pop("features"))
         self._envs = _native.Envs(setup=setup, encoding=encoding, seed=seed, **others)
-        self._options: dict[str, Any] = options | {"rules": setup.rules, "start": setup.starts}
+        self._options: dict[str, Any] = options | {
+            "rules": setup.starts[0].rules,
+            "start": setup.starts,
+        }
 
     def _spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         """One game's observation space and action space."""

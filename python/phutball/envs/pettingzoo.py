@@ -45,17 +45,7 @@ def env(
     An agent stays selected for all the hops of a jump. The winner gets 1 and the loser -1, after
     a forfeit too. Each agent sees the board in its own frame, and an empty mask while it waits.
     """
-    game = PhutballEnv(
-        rules=rules,
-        start=start,
-        opening=opening,
-        opponent=None,
-        max_turns=max_turns,
-        on_illegal=on_illegal,
-        features=features,
-        render_mode=render_mode,
-    )
-    return _TwoPlayers(game)
+    return _TwoPlayers(PhutballEnv(opponent=None, **locals()))
 
 
 class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]

@@ -46,17 +46,7 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         features: Literal["jumps"] | None = None,
         render_mode: str | None = None,
     ) -> None:
-        self._open(
-            rules=rules,
-            start=start,
-            opening=opening,
-            opponent=opponent,
-            plays=plays,
-            max_turns=max_turns,
-            on_illegal=on_illegal,
-            features=features,
-            render_mode=render_mode,
-        )
+        self._open(locals())
         self.metadata = dict(METADATA)
         self.observation_space, self.action_space = self._spaces()
 

@@ -59,21 +59,7 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
             raise TypeError(f"copy must be True or False, not {type(copy).__name__}")
         self.copy = bool(copy)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
-        self._open(
-            num_envs=num_envs,
-            autoreset=self.autoreset_mode.value,
-            max_episode_steps=max_episode_steps,
-            threads=threads,
-            rules=rules,
-            start=start,
-            opening=opening,
-            opponent=opponent,
-            plays=plays,
-            max_turns=max_turns,
-            on_illegal=on_illegal,
-            features=features,
-            render_mode=render_mode,
-        )
+        self._open(locals() | {"autoreset": self.autoreset_mode.value})
         self.num_envs = int(num_envs)
         self.metadata = {**METADATA, "autoreset_mode": self.autoreset_mode}
         self.single_observation_space, self.single_action_space = self._spaces()

@@ -130,16 +130,13 @@ class AlphaBeta(Player):
 
     def analyse(self, position: Position | str, *, seed: int = 0) -> Analysis:
         """Search a position, without noise. The seed breaks ties between moves."""
-        (found,) = self._core().analyse(position, seed, 1)
-        return Analysis(found.line[0], float(found.score), found.line, found.depth, found.nodes)
+        return Analysis(**_with_move(self._core().analyse(position, seed)))
 
     def _own_traits(self) -> dict[str, Any]:
         return {"analyse": self.analyse}
 
     def _core(self) -> _native.Player:
-        unlimited = self.depth is None and self.nodes is None and self.seconds is None
-        nodes = DEFAULT_NODES if unlimited else self.nodes
-        return _native.Player.alpha_beta(self.depth, nodes, self.seconds, self.noise)
+        return _native.Player.alpha_beta(*_limits(self), self.noise)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -178,32 +175,25 @@ class Engine(Player):
 
     def analyse(self, position: Position | str, *, top: int = 1, seed: int = 0) -> EngineAnalysis:
         """Search a position for its `top` best moves, without noise. The seed settles near ties."""
-
-        def whole(found: _native.Analysis, *others: EngineAnalysis) -> EngineAnalysis:
-            basics = found.line[0], float(found.score), found.line, found.depth, found.nodes
-            return EngineAnalysis(*basics, found.value, found.proved, others)
-
-        best, *others = self._core().analyse(position, seed, top)
-        return whole(best, *map(whole, others))
+        best, *others = (
+            EngineAnalysis(**_with_move(found), value=value, proved=proved, alternatives=())
+            for found, value, proved in self._core().rank(position, seed, top)
+        )
+        return dataclasses.replace(best, alternatives=tuple(others))
 
     def _own_traits(self) -> dict[str, Any]:
         """A network is known by what is in its file, wherever that is."""
         network = self._own_weights and f"sha256:{self._own_weights.digest}"
-        is_default = (self.nodes, self.seconds, self.depth) == (DEFAULT_NODES, None, None)
+        is_default = _limits(self) == (None, DEFAULT_NODES, None)
         text = self._spelled(network=network, nodes=None if is_default else self.nodes)
         return {"text": text, "analyse": self.analyse, "rank": self.analyse}
 
     def _core(self) -> _native.Player:
-        unlimited = self.depth is None and self.nodes is None and self.seconds is None
-        return _native.Player.engine(
+        network, noises = (
             (self._own_weights or networks.shipped()).core,
-            self.depth,
-            DEFAULT_NODES if unlimited else self.nodes,
-            self.seconds,
-            self.threads,
-            self.noise,
-            self._plausible_noise,
+            (self.noise, self._plausible_noise),
         )
+        return _native.Player.engine(network, *_limits(self), self.threads, *noises)
 
     def _state(self) -> dict[str, Any]:
         return vars(self) | {"_own_weights": self._own_weights and self._own_weights.file}
@@ -307,6 +297,15 @@ class Function(Player):
 
     def _core(self) -> _native.Player:
         return _native.Player.function(self.fn, self.name or _function_name(self.fn))
+
+
+def _limits(engine: AlphaBeta | Engine) -> tuple[int | None, int | None, float | None]:
+    limits = engine.depth, engine.nodes, engine.seconds
+    return (None, DEFAULT_NODES, None) if limits == (None, None, None) else limits
+
+
+def _with_move(found: dict[str, Any]) -> dict[str, Any]:
+    return found | {"move": found["line"][0], "line": tuple(found["line"])}
 
 
 def _encoding(player: Mcts | Policy) -> Encoding:

@@ -61,7 +61,7 @@ def forced_win(
     The move begins a quickest win. `turns` is from 1 to 25, and counts the winning jump.
     """
     found = _native.forced_win(networks.shipped().core, position, turns, max_nodes, None)
-    return None if found is None else found.first
+    return None if found is None else found[0]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -105,4 +105,4 @@ def puzzles(
         BudgetError: The board yields too few such puzzles.
     """
     found = _native.puzzles(kind, count, (hops, turns), rules, seed, networks.shipped().core)
-    return [Puzzle(each.position, each.solutions, each.hops, turns=each.turns) for each in found]
+    return [Puzzle(at, tuple(moves), hops, turns=turns) for at, moves, hops, turns in found]

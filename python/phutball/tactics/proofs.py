@@ -120,7 +120,6 @@ def solve(
 
     start = _native.as_position(position)
     seconds = time_limit(seconds, max_nodes)
-    solver = _native.Solver(networks.shipped().core, max_nodes, seconds, max_megabytes, threads)
     began = time.monotonic()
     with meter("budget", progress) as show:
 
@@ -129,5 +128,7 @@ def solve(
             show(max(of_time, nodes / max_nodes if max_nodes else 0), f"{patterns:,} patterns")
 
         proof = Proof.__new__(Proof)
-        proof._core = solver.solve(start, tick)
+        proof._core = _native.solve(
+            networks.shipped().core, start, max_nodes, seconds, max_megabytes, threads, tick
+        )
     return proof
