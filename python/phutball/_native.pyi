@@ -20,21 +20,29 @@ class IllegalMoveError(ValueError):
     """A move or an action that the rules forbid."""
 
 class BudgetError(RuntimeError):
-    """A search that ran out before it knew the answer. It never passes for "no"."""
+    """A search that ran out before it knew the answer. It never stands for "no"."""
 
 @final
 class Rules:
-    """The size of the board, 3 to 25 rows by 1 to 25 columns, and the options of play."""
+    """The size of the board and the options of play. Its text is "19x15" or "9x7,must-continue".
+
+    Args:
+        rows: From 3 to 25.
+        cols: From 1 to 25.
+        must_continue: Whether a jump goes on for as long as a hop is possible.
+    """
 
     def __new__(cls, rows: int = 19, cols: int = 15, *, must_continue: bool = False) -> Self: ...
     @staticmethod
     def parse(text: str) -> Rules:
-        """Read text such as "9x7" or "19x15,must-continue", rows first."""
+        """Read `text` such as "9x7" or "19x15,must-continue", with the rows first."""
 
     @property
-    def rows(self) -> int: ...
+    def rows(self) -> int:
+        """How many rows the board has, the goal lines included."""
     @property
-    def cols(self) -> int: ...
+    def cols(self) -> int:
+        """How many columns the board has."""
     @property
     def must_continue(self) -> bool:
         """Whether a jump goes on while a hop is possible."""
@@ -45,7 +53,7 @@ class Rules:
 
     @property
     def observation_shape(self) -> tuple[int, int, int]:
-        """`(3, rows, cols)`."""
+        """`(3, rows, cols)`, the shape of an observation with no `features`."""
 
     def __setstate__(self, version: int) -> None: ...
     def __eq__(self, other: object, /) -> bool: ...
@@ -53,9 +61,10 @@ class Rules:
 
 @final
 class Move:
-    """A whole turn: a placement such as "h11", or a jump such as "k6-g9-g11".
+    """A whole turn, from its `text`: a placement such as "h11", or a jump such as "k6-g9-g11".
 
-    In mid-jump it is the rest of the turn, and "stop" ends the turn where the ball is.
+    In mid-jump it is the rest of the turn, and "stop" ends the turn where the ball is. `str`
+    gives its text.
     """
 
     def __new__(cls, text: Move | str) -> Self: ...
@@ -75,7 +84,13 @@ class Move:
 class Position:
     """A state of the game: immutable, hashable and picklable, with no history and no counters.
 
-    By default the ball is in the centre of a 19x15 board. `str` gives a diagram.
+    `str` gives a diagram, and a notebook shows a picture.
+
+    Args:
+        ball: Its point, such as "h10". By default, the centre.
+        men: Their points.
+        turn: The side to move.
+        rules: By default, 19x15.
     """
 
     def __new__(
@@ -90,7 +105,7 @@ class Position:
     def from_array(
         board: ArrayLike, *, turn: Side | str = "red", rules: Rules | str | None = None
     ) -> Position:
-        """The position with this `board`. Without `rules`, its shape gives the size."""
+        """The position with this `board` and `turn`. Without `rules`, its shape gives the size."""
 
     @staticmethod
     def parse(text: str, *, rules: Rules | str | None = None) -> Position:
@@ -117,12 +132,14 @@ class Position:
         """Whether the mover is in the middle of a jump."""
 
     @property
-    def rules(self) -> Rules: ...
+    def rules(self) -> Rules:
+        """Its `Rules`."""
     @property
     def board(self) -> NDArray[np.int8]:
-        """`(rows, cols)`: 0 free, 1 man, 2 ball. `board[r, c]` is row `r + 1`.
+        """`int8 (rows, cols)`: 0 for a free point, 1 for a man and 2 for the ball.
 
-        A ball behind a goal line is shown on that line.
+        It is never flipped, so `board[r, c]` is on row `r + 1`. A ball behind a goal line is
+        shown on that line.
         """
 
     @property
@@ -130,35 +147,44 @@ class Position:
         """One line that holds everything, for `Position.parse`."""
 
     def play(self, move: Move | str) -> Position:
-        """The position after a whole turn."""
+        """The position after `move`, which is a whole turn."""
 
     def jumps(self, *, distinct: bool = False) -> Iterator[Move]:
-        """Every path, or with `distinct` one path for each outcome, lazily and in no set order.
+        """A lazy iterator over every path, or with `distinct` over one path for each outcome.
 
-        There can be billions. Telling outcomes apart takes memory, so past 5 million boards it
-        raises `BudgetError`.
+        There can be billions, in no set order. Telling outcomes apart takes memory, so past 5
+        million boards it raises `BudgetError`.
         """
 
     def moves(self) -> Iterator[Move]:
-        """The placements, and then the distinct jumps, lazily."""
+        """A lazy iterator over the placements, and then the distinct jumps."""
 
     def afterstates(self, *, max_jumps: int, features: _Features = None) -> Afterstates:
-        """What one turn can reach: every placement, and distinct jumps up to a million."""
+        """What one turn can reach: every placement, and the distinct jumps.
+
+        Args:
+            max_jumps: The most jumps to list, up to a million.
+            features: As for `observation`.
+        """
 
     def observation(self, *, features: _Features = None) -> NDArray[np.int8]:
-        """`(3, rows, cols)` in the mover's frame: the men; the ball; all ones in mid-jump.
+        """`int8 (planes, rows, cols)` of zeros and ones, in the mover's frame.
 
-        `features="jumps"` adds six planes that show where jumps lead.
+        The three planes hold the men, the ball, and all ones in mid-jump. `features="jumps"`
+        adds six that show where jumps lead.
         """
 
     def action_mask(self) -> NDArray[np.bool_]:
-        """`(num_actions,)`: true for each legal action, so all false in a finished game."""
+        """`bool (num_actions,)` in the mover's frame: true for each legal action.
+
+        It is all false in a finished game.
+        """
 
     def step(self, action: SupportsIndex) -> Position:
-        """The position after one action, which need not end the turn."""
+        """The position after one `action`, in the mover's frame, which need not end the turn."""
 
     def actions(self, move: Move | str) -> list[int]:
-        """The actions that make a move, with the final stop if it needs one."""
+        """The actions that make a `move`, with the final stop if it needs one."""
 
     def _repr_svg_(self) -> str: ...
     def __setstate__(self, version: int) -> None: ...
@@ -170,25 +196,34 @@ class Afterstates:
     """The positions that one turn can reach, for value learners."""
 
     @property
-    def moves(self) -> tuple[Move, ...]: ...
+    def moves(self) -> tuple[Move, ...]:
+        """Each `Move`."""
     @property
     def observations(self) -> NDArray[np.int8]:
-        """`(len(moves), planes, rows, cols)`, in the frame of the side that moves next."""
+        """`int8 (len(moves), planes, rows, cols)`, in the frame of the side that moves next."""
 
     @property
     def winners(self) -> tuple[Side | None, ...]:
-        """For each move, who has won after it."""
+        """For each move, the side that has won after it, or None."""
 
     @property
     def complete(self) -> bool:
-        """False if the cap cut jumps off."""
+        """False if `max_jumps` left jumps out."""
 
 @final
 class Positions:
-    """Many positions of one board, which are stepped, encoded and searched for jumps in one call.
+    """B positions of one board, which are stepped, encoded and searched for jumps in one call.
 
-    It is immutable. `many[i]` is a `Position`, and a slice, indices or a mask give a `Positions`.
-    A large batch is shared among `threads`, by default one for each core.
+    It is immutable, and calls release the GIL. `many[i]` is a `Position`, and a slice, indices
+    or a mask give a `Positions`. A wrong board, turn, action or index is an error that names its
+    row.
+
+    A method with `threads` shares a large batch among so many, by default one for each core.
+    Pass 1 where your own workers already fill the cores.
+
+    Args:
+        positions: Any positions, puzzles or texts. A generator may yield at most 4,194,304.
+        rules: For text that names no board. By default, those of the first position.
     """
 
     def __new__(
@@ -202,53 +237,79 @@ class Positions:
         jumping: ArrayLike | None = None,
         rules: Rules | str | None = None,
     ) -> Positions:
-        """The positions with these `boards` and `turns`, in mid-jump where `jumping` is true.
+        """The positions with these `boards`, which are `(B, rows, cols)` and not flipped.
 
-        By default Red is to move, between turns. Without `rules`, the shape gives the size.
+        Args:
+            turns: `(B,)`, with 0 for Red and 1 for Blue. By default Red is to move.
+            jumping: `bool (B,)`, true in mid-jump.
+            rules: By default, the shape gives the size.
         """
 
     @staticmethod
     def unpack(packed: ArrayLike, *, rules: Rules | str | None = None) -> Positions:
-        """The positions that `pack` gave, under the same `rules`."""
+        """The positions in the `packed` array that `pack` gave, under the same `rules`."""
 
     @staticmethod
     def concat(batches: Iterable[Positions]) -> Positions:
-        """The positions of several batches, one after another."""
+        """The positions of several `batches`, one after another."""
 
     def pack(self) -> NDArray[np.uint8]:
-        """`(B, K)`: all of each position but its rules, for `unpack`. K is 39 on 19x15."""
+        """`uint8 (B, K)`: all of each position but its rules, for `unpack` in any later release.
+
+        Unlike `boards`, it keeps a jump under way and a ball behind a goal line. K is `3 +
+        ceil(rows * cols / 8)`, which is 39 on 19x15. Unpacked, a position takes 136 bytes.
+        """
 
     @property
-    def rules(self) -> Rules: ...
+    def rules(self) -> Rules:
+        """The `Rules` of all of them."""
     @property
     def boards(self) -> NDArray[np.int8]:
-        """`(B, rows, cols)`, each as in `Position.board`."""
+        """`int8 (B, rows, cols)`: 0 for a free point, 1 for a man and 2 for the ball.
+
+        They are never flipped.
+        """
 
     @property
     def turns(self) -> NDArray[np.int8]:
-        """`(B,)`: the side to move, 0 for Red and 1 for Blue."""
+        """`int8 (B,)`: the side to move, 0 for Red and 1 for Blue."""
 
     @property
     def winners(self) -> NDArray[np.int8]:
-        """`(B,)`: 0 if Red has won, 1 if Blue has, and otherwise -1."""
+        """`int8 (B,)`: 0 if Red has won, 1 if Blue has, and otherwise -1."""
 
     @property
     def is_jumping(self) -> NDArray[np.bool_]:
-        """`(B,)`: whether the mover is in the middle of a jump."""
+        """`bool (B,)`: whether the mover is in the middle of a jump."""
 
     def observations(
         self, *, features: _Features = None, threads: int | None = None
     ) -> NDArray[np.int8]:
-        """`(B, planes, rows, cols)`, each as in `Position.observation`."""
+        """`int8 (B, planes, rows, cols)`, each in its mover's frame, made on `threads`.
+
+        The planes and `features` are those of `Position.observation`.
+        """
 
     def action_masks(self, *, threads: int | None = None) -> NDArray[np.bool_]:
-        """`(B, num_actions)`: true for each legal action, so all false in a finished game."""
+        """`bool (B, num_actions)`, each in its mover's frame, made on `threads`.
+
+        It is true for each legal action, and so all false in a finished game.
+        """
 
     def step(self, actions: ArrayLike, *, threads: int | None = None) -> Positions:
-        """The positions after one action each. A finished game stays, whatever its action."""
+        """The positions after `actions`, which are `(B,)` in the movers' frames, on `threads`.
+
+        A finished game stays as it is, whatever its action.
+        """
 
     def jumps(self, *, max_jumps: int = 64, threads: int | None = None) -> JumpList:
-        """The distinct outcomes of each position's jumps, up to `max_jumps` for each."""
+        """A `JumpList` of the distinct outcomes of each position's jumps, found on `threads`.
+
+        Forward hops are tried first, and in mid-jump stopping counts as a jump. The work is
+        bounded: each position gives up to `max_jumps`, which may be a million at most. With
+        `must_continue` many paths can lead to few outcomes, so it also gives up after `1024 + 16
+        * max_jumps` boards, or 5 million.
+        """
 
     @staticmethod
     def _unpack(version: int, rules: str, bytes: bytes) -> Positions: ...
@@ -267,15 +328,15 @@ class JumpList:
 
     @property
     def owners(self) -> NDArray[np.int64]:
-        """`(J,)`: for each jump, the index of the position that it starts from."""
+        """`int64 (J,)`: for each jump, the index of the position that it starts from."""
 
     @property
     def after(self) -> Positions:
-        """The position after each jump."""
+        """A `Positions` with the position after each jump."""
 
     @property
     def complete(self) -> NDArray[np.bool_]:
-        """`(B,)`: false for each position that may have more jumps than are listed."""
+        """`bool (B,)`: false for each position that may have more jumps than are listed."""
 
     @property
     def moves(self) -> tuple[Move, ...]:
@@ -285,9 +346,11 @@ class JumpList:
 
 @final
 class Batch:
-    """The games that wait for a policy or an evaluator, each in its mover's frame.
+    """The B games that wait for a policy or an evaluator. Build one to call such a function.
 
-    Build one to call such a function by hand.
+    Args:
+        positions: Any positions of one board, or their texts.
+        features: With "jumps", the observations also show where jumps lead.
     """
 
     def __new__(
@@ -295,20 +358,23 @@ class Batch:
     ) -> Self: ...
     @property
     def positions(self) -> Positions:
-        """The positions, which are never flipped."""
+        """The `Positions` themselves, which are never flipped."""
 
     @property
     def observations(self) -> NDArray[np.int8]:
-        """`(B, planes, rows, cols)`."""
+        """`int8 (B, planes, rows, cols)`, each in its mover's frame."""
 
     @property
     def action_masks(self) -> NDArray[np.bool_]:
-        """`(B, num_actions)`: true for each legal action. A game that goes on has one."""
+        """`bool (B, num_actions)` in the movers' frames: true for each legal action."""
 
     def __len__(self) -> int: ...
 
 def perft(position: Position | str, depth: int) -> int:
-    """Count the sequences of `depth` turns, each a placement or a distinct outcome of a jump."""
+    """Count the sequences of `depth` turns from `position`, to check another program's moves.
+
+    A turn is a placement or a distinct outcome of a jump.
+    """
 
 # What follows serves the package alone.
 
@@ -421,8 +487,6 @@ class Records:
 
 @final
 class Network:
-    """The learned engine's weights. An error in a file is worded to follow the file's name."""
-
     BYTES: Final[int]
     POSITION_INPUTS: Final[int]
     MOVE_INPUTS: Final[int]
@@ -433,31 +497,22 @@ class Network:
     def __new__(cls, file: bytes) -> Self: ...
     @staticmethod
     def from_floats(floats: NDArray[np.float32]) -> Network: ...
-    def scaled(self, factor: float) -> Network:
-        """The same network with its scores multiplied."""
-    def instinct(self, position: Position) -> tuple[float, list[Move]]:
-        """Its score with no search, and its moves, likeliest first."""
+    def scaled(self, factor: float) -> Network: ...
+    def instinct(self, position: Position) -> tuple[float, list[Move]]: ...
     def to_bytes(self) -> bytes: ...
 
 @final
 class Lessons:
-    """A queue of positions on any boards, each with the position after its best move if known."""
-
     def __new__(cls) -> Self: ...
     def __len__(self) -> int: ...
     def extend(
         self, positions: Positions, rows: NDArray[np.int64], afters: NDArray[np.int64]
-    ) -> None:
-        """Add these rows of `positions`. Each of `afters` is a row too, or -1."""
-    def forget(self, count: int) -> None:
-        """Drop the oldest."""
-    def inputs(self, indices: NDArray[np.int64], threads: int | None) -> Inputs:
-        """Index `2 * i` is lesson `i`, and the next is its mirror image."""
+    ) -> None: ...
+    def forget(self, count: int) -> None: ...
+    def inputs(self, indices: NDArray[np.int64], threads: int | None) -> Inputs: ...
 
 @final
 class Inputs:
-    """The inputs that are on in B lessons in turn, and in the moves of those with a label."""
-
     on: Final[NDArray[np.int16]]
     on_counts: Final[NDArray[np.int32]]
     move_counts: Final[NDArray[np.int32]]

@@ -23,9 +23,18 @@ LLR_BOUND = math.log(0.95 / 0.05)
 
 @dataclasses.dataclass(frozen=True)
 class Standing(Versioned):
-    """One player's rating with its 95% interval, `low` to `high`, and the games behind it.
+    """One player's row in `Standings`.
 
-    `distinct` counts its games that differ in opponent, colour, start or actions.
+    Attributes:
+        name: Its key if the players were given as a dict, or else its `name`, or else its text.
+        elo: Its rating.
+        low: The lower end of the rating's 95% interval.
+        high: The upper end.
+        wins: The games that it won.
+        losses: The games that it lost, by a goal or by resignation.
+        truncated: The games that were cut off or unfinished, which are half a point to each side.
+        distinct: Its games that differ in opponent, colour, start or actions. Players with little
+            randomness repeat games.
     """
 
     name: str
@@ -40,7 +49,12 @@ class Standing(Versioned):
 
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Crosstable(Versioned):
-    """Who beat whom: `names[i]` won `wins[i, j]` games against `names[j]`. It prints as a table."""
+    """Who beat whom. It prints as a table.
+
+    Attributes:
+        names: The N players.
+        wins: `int64 (N, N)`. `names[i]` won `wins[i, j]` games against `names[j]`.
+    """
 
     names: tuple[str, ...]
     wins: NDArray[np.int64]
@@ -64,7 +78,10 @@ class Crosstable(Versioned):
 
 
 class Standings(Versioned, Sequence[Standing]):
-    """A `Standing` for each player, best first within each group. It prints as a table."""
+    """A `Standing` for each player, best first within each group. It prints as a table.
+
+    `ratings` and `tournament` make it.
+    """
 
     def __init__(
         self,
@@ -155,7 +172,12 @@ class Standings(Versioned, Sequence[Standing]):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Tournament(Versioned):
-    """The standings, best first, and the games behind them. It prints as a table."""
+    """What `tournament` returns. It prints as a table.
+
+    Attributes:
+        standings: The players' `Standings`.
+        data: The games, as a `Dataset`.
+    """
 
     standings: Standings
     data: Dataset
@@ -171,26 +193,39 @@ class Tournament(Versioned):
 
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
 class Match(Versioned):
-    """How `new` did against `old`. It prints as a few sentences."""
+    """What `match` returns. It prints as a few sentences.
+
+    Attributes:
+        new: The first player's name.
+        old: The second player's name.
+        elo: The lead of `new` over `old`.
+        low: The lower end of its 95% interval.
+        high: The upper end.
+        verdict: "better", "not better", or None without a decision. Without `sprt`, it says which
+            side of 0 the whole interval is on.
+        wins: The games that `new` won.
+        losses: Those that it lost.
+        truncated: Those that were cut off.
+        pairs: How many pairs of games gave `new` 0, 0.5, 1, 1.5 and 2 points.
+        sprt: The sequential test's hypotheses, or None.
+        llr: The log of that test's likelihood ratio, which decides at -2.94 and at 2.94.
+        notes: What limits the result, if anything. A mistake in the set-up is also a warning.
+        data: The games, as a `Dataset`.
+    """
 
     new: str
     old: str
     elo: float
-    """New minus old, with a 95% interval from `low` to `high`."""
     low: float
     high: float
     verdict: Verdict | None
-    """That of the sequential test; without one, of an interval that is wholly on one side of 0."""
     wins: int
     losses: int
     truncated: int
     pairs: tuple[int, ...]
-    """How many pairs of games gave `new` 0, 0.5, 1, 1.5 and 2 points."""
     sprt: tuple[float, float] | None
     llr: float | None
-    """The log of the sequential test's likelihood ratio, which decides at -2.94 and at 2.94."""
     notes: tuple[str, ...]
-    """Whatever is wrong with the games, or limits what they show."""
     data: Dataset
 
     def __repr__(self) -> str:
@@ -216,25 +251,38 @@ class Match(Versioned):
 
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
 class Rating(Versioned):
-    """Where a player stands on the ladder. It prints as a few sentences."""
+    """Where `rate` places a player on the ladder. It prints as a few sentences.
+
+    Attributes:
+        name: The player's name.
+        level: A fractional rung.
+        level_low: The lower end of its 95% interval.
+        level_high: The upper end.
+        bound: "above" or "below" if the whole interval is beyond an end of the ladder. Then `level`
+            is that end, `elo` is None, and only the nearer of `low` and `high` is given.
+        elo: The rating on the published scale of 19x15, 13x11 or 9x7. Under any other rules it is
+            None, as are the next two.
+        low: The lower end of its 95% interval.
+        high: The upper end.
+        wins: The games that the player won.
+        losses: Those that it lost.
+        truncated: Those that were cut off.
+        notes: What limits the result, if anything.
+        data: The games, as a `Dataset`.
+    """
 
     name: str
     level: float
-    """A fractional rung, with a 95% interval from `level_low` to `level_high`."""
     level_low: float
     level_high: float
     bound: Bound
-    """Set if the player is beyond an end of the ladder. `level` is then that end."""
     elo: float | None
-    """None on a board whose ladder is not published, and beyond the ladder."""
     low: float | None
-    """With `high`, its 95% interval. Beyond the ladder, only the nearer end is known."""
     high: float | None
     wins: int
     losses: int
     truncated: int
     notes: tuple[str, ...]
-    """Whatever is wrong with the games, or limits what they show."""
     data: Dataset
 
     def __repr__(self) -> str:

@@ -33,14 +33,22 @@ _Item = TypeVar("_Item")
 class Game(Versioned):
     """A start, the moves played from it, any resignation, tags such as names, and comments.
 
-    `comments` maps a turn, counted from 1, to the words that follow its move; 0 comes before the
-    first. Games that differ only in their comments are equal.
+    `str` gives its record. Games that differ only in their comments are equal.
 
     >>> game = Game()
     >>> game.play("h11")
     >>> game.play("*h12")
     >>> game.moves
     (Move('h11'), Move('h10-h12'))
+
+    Args:
+        start: The first position. By default, the empty board of 19x15.
+
+    Attributes:
+        tags: A dict of strings for anything else, such as the players' names under "Red" and
+            "Blue".
+        comments: A dict from a turn, counted from 1 over both sides, to the words that follow its
+            move. Turn 0 comes before the first move.
     """
 
     def __init__(self, start: Position | str | None = None) -> None:
@@ -53,7 +61,7 @@ class Game(Versioned):
         self._watchers: list[weakref.WeakMethod[Callable[[], None]]] = []
 
     def play(self, move: Move | str) -> None:
-        """Play a whole turn. A refused move changes nothing."""
+        """Play `move`, which is a whole turn. A refused move changes nothing."""
         require_not_resigned(self)
         full, after = _native.resolve(self.position, move)
         self._moves.append(full)
@@ -120,27 +128,27 @@ class Game(Versioned):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Read a record as people type it. A bare list of moves is a record too."""
+        """Read the `text` of a record as people type it. A bare list of moves is a record too."""
         return cls._of(read_record(text))
 
     @classmethod
     def parse_all(cls, text: str) -> list[Self]:
-        """Read any number of records, each as `parse` would."""
+        """Read any number of records from `text`, each as `parse` would."""
         return [cls._of(record) for record in Records(text)]
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write its record as UTF-8. The file is replaced whole or not at all."""
+        """Write its record to `path` as UTF-8. The file is replaced whole or not at all."""
         write_atomically(Path(path), self.text.encode())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a record from a file in UTF-8, UTF-16 or Windows-1252."""
+        """Read the record at `path`, in UTF-8, Windows-1252, or UTF-16 with a byte order mark."""
         with _blamed_on(path):
             return cls.parse(read_text(Path(path)))
 
     @classmethod
     def load_all(cls, path: str | os.PathLike[str]) -> list[Self]:
-        """Read a file of many records, in any encoding that `load` takes."""
+        """Read the file of many records at `path`, in any encoding that `load` takes."""
         with _blamed_on(path):
             return cls.parse_all(read_text(Path(path), many=True))
 

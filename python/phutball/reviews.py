@@ -36,26 +36,35 @@ _OWN_LINE = re.compile(
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ReviewedTurn(Versioned):
-    """One row of a `Review`."""
+    """One row of a `Review`.
+
+    Attributes:
+        turn: Counted from 1 over both sides.
+        side: Who played it.
+        move: What was played.
+        best: The engine's choice. The printed table leaves it out where it was played.
+        value: From -1 to 1. What the position before the move was worth to `side`.
+        loss: From 0 to 2. How much of that the move gave away.
+        red_chances: From 0 to 1, after the move. They are printed as 0% or 100% only if that is
+            proved.
+        blunder: Whether `loss` is 0.4 or more, which is 20 percentage points of the chances. Such a
+            move is marked "??".
+        proved_before: The side that is proved to win before the move, or None.
+        proved_after: The same after the move.
+        note: What went wrong, in words, if anything. What is not proved only "seems" so.
+    """
 
     turn: int
-    """Counted from 1 over both sides."""
     side: Side
     move: Move
     best: Move
-    """The engine's choice."""
     value: float
-    """From -1 to 1: what the position before the move was worth to `side`."""
     loss: float
-    """From 0 to 2: how much of that the move gave away."""
     red_chances: float
-    """From 0 to 1, after the move."""
     blunder: bool
     proved_before: Side | None
-    """The side that is proved to win before the move, if either is."""
     proved_after: Side | None
     note: str
-    """What went wrong, in words. It is empty for most moves."""
 
 
 class Review(Versioned, Sequence[ReviewedTurn]):
@@ -95,7 +104,7 @@ class Review(Versioned, Sequence[ReviewedTurn]):
         return pa.Table.from_pylist(plain_rows(self), schema)
 
     def annotated(self) -> Game:
-        """A copy of the game with the notes as comments, in place of any earlier review's."""
+        """A copy of the game with the notes as comments. Yours stay, and an earlier review's go."""
         game, said = copy.copy(self._game), Commentary(self)
         notes = {0: said.summary} | {row.turn: said.advice(row.turn) for row in self if row.note}
         game.comments = own_comments(game)
@@ -207,8 +216,10 @@ def review(
 
     Args:
         game: A game, the text of its record, or the path of its file.
-        engine: The `Engine` that judges each position. By default it has 60,000 nodes.
-        threads: By default, one for each core. Their number changes no result.
+        engine: The `Engine` that judges each position. By default it has 60,000 nodes. More see
+            deeper and prove more.
+        threads: By default, one for each core. Their number changes no result, and each takes the
+            memory of an analysis.
         progress: Whether to show a bar. By default it shows in a terminal or a notebook.
     """
     from phutball._support.progress import meter

@@ -23,7 +23,11 @@ use crate::memory;
 use crate::players::{Function, Policy};
 use crate::rules::{Move, Position, Rules};
 
-/// The games that wait for a policy or an evaluator, each in its mover's frame.
+/// The B games that wait for a policy or an evaluator. Build one to call such a function.
+///
+/// Args:
+///     positions: Any positions of one board, or their texts.
+///     features: With "jumps", the observations also show where jumps lead.
 #[pyclass(module = "phutball.players", frozen)]
 pub struct Batch {
     shown: Shown,
@@ -48,16 +52,19 @@ impl Batch {
         Self::of(py, rules, all, encoding)
     }
 
+    /// `int8 (B, planes, rows, cols)`, each in its mover's frame.
     #[getter]
     fn observations(&self) -> &Py<PyAny> {
         &self.shown.observations
     }
 
+    /// `bool (B, num_actions)` in the movers' frames: true for each legal action.
     #[getter]
     fn action_masks(&self) -> &Py<PyAny> {
         &self.shown.action_masks
     }
 
+    /// The `Positions` themselves, which are never flipped.
     #[getter]
     fn positions(&self, py: Python) -> PyResult<&Py<PyPositions>> {
         self.positions.get_or_try_init(py, || {

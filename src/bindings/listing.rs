@@ -41,9 +41,13 @@ impl MoveIterator {
 /// The positions that one turn can reach, for value learners.
 #[pyclass(name = "Afterstates", module = "phutball._native", frozen, get_all)]
 pub struct PyAfterstates {
+    /// Each `Move`.
     moves: Py<PyTuple>,
+    /// `int8 (len(moves), planes, rows, cols)`, in the frame of the side that moves next.
     observations: Py<PyAny>,
+    /// For each move, the side that has won after it, or None.
     winners: Py<PyTuple>,
+    /// False if `max_jumps` left jumps out.
     complete: bool,
 }
 

@@ -20,6 +20,7 @@ use crate::engine::learned::{self, Network};
 use crate::kernels::layers;
 use crate::memory;
 
+/// The learned engine's weights. An error in a file is worded to follow the file's name.
 #[pyclass(name = "Network", module = "phutball._native", frozen)]
 pub struct PyNetwork(pub Arc<Network>);
 
@@ -50,10 +51,12 @@ impl PyNetwork {
         Ok(Self(Arc::new(Network::from_floats(floats.try_readonly()?.as_slice()?)?)))
     }
 
+    /// The same network with its scores multiplied.
     fn scaled(&self, factor: f32) -> Self {
         Self(Arc::new(self.0.scaled(factor)))
     }
 
+    /// Its score with no search, and its moves, likeliest first.
     fn instinct(&self, position: &PyPosition) -> PyResult<(f64, Vec<PyMove>)> {
         position.0.require_ongoing()?;
         let (score, moves) = self.0.instinct(&position.0);
@@ -65,6 +68,7 @@ impl PyNetwork {
     }
 }
 
+/// A queue of positions on any boards, each with the position after its best move if known.
 #[pyclass(name = "Lessons", module = "phutball._native")]
 #[derive(Default)]
 pub struct PyLessons(VecDeque<Lesson>);
@@ -80,6 +84,7 @@ impl PyLessons {
         self.0.len()
     }
 
+    /// Adds these rows of `positions`. Each of `afters` is a row too, or -1.
     fn extend(
         &mut self,
         positions: &PyPositions,
@@ -101,10 +106,12 @@ impl PyLessons {
         Ok(())
     }
 
+    /// Drops the oldest.
     fn forget(&mut self, count: usize) {
         self.0.drain(..count.min(self.0.len()));
     }
 
+    /// Index `2 * i` is lesson `i`, and the next is its mirror image.
     fn inputs(
         &self,
         py: Python,

@@ -19,6 +19,14 @@ use crate::notation::{Diagram, parse_position};
 use crate::rules::{Bitboard, Jumps, Point, Position, Rules, Side};
 
 /// A state of the game: immutable, hashable and picklable, with no history and no counters.
+///
+/// `str` gives a diagram, and a notebook shows a picture.
+///
+/// Args:
+///     ball: Its point, such as "h10". By default, the centre.
+///     men: Their points.
+///     turn: The side to move.
+///     rules: By default, 19x15.
 #[pyclass(name = "Position", module = "phutball", frozen, eq, hash)]
 #[derive(PartialEq, Eq, Hash)]
 pub struct PyPosition(pub Position);
@@ -80,7 +88,7 @@ impl PyPosition {
         Ok(Self(Position::new(rules, ball, &men, side(turn)?)?))
     }
 
-    /// The position with this `board`. Without `rules`, its shape gives the size.
+    /// The position with this `board` and `turn`. Without `rules`, its shape gives the size.
     #[staticmethod]
     #[pyo3(signature = (board, *, turn = None, rules = None), text_signature = "(board, *, turn='red', rules=None)")]
     fn from_array(board: &Object, turn: Option<&Object>, rules: Option<&Object>) -> PyResult<Self> {
@@ -96,7 +104,7 @@ impl PyPosition {
         Ok(Self(Position::from_cells(rules, &cells, side(turn)?)?))
     }
 
-    /// Reads a position's `text` or its diagram. `rules` apply to text that names none.
+    /// Read a position's `text` or its diagram. `rules` apply to text that names none.
     #[staticmethod]
     #[pyo3(signature = (text, *, rules = None))]
     fn parse(text: &Object, rules: Option<&Object>) -> PyResult<Self> {
@@ -133,12 +141,16 @@ impl PyPosition {
         self.0.is_jumping()
     }
 
+    /// Its `Rules`.
     #[getter]
     fn rules(&self) -> PyRules {
         PyRules(self.0.rules())
     }
 
-    /// `int8 (rows, cols)`: 0 free, 1 man, 2 ball. `board[r, c]` is row `r + 1`.
+    /// `int8 (rows, cols)`: 0 for a free point, 1 for a man and 2 for the ball.
+    ///
+    /// It is never flipped, so `board[r, c]` is on row `r + 1`. A ball behind a goal line is
+    /// shown on that line.
     #[getter]
     fn board<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
         let board = blocks::empty(py, &[self.0.rules().rows(), self.0.rules().cols()])?;
@@ -152,12 +164,15 @@ impl PyPosition {
         self.0.to_string()
     }
 
-    /// The position after a whole turn.
+    /// The position after `move`, which is a whole turn.
     fn play(&self, r#move: &Object) -> PyResult<Self> {
         Ok(Self(self.0.play(&read_move(r#move)?)?))
     }
 
     /// A lazy iterator over every path, or with `distinct` over one path for each outcome.
+    ///
+    /// There can be billions, in no set order. Telling outcomes apart takes memory, so past 5
+    /// million boards it raises `BudgetError`.
     #[pyo3(signature = (*, distinct = Flag(Ok(false))), text_signature = "($self, *, distinct=False)")]
     fn jumps(&self, distinct: Flag) -> PyResult<MoveIterator> {
         let jumps = if distinct.named("distinct")? { Jumps::distinct } else { Jumps::paths };
@@ -169,7 +184,11 @@ impl PyPosition {
         MoveIterator::new(self.0.placements(), Jumps::distinct(&self.0))
     }
 
-    /// What one turn can reach: every placement, and up to `max_jumps` distinct jumps.
+    /// What one turn can reach: every placement, and the distinct jumps.
+    ///
+    /// Args:
+    ///     max_jumps: The most jumps to list, up to a million.
+    ///     features: As for `observation`.
     #[pyo3(signature = (*, max_jumps, features = None))]
     fn afterstates(
         &self,
@@ -180,8 +199,10 @@ impl PyPosition {
         PyAfterstates::new(py, &self.0, max_jumps, arguments::encoding(features)?)
     }
 
-    /// `int8 (planes, rows, cols)` in the mover's frame: the men; the ball; all ones in mid-jump.
-    /// `features="jumps"` adds planes that show where jumps lead.
+    /// `int8 (planes, rows, cols)` of zeros and ones, in the mover's frame.
+    ///
+    /// The three planes hold the men, the ball, and all ones in mid-jump. `features="jumps"`
+    /// adds six that show where jumps lead.
     #[pyo3(signature = (*, features = None))]
     fn observation<'py>(
         &self,
@@ -192,17 +213,19 @@ impl PyPosition {
             .observations(py, showing(py, &[self.0]))
     }
 
-    /// `bool (num_actions,)`: true for each legal action, so all false in a finished game.
+    /// `bool (num_actions,)` in the mover's frame: true for each legal action.
+    ///
+    /// It is all false in a finished game.
     fn action_mask<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         Layout::of_one(&self.0, Encoding::PLAIN).masks(py, showing(py, &[self.0]))
     }
 
-    /// The position after one action, which need not end the turn.
+    /// The position after one `action`, in the mover's frame, which need not end the turn.
     fn step(&self, action: Int) -> PyResult<Self> {
         Ok(Self(self.0.step(action.within("action", 0..=self.0.rules().stop_action())?)?))
     }
 
-    /// The actions that make a move, with the final stop if it needs one.
+    /// The actions that make a `move`, with the final stop if it needs one.
     fn actions(&self, r#move: &Object) -> PyResult<Vec<Action>> {
         Ok(self.0.actions(&read_move(r#move)?)?)
     }
@@ -228,7 +251,9 @@ impl PyPosition {
     }
 }
 
-/// Counts the sequences of `depth` turns, each a placement or a distinct outcome of a jump.
+/// Count the sequences of `depth` turns from `position`, to check another program's moves.
+///
+/// A turn is a placement or a distinct outcome of a jump.
 #[pyfunction]
 pub fn perft(py: Python, position: &Object, depth: Int) -> PyResult<u64> {
     let (position, depth) = (read_position(position, None)?, depth.within("depth", 0..=64)?);

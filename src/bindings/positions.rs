@@ -24,7 +24,18 @@ use crate::workers::Workers;
 
 const WHAT: &str = "so many positions";
 
-/// Many positions of one board, which are stepped, encoded and searched for jumps in one call.
+/// B positions of one board, which are stepped, encoded and searched for jumps in one call.
+///
+/// It is immutable, and calls release the GIL. `many[i]` is a `Position`, and a slice, indices
+/// or a mask give a `Positions`. A wrong board, turn, action or index is an error that names its
+/// row.
+///
+/// A method with `threads` shares a large batch among so many, by default one for each core.
+/// Pass 1 where your own workers already fill the cores.
+///
+/// Args:
+///     positions: Any positions, puzzles or texts. A generator may yield at most 4,194,304.
+///     rules: For text that names no board. By default, those of the first position.
 #[pyclass(name = "Positions", module = "phutball", frozen, sequence, eq, hash)]
 #[derive(PartialEq, Eq, Hash)]
 pub struct PyPositions {
@@ -46,8 +57,12 @@ impl PyPositions {
         })
     }
 
-    /// The positions with these `boards` and `turns`, in mid-jump where `jumping` is true.
-    /// Without `rules`, the shape gives the size.
+    /// The positions with these `boards`, which are `(B, rows, cols)` and not flipped.
+    ///
+    /// Args:
+    ///     turns: `(B,)`, with 0 for Red and 1 for Blue. By default Red is to move.
+    ///     jumping: `bool (B,)`, true in mid-jump.
+    ///     rules: By default, the shape gives the size.
     #[staticmethod]
     #[pyo3(signature = (boards, turns = None, *, jumping = None, rules = None))]
     fn from_arrays(
@@ -84,7 +99,7 @@ impl PyPositions {
         Ok(Self { rules, all })
     }
 
-    /// The positions that `pack` gave, under the same `rules`.
+    /// The positions in the `packed` array that `pack` gave, under the same `rules`.
     #[staticmethod]
     #[pyo3(signature = (packed, *, rules = None))]
     fn unpack(py: Python, packed: &Object, rules: Option<&Object>) -> PyResult<Self> {
@@ -103,7 +118,7 @@ impl PyPositions {
         Ok(Self { rules, all: py.detach(|| packed::read(rules, &bytes))? })
     }
 
-    /// The positions of several batches, one after another.
+    /// The positions of several `batches`, one after another.
     #[staticmethod]
     fn concat(batches: &Object) -> PyResult<Self> {
         let not_a_list = || arguments::wrong_type("batches", "a list of Positions", batches);
@@ -131,7 +146,10 @@ impl PyPositions {
         joined.ok_or_else(|| PyValueError::new_err("there are no batches to join"))
     }
 
-    /// `uint8 (B, K)`: all of each position but its rules, for `unpack`.
+    /// `uint8 (B, K)`: all of each position but its rules, for `unpack` in any later release.
+    ///
+    /// Unlike `boards`, it keeps a jump under way and a ball behind a goal line. K is `3 +
+    /// ceil(rows * cols / 8)`, which is 39 on 19x15. Unpacked, a position takes 136 bytes.
     fn pack<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u8>> {
         let packed = blocks::empty(py, &[self.all.len(), packed::len(self.rules)])?;
         let mut open = packed.readwrite();
@@ -144,12 +162,15 @@ impl PyPositions {
         Ok(packed)
     }
 
+    /// The `Rules` of all of them.
     #[getter]
     fn rules(&self) -> PyRules {
         PyRules(self.rules)
     }
 
-    /// `int8 (B, rows, cols)`, each as in `Position.board`.
+    /// `int8 (B, rows, cols)`: 0 for a free point, 1 for a man and 2 for the ball.
+    ///
+    /// They are never flipped.
     #[getter]
     fn boards<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
         let boards = blocks::empty(py, &[self.all.len(), self.rules.rows(), self.rules.cols()])?;
@@ -180,7 +201,9 @@ impl PyPositions {
             .cast_into()?)
     }
 
-    /// `int8 (B, planes, rows, cols)`, each as in `Position.observation`.
+    /// `int8 (B, planes, rows, cols)`, each in its mover's frame, made on `threads`.
+    ///
+    /// The planes and `features` are those of `Position.observation`.
     #[pyo3(signature = (*, features = None, threads = None))]
     fn observations<'py>(
         &self,
@@ -195,7 +218,9 @@ impl PyPositions {
         })
     }
 
-    /// `bool (B, num_actions)`: true for each legal action, so all false in a finished game.
+    /// `bool (B, num_actions)`, each in its mover's frame, made on `threads`.
+    ///
+    /// It is true for each legal action, and so all false in a finished game.
     #[pyo3(signature = (*, threads = None))]
     fn action_masks<'py>(&self, py: Python<'py>, threads: Option<Int>) -> PyResult<Object<'py>> {
         let threads = threads_for(self.all.len(), Encoding::PLAIN.positions_per_task(), threads)?;
@@ -204,7 +229,9 @@ impl PyPositions {
         })
     }
 
-    /// The positions after one action each. A finished game stays as it is, whatever its action.
+    /// The positions after `actions`, which are `(B,)` in the movers' frames, on `threads`.
+    ///
+    /// A finished game stays as it is, whatever its action.
     #[pyo3(signature = (actions, *, threads = None))]
     fn step(&self, py: Python, actions: &Object, threads: Option<Int>) -> PyResult<Self> {
         let (actions, shape) = arrays::integers("actions", actions)?;
@@ -215,7 +242,12 @@ impl PyPositions {
         Ok(Self { all, ..*self })
     }
 
-    /// The distinct outcomes of each position's jumps, up to `max_jumps` for each.
+    /// A `JumpList` of the distinct outcomes of each position's jumps, found on `threads`.
+    ///
+    /// Forward hops are tried first, and in mid-jump stopping counts as a jump. The work is
+    /// bounded: each position gives up to `max_jumps`, which may be a million at most. With
+    /// `must_continue` many paths can lead to few outcomes, so it also gives up after `1024 + 16
+    /// * max_jumps` boards, or 5 million.
     #[pyo3(signature = (*, max_jumps = Int::Value(64), threads = None), text_signature = "($self, *, max_jumps=64, threads=None)")]
     fn jumps(this: &Bound<Self>, max_jumps: Int, threads: Option<Int>) -> PyResult<PyJumpList> {
         let (py, Self { rules, all }) = (this.py(), this.get());
@@ -400,13 +432,13 @@ impl PositionIterator {
     }
 }
 
-/// The distinct outcomes of the jumps of many positions, those of each position together.
+/// The J distinct outcomes of the jumps of B positions, those of each position together.
 #[pyclass(name = "JumpList", module = "phutball._native", frozen)]
 pub struct PyJumpList {
     /// `int64 (J,)`: for each jump, the index of the position that it starts from.
     #[pyo3(get)]
     owners: Py<PyArrayDyn<i64>>,
-    /// The position after each jump.
+    /// A `Positions` with the position after each jump.
     #[pyo3(get)]
     after: Py<PyPositions>,
     /// `bool (B,)`: false for each position that may have more jumps than are listed.

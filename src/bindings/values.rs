@@ -89,7 +89,12 @@ pub fn point_names<'py>(
     PyTuple::new(py, points.map(|point| point.to_string()).collect::<Vec<_>>())
 }
 
-/// The size of the board and the options of play.
+/// The size of the board and the options of play. Its text is "19x15" or "9x7,must-continue".
+///
+/// Args:
+///     rows: From 3 to 25.
+///     cols: From 1 to 25.
+///     must_continue: Whether a jump goes on for as long as a hop is possible.
 #[pyclass(name = "Rules", module = "phutball", frozen, eq, hash)]
 #[derive(PartialEq, Eq, Hash)]
 pub struct PyRules(pub Rules);
@@ -107,17 +112,19 @@ impl PyRules {
         Ok(Self(Rules::new(rows, cols, must_continue.named("must_continue")?)?))
     }
 
-    /// Reads text such as "9x7" or "19x15,must-continue", rows first.
+    /// Read `text` such as "9x7" or "19x15,must-continue", with the rows first.
     #[staticmethod]
     fn parse(text: &Object) -> PyResult<Self> {
         arguments::parsed("text", "a str", text).map(Self)
     }
 
+    /// How many rows the board has, the goal lines included.
     #[getter]
     fn rows(&self) -> usize {
         self.0.rows()
     }
 
+    /// How many columns the board has.
     #[getter]
     fn cols(&self) -> usize {
         self.0.cols()
@@ -135,7 +142,7 @@ impl PyRules {
         self.0.num_actions()
     }
 
-    /// `(3, rows, cols)`.
+    /// `(3, rows, cols)`, the shape of an observation with no `features`.
     #[getter]
     fn observation_shape(&self) -> (usize, usize, usize) {
         Encoding::PLAIN.shape(self.0).into()
@@ -159,7 +166,10 @@ impl PyRules {
     }
 }
 
-/// A whole turn: a placement such as "h11", or a jump such as "k6-g9-g11".
+/// A whole turn, from its `text`: a placement such as "h11", or a jump such as "k6-g9-g11".
+///
+/// In mid-jump it is the rest of the turn, and "stop" ends the turn where the ball is. `str`
+/// gives its text.
 #[pyclass(name = "Move", module = "phutball", frozen, eq, hash)]
 #[derive(PartialEq, Eq, Hash)]
 pub struct PyMove(pub Move);

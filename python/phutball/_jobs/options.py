@@ -2,18 +2,13 @@
 
 import concurrent.futures
 import dataclasses
-import inspect
 import os
-import re
-from collections.abc import Callable
 from concurrent.futures import Executor
-from typing import Any, TypeVar
+from typing import Any
 
 from phutball._native import Rules, integer, thread_count
 from phutball._support import progress as bars
 from phutball.tactics import Starts
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 @dataclasses.dataclass
@@ -74,11 +69,3 @@ class Options:
     def among(cls, arguments: dict[str, Any]) -> "Options":
         """Those among a public function's arguments. Any that it does not take are None."""
         return cls(*(arguments.get(field.name) for field in dataclasses.fields(cls)))  # type: ignore[arg-type]
-
-
-def documents_options(function: _Function) -> _Function:
-    """Adds the options that a function takes to the `Args` that end its docstring."""
-    entries = re.findall(r"^    (\w+)(:.*\n(?:     .*\n)*)", f"{inspect.getdoc(Options)}\n", re.M)
-    taken = (f"    {name}{words}" for name, words in entries if name in function.__annotations__)
-    function.__doc__ = f"{inspect.getdoc(function)}\n{''.join(taken)}"
-    return function

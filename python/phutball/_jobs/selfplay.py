@@ -5,9 +5,10 @@ from concurrent.futures import Executor
 
 from phutball import players
 from phutball._jobs.job import Job
-from phutball._jobs.options import Options, documents_options
+from phutball._jobs.options import Options
 from phutball._jobs.runner import run
 from phutball._native import Rules
+from phutball._support.docstrings import with_args
 from phutball.datasets.dataset import Dataset, dataset_of
 from phutball.players import Player
 from phutball.players.kinds import traits
@@ -15,7 +16,7 @@ from phutball.players.participant import named
 from phutball.tactics import Starts
 
 
-@documents_options
+@with_args(Options.__doc__)
 def selfplay(
     out: str | os.PathLike[str] | None = None,
     *,

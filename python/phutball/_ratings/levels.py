@@ -10,7 +10,7 @@ from concurrent.futures import Executor
 import numpy as np
 
 from phutball._jobs.job import MAX_GAMES, OPENING, Job, even
-from phutball._jobs.options import Options, documents_options
+from phutball._jobs.options import Options
 from phutball._jobs.runner import examined, run
 from phutball._native import Position, Rules
 from phutball._ratings import notes
@@ -19,6 +19,7 @@ from phutball._ratings.elo import Fit
 from phutball._ratings.games import Games, read_as
 from phutball._ratings.meetings import Meetings
 from phutball._ratings.survey import Place, survey
+from phutball._support.docstrings import with_args
 from phutball._support.progress import bar
 from phutball._support.warn import warn
 from phutball.comparisons import Bound, Rating
@@ -40,7 +41,7 @@ _CLEAR_ELO = 50
 """It also stops once the interval is this far beyond an end of the ladder."""
 
 
-@documents_options
+@with_args(Options.__doc__)
 def rate(
     player: Player | str,
     *,

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from phutball._jobs.job import Job
 from phutball._jobs.keepers import StoppingRule
-from phutball._jobs.options import Options, documents_options
+from phutball._jobs.options import Options
 from phutball._jobs.runner import run
 from phutball._native import Rules
 from phutball._ratings import notes
@@ -19,6 +19,7 @@ from phutball._ratings.elo import Fit
 from phutball._ratings.games import Games, plays, read_as, scores
 from phutball._ratings.meetings import Meetings
 from phutball._ratings.sprt import Sprt
+from phutball._support.docstrings import with_args
 from phutball._support.progress import gauge
 from phutball._support.warn import warn
 from phutball.comparisons import LLR_BOUND, Match, Verdict
@@ -31,7 +32,7 @@ _GAMES = 200
 _MOST_GAMES = 100_000
 
 
-@documents_options
+@with_args(Options.__doc__)
 def match(
     new: Player | str,
     old: Player | str,

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 
 from phutball._jobs.job import Job
-from phutball._jobs.options import Options, documents_options
+from phutball._jobs.options import Options
 from phutball._jobs.runner import run
 from phutball._native import Rules
 from phutball._ratings.stored import ratings
+from phutball._support.docstrings import with_args
 from phutball.comparisons import Tournament
 from phutball.datasets.dataset import dataset_of
 from phutball.players import Player, parse
@@ -19,7 +20,7 @@ from phutball.tactics import Starts
 _MAX_PLAYERS = 256
 
 
-@documents_options
+@with_args(Options.__doc__)
 def tournament(
     players: Mapping[str, Player | str] | Iterable[Player | str],
     *,

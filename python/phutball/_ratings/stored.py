@@ -28,14 +28,17 @@ def ratings(
     *datasets: Dataset | Match | Rating | Tournament | str | os.PathLike[str],
     anchors: Mapping[str, float] | Mapping[Player | str, float] | None = None,
 ) -> Standings:
-    """Elo ratings from the games of datasets, their folders, tournaments and matches.
+    """Elo ratings from any games on one board, for up to 4,096 players.
 
     Players are matched by the names that you gave them, and otherwise by how they play. A truncated
-    game counts as half a point, and a game that is in several sources counts once.
+    game counts as half a point, and a game that is in several sources counts once. Games that do
+    not name two different players are passed over.
 
     Args:
-        anchors: Players whose ratings are fixed, as in `{"level:8": -573}`. Without any, plain
-            Greedy is at 0 if it played, and otherwise the mean is.
+        datasets: Datasets, their folders, and the results of `tournament`, `match` and `rate`.
+        anchors: Ratings to fix, as in `{"level:8": -573}`. A key is a name, a player or any text of
+            a player, which must have played. Without any, plain Greedy is at 0 under any name if it
+            played, and otherwise the mean is.
     """
     if anchors is not None and not isinstance(anchors, Mapping):
         raise TypeError(

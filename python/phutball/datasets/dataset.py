@@ -28,10 +28,11 @@ from phutball.game import Game
 
 
 class Dataset(Versioned):
-    """The games in a folder that `selfplay`, `tournament` or `save` wrote, in order of number.
+    """The games in the folder at `path`, which a job or `save` wrote, in order of number.
 
     Opening checks every shard, and warns if the job is unfinished. `data[i]` is a `Game`. A slice,
-    indices or a mask give a `Dataset` that reads the same files.
+    indices or a mask give a selection: a `Dataset` that reads the same files and copies no games. A
+    null in a mask counts as false.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -48,11 +49,17 @@ class Dataset(Versioned):
 
     @classmethod
     def from_games(cls, games: Iterable[Game] | Any) -> "Dataset":
-        """A dataset in memory, of games that are each checked by replay.
+        """A dataset in memory, of games that are each checked by playing through them.
+
+        An illegal action, or a result or a policy that does not fit, is an error that names the
+        row.
 
         Args:
-            games: `Game`s, or an Arrow table or a data frame with the columns of `table`, of which
-                `start` and `actions` are needed.
+            games: `Game` objects, whose "Red" and "Blue" tags name the players. Tags, comments and
+                resignations are kept, and an unfinished game counts as truncated. Or an Arrow
+                table, a pandas or polars frame, lazy or not, or a DuckDB result, with the columns
+                of `table`. Only `start` and `actions` are needed, and columns of your own are left
+                out.
         """
         if isinstance(games, cls):
             return games  # Its games alone would lose their policies and values.
@@ -60,7 +67,7 @@ class Dataset(Versioned):
 
     @classmethod
     def concat(cls, datasets: Iterable["Dataset | str | os.PathLike[str]"]) -> "Dataset":
-        """The games of these datasets or folders, one after another. It reads the same files."""
+        """A selection of the games of `datasets` or folders in turn, which share their rules."""
         if isinstance(datasets, Dataset | str) or not isinstance(datasets, Iterable):
             raise TypeError(f"datasets must be a list, not {type(datasets).__name__}")
         opened = [data if isinstance(data, Dataset) else Dataset(data) for data in datasets]
@@ -80,9 +87,10 @@ class Dataset(Versioned):
         return self._games.rules
 
     def split(self, fraction: float, *, seed: int = 0) -> tuple["Dataset", "Dataset"]:
-        """The rest, and a random `fraction` of the games, each in their order here.
+        """Two selections: the rest, and a random `fraction` of the games, drawn by `seed`.
 
-        Equal games stay on one side.
+        Both keep their order. Equal games stay on one side, so the sizes can be a little off, and
+        games that are all equal cannot be split.
         """
         if not isinstance(fraction, numbers.Real) or isinstance(fraction, bool):
             raise TypeError(f"fraction must be a number, not {type(fraction).__name__}")
@@ -95,7 +103,12 @@ class Dataset(Versioned):
         return self._select(np.flatnonzero(~chosen)), self._select(np.flatnonzero(chosen))
 
     def save(self, path: str | os.PathLike[str]) -> "Dataset":
-        """Write its games in full-sized shards to a new or empty folder, and open that."""
+        """Write its games in full-sized shards to the new or empty folder `path`, and open that.
+
+        All of a job's games keep their numbers and settings, so the job can go on in the copy.
+        Anything else becomes a collection, whose games are numbered from 0 and keep their tags and
+        comments. No job can add to a collection.
+        """
         folder = local_path(path, "path").absolute()
         if not len(self):
             raise ValueError("there are no games to save")
@@ -103,15 +116,19 @@ class Dataset(Versioned):
         return dataset_of(Selection.whole(scan(folder)))
 
     def table(self) -> pa.Table:
-        """Every game as one Arrow table in memory, with `tags` and `comments` if any has them."""
+        """One Arrow table in memory, with a row for each game and the columns of the format.
+
+        It has `tags` and `comments` if any game does. A selection's games keep their numbers.
+        """
         table = self._games.read([*SCHEMA.names, *WORDS])
         return table.drop_columns([name for name in WORDS if table[name].null_count == len(table)])
 
     def moves(self) -> pa.Table:
-        """Every turn as one Arrow table, in memory.
+        """One Arrow table in memory, with a row for each turn.
 
-        Its columns are `game`, the index in this dataset; `turn`, from 1; `side`; `move`; `ball`,
-        after the move; and `search_value`, which is null where no search ran.
+        Its columns are `game`, the game's index in this dataset and its row in `table`; `turn`,
+        counted from 1 over both sides; `side`; `move`, in board notation; `ball`, the ball's point
+        after it; and `search_value`, that of the turn's first action, or null.
         """
         return table_of_turns(self._games)
 
@@ -125,14 +142,18 @@ class Dataset(Versioned):
         part: tuple[int, int] | None = None,
         features: Literal["jumps"] | None = None,
     ) -> Iterator[TrainingBatch]:
-        """One pass over every action, replayed into arrays. The last batch may be short.
+        """One pass over every action that was played, as a `TrainingBatch` at a time.
 
         Args:
-            shuffle: Mix the rows across games and shards, in bounded memory. Otherwise they come
-                in order of game and action.
+            batch_size: The rows in each batch. The last may be short.
+            shuffle: Without it, the rows come in order of game and action. With it, the shards are
+                taken in random order, games are drawn from four shards at a time, and up to 32,768
+                rows are mixed at a time. So memory does not grow with the dataset, and the order
+                depends on the seed and on how the games are cut into shards.
             mirror: Exchange left and right in a random half of the rows, in all arrays alike.
             seed: Change it for each epoch.
-            part: `(worker, workers)` gives one worker's share of the games, whatever the seed.
+            part: `(worker, workers)` gives one worker's share, which is a run of whole games. The
+                shares do not depend on the seed, never overlap, and together hold every row.
             features: With "jumps", observations also show where jumps lead.
         """
         worker, workers = _checked_part((0, 1) if part is None else part)

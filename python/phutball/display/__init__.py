@@ -39,6 +39,7 @@ def play(
     Args:
         opponent: Any player, or None for two people.
         side: Your side.
+        rules: By default those of `start`, or 19x15.
         start: The first position. By default, the empty board.
         handicap: How many rows nearer to your goal the ball starts; negative favours the opponent.
         seed: Makes the opponent's play repeatable.

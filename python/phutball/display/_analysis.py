@@ -24,10 +24,16 @@ def analysis(
     top: int = 5,
     seed: int = 0,
 ) -> Picture:
-    """A picture of what an `Engine` or an `Mcts` makes of a position.
+    """A picture of what a player makes of `position`.
 
-    An engine's `top` moves are numbered on the board. A tree search's actions are as large as
-    their visits. Both have the colour of the side that they favour, and the best are listed.
+    Each move has the colour of the side that it favours, and the best are listed with the mover's
+    chances.
+
+    Args:
+        player: An `Engine`, whose best moves are numbered on the board, or an `Mcts`, whose actions
+            are as large as their visits.
+        top: How many moves to list, up to 20.
+        seed: That of its search.
     """
     start, thinker = as_position(position), players.parse(player)
     top = integer(top, "top", 1, _MOST_MOVES)

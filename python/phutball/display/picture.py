@@ -20,7 +20,7 @@ from phutball._support.pickles import Versioned
 
 
 class Picture(Versioned):
-    """A drawing of the board. It shows itself in a notebook."""
+    """A drawing of the board, which shows itself in a notebook. `board` and `analysis` make one."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -31,13 +31,13 @@ class Picture(Versioned):
         return to_svg(self._scene)
 
     def to_array(self) -> NDArray[np.uint8]:
-        """The picture as RGB pixels, `(height, width, 3)`."""
+        """The picture as RGB pixels, `uint8 (height, width, 3)`."""
         from phutball._drawing.raster import to_array
 
         return to_array(self._scene)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the picture to an `.svg` file."""
+        """Write the picture to the `.svg` file at `path`."""
         require_svg_name(Path(path))
         write_atomically(Path(path), self.svg.encode())
 
@@ -63,14 +63,16 @@ class Picture(Versioned):
 def board(
     position: Position | str, *, move: Move | str | None = None, heat: ArrayLike | None = None
 ) -> Picture:
-    """A picture of a position.
+    """A picture of `position`.
 
     Args:
-        move: A move from `position`. The picture then shows the board after it, with its path
-            and the men it removed.
-        heat: A number for each action of `position`, such as a policy, or a `(rows, cols)` array
-            with one for each point. Both are in the mover's frame. Placements show as squares,
-            or diamonds if negative, and hops as arrows. NaN and -inf are left blank.
+        move: A move from there. The picture then shows the board after it. A jump's path is drawn
+            as arrows and the removed men as shadows, and a placed man has a ring.
+        heat: A number for each action, such as a policy, or a `(rows, cols)` array with one for
+            each point. Both are in the mover's frame, so when Blue is to move, pass `array[::-1]`
+            for one that is laid out like `Position.board`. Placements show as squares and hops as
+            arrows, which grow and darken by the scale below the board. Negative numbers are green
+            diamonds, and NaN and -inf are left blank.
     """
     before = after = as_position(position)
     points: Sequence[str] = ()

@@ -62,7 +62,7 @@ class _Board(anywidget.AnyWidget):
 
 
 class ReplayWidget(_Board):
-    """A game to step through. `turn` is the number of moves shown."""
+    """What `replay` returns. `game` is its game, and `turn` the number of moves shown."""
 
     turn = traitlets.Int(0).tag(sync=True)
 
@@ -90,7 +90,7 @@ class ReplayWidget(_Board):
 
 
 class PlayWidget(_Board):
-    """A board to play on."""
+    """What `play` returns: a board to play on."""
 
     def __init__(self, opponent: Player | str | None, **options: Any) -> None:
         self._session = Session.new(opponent, **options)

@@ -14,6 +14,7 @@ from gymnasium import spaces
 
 from phutball import _native
 from phutball._native import Position, Rules
+from phutball._support.docstrings import with_args
 from phutball._support.extras import needs
 from phutball._support.pickles import Versioned
 from phutball.envs._core import METADATA, core_of, encoding_of, start_option
@@ -30,6 +31,7 @@ _SIDES = {"player_0": Side.RED, "player_1": Side.BLUE}
 _AGENTS = tuple(_SIDES)
 
 
+@with_args(PhutballEnv.__doc__)
 def env(
     *,
     rules: Rules | str | None = None,
@@ -40,7 +42,7 @@ def env(
     features: Literal["jumps"] | None = None,
     render_mode: str | None = None,
 ) -> "_TwoPlayers":
-    """A game between `player_0`, who is Red, and `player_1`. The options are `PhutballEnv`'s.
+    """A game between `player_0`, who is Red, and `player_1`.
 
     An agent stays selected for all the hops of a jump. The winner gets 1 and the loser -1, after
     a forfeit too. Each agent sees the board in its own frame, and an empty mask while it waits.

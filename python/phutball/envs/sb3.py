@@ -24,7 +24,9 @@ _Indices = int | Sequence[int] | None
 class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
     """`num_envs` games against an opponent, stepped in one native call.
 
-    It takes the options of `PhutballVectorEnv`, except that it always resets in the same step.
+    It takes the `options` of `PhutballVectorEnv`, except `autoreset_mode`, `copy=False` and
+    `opponent=None`. It resets in the same step, and reports each episode's reward and length to the
+    logger, so it needs no `VecMonitor`.
     """
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
@@ -86,11 +88,11 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
         return observations, rewards.astype(np.float32), done, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """`(num_envs, num_actions)`: true for each legal action."""
+        """`bool (num_envs, num_actions)`: true for each legal action."""
         return self._games.action_masks()
 
     def set_opponent(self, opponent: Opponents, *, weights: ArrayLike | None = None) -> None:
-        """As in `PhutballVectorEnv`: it holds for the games that begin from now on."""
+        """Play the games that begin from now on against `opponent`, or a list with `weights`."""
         self._games.set_opponent(opponent, weights=weights)
 
     def env_method(

@@ -15,20 +15,36 @@ from phutball.tactics import Starts
 class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
     """What `gymnasium.make("phutball/Phutball-v0")` builds.
 
-    Observations and actions are in the mover's frame. The reward goes to whoever acted: 1 for
-    a win, -1 for a loss, else 0. `info` holds `action_mask`, `to_move`, `ball_row` and `illegal`.
+    An observation is `int8 (planes, rows, cols)`, and an action one of `rows * cols + 9`. Both are
+    in the mover's frame. The reward goes to whoever acted: 1 for a win, -1 for a loss, and
+    otherwise 0. `info` holds these:
+
+    - `action_mask` is `int8 (num_actions,)`, with 1 for each legal action, as `Discrete.sample`
+      takes it. In a terminated game it allows only stop, so that a masked softmax stays finite.
+    - `to_move` is 0 for Red and 1 for Blue.
+    - `ball_row` is counted from the line that the agent defends, for shaping rewards. On 19x15 it
+      starts at 10 and runs from 0 to 20. In self-play it is counted for the side to move.
+    - `illegal` says whether the step was a forfeit.
+    - `opponent` is the opponent's index in its list. It is there once a list has been given.
+
+    Options are fixed when the environment is made, and assigning to one later only warns.
 
     Args:
         rules: By default those of `start`, or 19x15.
-        start: A position, or a list to draw from at each reset. By default the empty board.
-        opening: How many men are placed at random before play.
-        opponent: Replies inside `step`. With None, the caller acts for both sides. From a list,
-            one is drawn at each reset, and `info["opponent"]` is its index.
-        plays: The agent's place against an opponent.
-        max_turns: Both sides' turns counted; then the game is truncated.
-        on_illegal: Whether an illegal action loses the game or raises `IllegalMoveError`.
-        features: With "jumps", observations also show where jumps lead.
-        render_mode: One of `metadata["render_modes"]`, or None.
+        start: A position, or a list of positions or puzzles to draw from at each reset. By default,
+            the empty board.
+        opening: How many men are placed at random before play. They use up no turns.
+        opponent: Any player, which replies inside `step`. From a list of up to 1,024, one is drawn
+            for each episode. With None, the caller acts for both sides.
+        plays: Whether the agent moves "first" or "second" against an opponent, or "either" at
+            random.
+        max_turns: The turns of both sides together after which the game is truncated. A goal on the
+            last turn is a goal.
+        on_illegal: An illegal action loses the game, or with "raise" is an `IllegalMoveError`. An
+            action outside the space is always an error.
+        features: With "jumps", the agent's observations also show where jumps lead. An opponent has
+            its own option.
+        render_mode: "ansi" returns a diagram, "human" prints it, and "rgb_array" returns a picture.
     """
 
     metadata = METADATA
@@ -53,7 +69,10 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.int8], dict[str, Any]]:
-        """Begin an episode. `options["start"]` replaces `start` for this one."""
+        """Begin an episode. `options["start"]` replaces `start` for this one, and others warn.
+
+        If the first reset had no `seed`, `np_random_seed` is the one that repeats it.
+        """
         self._envs.reset([(0, seed)], start_option(options, ["start"]))
         super().reset(seed=None if seed is None else int(seed))
         if self.render_mode == "human":
@@ -63,14 +82,14 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
     def step(
         self, action: SupportsIndex
     ) -> tuple[NDArray[np.int8], float, bool, bool, dict[str, Any]]:
-        """Play one action, and the opponent's reply if that ends the turn."""
+        """Play one `action`, and the opponent's reply if that ends the turn."""
         step = self._envs.step_one(action)
         if self.render_mode == "human":
             self.render()
         return step
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """`info["action_mask"]` as `bool`."""
+        """`bool (num_actions,)`: the same as `info["action_mask"]`."""
         mask: NDArray[np.int8] = self._envs.observe_one()[1]["action_mask"]
         return mask.view(np.bool_)
 

@@ -10,25 +10,32 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from phutball._native import Position, Rules
+from phutball._support.docstrings import with_args
 from phutball.envs._core import METADATA, NativeBacked, start_option
 from phutball.envs._league import Opponents
+from phutball.envs.single import PhutballEnv
 from phutball.tactics import Starts
 
 _Infos = dict[str, Any]
 
 
+@with_args(PhutballEnv.__doc__)
 class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[Any]]):
     """What `gymnasium.make_vec("phutball/Phutball-v0")` builds: one native call a step.
 
-    It equals `SyncVectorEnv` of `PhutballEnv`, step for step, and takes the same options.
+    It equals `SyncVectorEnv` of `PhutballEnv`, step for step. Observations are `int8 (num_envs,
+    planes, rows, cols)`, each in its mover's frame.
 
     Args:
-        autoreset_mode: An `AutoresetMode` or its name.
-        max_episode_steps: The agent's actions after which an episode is truncated. As in
-            `gymnasium.make`, -1 means no limit.
-        threads: The most threads to use; by default, one for each core. Small batches use one.
-        copy: With False, every `reset` and `step` returns the same two arrays of observations
-            and masks, and the next one overwrites them.
+        num_envs: How many games it holds, up to 1,048,576.
+        autoreset_mode: Any `AutoresetMode`, or its name.
+        max_episode_steps: The agent's actions after which an episode is truncated, as in
+            `TimeLimit`. -1 also means no limit.
+        threads: The most threads to use; by default, one for each core. Up to 2,048 games use one
+            without an opponent, 512 against Random or Greedy, and 256 with `features`.
+        copy: With False, every `reset` and `step` returns the same two arrays of observations and
+            masks, and the next one overwrites them whole. All other arrays are new, as are
+            `final_obs` and the mask of a partial reset.
         disable_env_checker: Taken as `gymnasium.make` takes it. There is no checker to disable.
     """
 
@@ -92,7 +99,7 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
     def step(
         self, actions: ArrayLike
     ) -> tuple[NDArray[np.int8], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], _Infos]:
-        """Play one action in each game. A refused batch changes none of them."""
+        """Play `actions`, which are integers `(num_envs,)`. A refused step changes no game."""
         step, ended = self._envs.step(actions, self.copy)
         if ended is not None:
             (_, _, terminated, truncated, infos), indices = step, ended.indices
@@ -107,12 +114,12 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         return step
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """`infos["action_mask"]` as `bool`, for every environment. The array is always new."""
+        """A new `bool (num_envs, num_actions)` array, the same as `infos["action_mask"]`."""
         masks: NDArray[np.int8] = self._envs.observe(True)[1]["action_mask"]
         return masks.view(np.bool_)
 
     def sample_actions(self) -> NDArray[np.int64]:
-        """For each environment, a uniform draw from its legal actions, seeded by `reset`."""
+        """`int64 (num_envs,)`: a uniform draw from each game's legal actions, seeded by `reset`."""
         return self._envs.sample_actions()
 
     @property

@@ -11,11 +11,23 @@ from numpy.typing import ArrayLike
 from phutball import _native
 from phutball._native import Batch, Move, Position
 from phutball._support import networks
+from phutball._support.docstrings import with_args
 from phutball._support.encoding import Encoding
 from phutball._support.pickles import Versioned
 from phutball.players.identity import DEFAULT_NODES
 from phutball.players.results import Analysis, EngineAnalysis, SearchResult
 from phutball.players.traits import Code, Traits
+
+_ARGS = """
+Args:
+    nodes: The most positions to search.
+    seconds: The most time for a move. With it, the same seed need not give the same move.
+    noise: From 0 to 1, the share of its turns that it plays as `Random` does.
+    features: With "jumps", your function's observations also show where jumps lead.
+    version: Your word that this is the same player as any other with this version. Without it,
+        your function's answers must show that before stored games are used.
+    name: What ratings, records and datasets call it.
+"""
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -45,7 +57,10 @@ class Player(Versioned, abc.ABC):
     def _core(self) -> _native.Player: ...
 
     def choose(self, position: Position | str, *, seed: int = 0) -> Move:
-        """Its move; in mid-jump, the rest of the turn. The same seed gives the same move."""
+        """Its move in `position`; in mid-jump, the rest of the turn.
+
+        The same `seed` gives the same move.
+        """
         return self._core().choose(position, seed, [])
 
     def __str__(self) -> str:
@@ -93,19 +108,33 @@ def traits(player: Player) -> Traits:
     return player._traits()
 
 
+@with_args(_ARGS)
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Random(Player):
-    """Draws each action uniformly from the legal ones, own goals included."""
+    """Draws each action uniformly from the legal ones.
+
+    About half of its games end in an own goal, so beating it proves nothing.
+    """
 
     def _core(self) -> _native.Player:
         return _native.Player.random()
 
 
+@with_args(_ARGS)
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Greedy(Player):
     """Jumps if that gains ground, and otherwise builds toward its goal. The anchor of all ratings.
 
-    `noise` is the share of turns that it plays as `Random`.
+    It never scores an own goal while it sees another move, and it never defends:
+
+    1. It looks at the first 256 jumps of a depth-first walk that tries hops in the order N, NE,
+       NW, E, W, S, SE, SW of its own frame. If one wins, it plays the first such.
+    2. Otherwise, if any of them ends nearer its goal than the ball is now, it plays the one that
+       ends nearest, drawing uniformly among paths that tie.
+    3. Otherwise it places a man on the first free point N, NE or NW of the ball, drawing uniformly
+       among the directions that have one. If none has, it draws any free point.
+    4. Where it cannot place, as in mid-jump, it plays the jump or the stop that ends nearest its
+       goal.
     """
 
     noise: float = 0.0
@@ -114,13 +143,26 @@ class Greedy(Player):
         return _native.Player.greedy(self.noise)
 
 
+@with_args(_ARGS)
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class AlphaBeta(Player):
-    """The classic engine: a selective search over whole turns, whose play never changes.
+    """The classic engine, which is much weaker than `Engine` and is kept as a yardstick.
 
     It stops at whichever of `depth`, `nodes` and `seconds` comes first; with none of them, at
-    20,000 nodes. Without `seconds` its play is reproducible. `noise` is the share of turns that
-    it plays as `Random`.
+    20,000 nodes. It deepens one turn at a time, with a table of positions and a history of good
+    placements. It tries up to 48 jumps of a position, and only the placements that lengthen its
+    best jump, spoil the opponent's, or touch the ball. It searches unpromising moves less deeply or
+    not at all, and answers a threat without using up depth.
+
+    Its play never changes, so these faults stay:
+
+    - A win that it announces is not a proof, and can be false.
+    - On a crowded board it can miss the opponent's winning jump, and lose where it had a defence.
+    - Its `line` can be shorter than the win or loss that its score announces.
+    - The limits also set the size of its table, so one that is never reached can change its move.
+
+    Args:
+        depth: The turns of its main lines.
     """
 
     depth: int | None = None
@@ -129,7 +171,7 @@ class AlphaBeta(Player):
     noise: float = 0.0
 
     def analyse(self, position: Position | str, *, seed: int = 0) -> Analysis:
-        """Search a position, without noise. The seed breaks ties between moves."""
+        """Search `position`, without noise. The `seed` breaks ties between moves."""
         return Analysis(**_with_move(self._core().analyse(position, seed)))
 
     def _own_traits(self) -> dict[str, Any]:
@@ -139,21 +181,24 @@ class AlphaBeta(Player):
         return _native.Player.alpha_beta(*_limits(self), self.noise)
 
 
+@with_args(_ARGS)
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Engine(Player):
-    """The learned engine: a search in which a small network judges positions and moves.
+    """The learned engine: an alpha-beta search in which a small network judges and ranks moves.
 
     >>> Engine(nodes=1000).analyse("ball h17 men h18").value
     1.0
 
     It stops at whichever of `nodes`, `seconds` and `depth` comes first; with none of them, at
-    20,000 nodes. On one thread and without `seconds`, it plays alike on every machine.
+    20,000 nodes. A limit that is not reached changes nothing. On one thread and without `seconds`,
+    it plays alike on every machine.
 
     Args:
-        threads: How many share each search.
-        noise: The share of turns that it plays as `Random`.
-        network: The path of a network to use in place of the one that comes with the package. It
-            is read at once, so the player stays the same whatever becomes of the file.
+        depth: The least number of turns in its main line, up to 60.
+        threads: How many share each search, up to 256. They add more nodes than strength. For many
+            games at once leave it at 1, since those are spread over the cores anyway.
+        network: The path of a network to use in place of the one that comes with the package. It is
+            read at once, and a pickled player carries it along.
     """
 
     nodes: int | None = None
@@ -174,7 +219,12 @@ class Engine(Player):
         super().__post_init__()
 
     def analyse(self, position: Position | str, *, top: int = 1, seed: int = 0) -> EngineAnalysis:
-        """Search a position for its `top` best moves, without noise. The seed settles near ties."""
+        """Search `position` for its `top` best moves, without noise. The `seed` settles near ties.
+
+        Once it announces a result, it spends up to half of its budget on a proof, or up to 2,000
+        nodes of a small budget. Those count among its `nodes`. `choose` and play do not look for
+        proofs, so their move can differ.
+        """
         best, *others = (
             EngineAnalysis(**_with_move(found), value=value, proved=proved, alternatives=())
             for found, value, proved in self._core().rank(position, seed, top)
@@ -204,20 +254,20 @@ class Engine(Player):
         vars(self).update(state, _own_weights=weights)
 
 
+@with_args(_ARGS)
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Mcts(Player):
     """Gumbel tree search over many games at once (Danihelka et al., 2022).
 
     Args:
-        evaluator: Takes a `Batch` and returns `(logits, values)`, of shapes `(B, num_actions)`
-            and `(B,)`. A value is from -1 to 1, for the side to move. Illegal actions' logits
-            are ignored. With None, the classic engine's judgement is used.
-        simulations: For each action. Each is at most one call of the evaluator for all the games.
-        exact: Whether a position with a winning jump is scored as won, whatever the evaluator says.
+        evaluator: Takes a `Batch` and returns `(logits, values)`, of shapes `(B, num_actions)` and
+            `(B,)`, in the movers' frames. A value is from -1 to 1, for the side to move. They may
+            be anything that `numpy.asarray` takes; NaN, a wrong shape and a value out of range are
+            errors. With None, the classic engine's judgement is used.
+        simulations: For each action played, up to 100,000.
+        exact: Whether the exact solver helps. A position with a winning jump then counts as won,
+            and an action that loses at once is not among those tried at the root.
         exploration: The scale of the Gumbel noise: 1 for training, and 0 for its best play.
-        features: With "jumps", the evaluator's observations also show where jumps lead.
-        version: Your word that this is the same player as any other with this version. Without
-            it, the evaluator's answers must show that before stored games are used.
     """
 
     _play_version: ClassVar[int] = 3
@@ -237,7 +287,12 @@ class Mcts(Player):
         seed: int = 0,
         threads: int | None = None,
     ) -> SearchResult:
-        """Search positions of one board, none of them finished, for one action each."""
+        """Search each of `positions`, of one board and none of them finished, for one action.
+
+        Args:
+            seed: The same seed gives the same result, whatever the threads.
+            threads: By default, one for each core.
+        """
         return SearchResult(**self._core().search(positions, seed, threads))
 
     def _own_traits(self) -> dict[str, Any]:
@@ -258,12 +313,14 @@ class Mcts(Player):
         )
 
 
+@with_args(_ARGS)
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Policy(Player):
-    """Your function as a player: `fn(batch)` gives a legal action for each game of a `Batch`.
+    """Your function as a player of actions. One call serves all the games that wait for it.
 
-    One call serves all the games that wait for it, on the thread that you called from.
-    `features` and `version` are as for `Mcts`.
+    Args:
+        fn: Takes a `Batch`, and gives a legal action for each of its games, as integers `(B,)` in
+            the movers' frames. It runs on the thread that you called from.
     """
 
     fn: Callable[[Batch], ArrayLike]
@@ -278,14 +335,16 @@ class Policy(Player):
         return _native.Player.policy(self.fn, self.name or _function_name(self.fn), _encoding(self))
 
 
+@with_args(_ARGS)
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Function(Player):
-    """Your function as a player: `fn(position)` gives a whole turn, as a `Move` or its text.
-
-    The position is never flipped. `version` is as for `Mcts`.
+    """Your function as a player of whole turns.
 
     >>> Function(lambda position: next(position.moves()), name="first").choose("h10")
     Move('a1')
+
+    Args:
+        fn: Takes a `Position`, which is never flipped, and gives a `Move` or its text.
     """
 
     fn: Callable[[Position], Move | str]

@@ -7,15 +7,21 @@ from numpy.typing import NDArray
 
 from phutball._native import Move
 from phutball._support.pickles import Versioned
+from phutball._support.text import Brief
 
 
-@dataclasses.dataclass(frozen=True)
-class Analysis(Versioned):
+@dataclasses.dataclass(frozen=True, repr=False)
+class Analysis(Versioned, Brief):
     """What an engine makes of a position.
 
-    `score` is the mover's advantage in rows. A win on the `n`th turn from now, both sides' turns
-    counted, scores `1000 - n`, and such a loss `n - 1000`. `line` begins with `move`, and `depth`
-    is that of the last iteration finished.
+    Attributes:
+        move: The best move.
+        score: The mover's advantage in rows, of which having the move is about 1.7 to `AlphaBeta`.
+            A win on turn `n` from now, with both sides' turns counted, scores `1000 - n`, and such
+            a loss `n - 1000`.
+        line: The move, and the play that it expects.
+        depth: The whole turns of the last iteration that was finished.
+        nodes: The positions that were searched.
     """
 
     move: Move
@@ -25,20 +31,27 @@ class Analysis(Versioned):
     nodes: int
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class EngineAnalysis(Analysis):
-    """An `Analysis`, with what only the learned engine can tell. Its `line` leads to its score.
+    """An `Analysis`, with what only the learned engine can tell.
 
-    Short of a win or a loss, `score` is the logarithm of the odds of a win, which near the centre
-    is about the mover's advantage in rows.
+    It has the same `move`, `depth` and `nodes`. Short of a win or a loss, its `score` is the
+    logarithm of the odds of a win, of which 1 is about a row near the centre. Its `line` ends in
+    the announced win or loss, in the position whose worth the score is, or in a repetition, which
+    scores 0.
+
+    Attributes:
+        value: From -1 to 1. The mover's chance of winning less that of losing, fitted to the
+            engine's own games on 19x15. Between weaker players, a lead is worth less.
+        proved: Whether an announced win or loss is proved to come that soon, or sooner. Any other
+            is a guess, and the search goes on testing it.
+        alternatives: The next `top - 1` moves in order, each with its own score and line. There are
+            fewer if the budget was too small to come to them.
     """
 
     value: float
-    """From -1 to 1: an estimate of the mover's chance of winning, less that of losing."""
     proved: bool
-    """Whether the score is a win or a loss that is proved to come that soon, or sooner."""
     alternatives: tuple["EngineAnalysis", ...]
-    """The next best moves, in order."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)

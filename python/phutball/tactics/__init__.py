@@ -16,6 +16,7 @@ from phutball import _native
 from phutball._native import Move, Position, Rules
 from phutball._support import networks
 from phutball._support.pickles import Versioned
+from phutball._support.text import Brief
 from phutball.tactics.proofs import Proof, solve
 
 __all__ = [
@@ -33,47 +34,66 @@ _MAX_NODES = 20_000_000
 
 
 def winning_jump(position: Position | str, *, max_nodes: int = _MAX_NODES) -> Move | None:
-    """A jump that wins for the side to move, or None if there is none. It need not be shortest."""
+    """A jump that wins `position` for the side to move, or None. It need not be the shortest.
+
+    It raises `BudgetError` after `max_nodes` steps of search. The default lasts some seconds.
+    """
     return _native.winning_jump(position, max_nodes)
 
 
 def defences(position: Position | str, *, max_nodes: int = _MAX_NODES) -> list[Move]:
-    """The moves after which the opponent has not won and has no winning jump.
+    """The moves in `position` after which the opponent has not won and has no winning jump.
 
     They are among `position.moves()`, so each outcome of a jump appears once.
+
+    It raises `BudgetError` after `max_nodes` steps of search. The default lasts some seconds.
     """
     return _native.defences(position, max_nodes)
 
 
 def winning_placements(position: Position | str, *, max_nodes: int = _MAX_NODES) -> list[Move]:
-    """The placements after which every reply loses, at once or to a winning jump."""
+    """The placements in `position` after which every reply loses, at once or to a winning jump.
+
+    It raises `BudgetError` after `max_nodes` steps of search. The default lasts some seconds.
+    """
     return _native.winning_placements(position, max_nodes)
 
 
 def forced_win(
     position: Position | str, *, turns: int = 3, max_nodes: int = _MAX_NODES
 ) -> Move | None:
-    """A move that wins within `turns` of the mover's own against any defence, or None if none does.
+    """The first move of a quickest win in `position` against any defence, or None.
 
     >>> forced_win("9x7 red ball d7", turns=2)
     Move('e8')
 
-    The move begins a quickest win. `turns` is from 1 to 25, and counts the winning jump.
+    It runs on one thread, and keeps up to 100 MB of what it has learned.
+
+    Args:
+        turns: The most turns of the mover's own, with the winning jump among them, up to 25.
+        max_nodes: After so many it raises `BudgetError`. On 19x15 each further turn can take 80
+            times as long, so the default is seldom enough for five.
     """
     found = _native.forced_win(networks.shipped().core, position, turns, max_nodes, None)
     return None if found is None else found[0]
 
 
-@dataclasses.dataclass(frozen=True)
-class Puzzle(Versioned):
-    """A position, all of its solutions, and the hops of the shortest winning jump at stake."""
+@dataclasses.dataclass(frozen=True, repr=False)
+class Puzzle(Versioned, Brief):
+    """A position with all of its solutions.
+
+    Attributes:
+        position: Either side may be to move.
+        solutions: The moves that solve it, with one path for each outcome.
+        hops: The length of the shortest winning jump at stake. It is 0 in the kind "forced", where
+            the defence decides which jump wins.
+        turns: In that kind, the mover's own turns in the quickest win. Otherwise None.
+    """
 
     position: Position
     solutions: tuple[Move, ...]
     hops: int
-    """It is 0 in a puzzle of the kind "forced", where the defence decides which jump wins."""
     turns: int | None = dataclasses.field(default=None, kw_only=True)
-    """For that kind alone, the mover's own turns in the quickest win."""
 
 
 Starts = Position | Puzzle | str | Iterable[Position | Puzzle | str] | None
@@ -89,20 +109,32 @@ def puzzles(
     rules: Rules | str | None = None,
     seed: int = 0,
 ) -> list[Puzzle]:
-    """Distinct positions with exact solutions, for either side. They can be a `start`.
+    """Distinct positions with exact solutions. They can be the `start` of games.
+
+    Most puzzles of the first three kinds that a simple habit would solve are dropped. Of the wins
+    of four hops or more that always hopping forward would solve, 1 in 32 is kept. Of the defences
+    that a man beside the ball would solve, 1 in 8 is kept.
+
+    "forced" puzzles come from quick games of the engine, on all cores, so a later release may give
+    others for the same seed. Only the positions that are quickest to search through are kept. On
+    19x15 one of 5 turns takes seconds, and a smaller board is much faster.
 
     Args:
-        kind: "win": the solutions are the winning jumps, one for each outcome, shortest first.
-            "defend": the opponent threatens to win, and they are the `defences`.
-            "force": there is no winning jump yet, and they are the `winning_placements`.
-            "forced": the quickest `forced_win` takes `turns`, and they are all its first moves.
-        hops: The length, 1 to 16, of the shortest win: the mover's, the threatened one, or the
-            one that the best placement threatens. By default a mixture, up to 6, or for
-            "force" up to 4: longer ones are rare, and take far longer to find.
-        turns: For "forced", in place of `hops`: 2 to 5. By default a mixture, up to 4.
+        kind: In "win", the solutions are the winning jumps, shortest first. In "defend", the
+            opponent threatens a winning jump and the mover has none, and they are the `defences`.
+            In "force", the mover has none yet, and they are the `winning_placements`. In "forced",
+            the quickest `forced_win` takes `turns`, and they are all its first moves.
+        count: How many to make.
+        hops: From 1 to 16, the length of the shortest win: the mover's, the threatened one, or one
+            that a solution threatens. By default a mixture up to 6, or for "force" up to 4. A
+            "force" puzzle of 6 hops takes about half a second to find, and one of 12 takes some
+            seconds.
+        turns: For "forced", in place of `hops`, from 2 to 5. By default a mixture up to 4.
+        rules: By default, 19x15.
+        seed: The same seed gives the same puzzles.
 
     Raises:
-        BudgetError: The board yields too few such puzzles.
+        BudgetError: The board yields too few such puzzles. That takes some seconds to find.
     """
     found = _native.puzzles(kind, count, (hops, turns), rules, seed, networks.shipped().core)
     return [Puzzle(at, tuple(moves), hops, turns=turns) for at, moves, hops, turns in found]

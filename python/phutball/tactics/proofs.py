@@ -16,7 +16,10 @@ MEGABYTES = 1000
 
 
 class Proof(Versioned):
-    """A strategy that wins a position against every defence. `solve` finds one."""
+    """A strategy that wins a position against every defence. `solve` finds one.
+
+    It pickles, and a notebook shows its main line as a row of boards.
+    """
 
     _core: _native.Proof
 
@@ -45,11 +48,11 @@ class Proof(Versioned):
 
     @property
     def line(self) -> tuple[Move, ...]:
-        """The main line: a whole game, in which the loser puts the end off longest."""
+        """A whole game, in which the loser plays the defence that the proof allows most turns for."""
         return self._core.line()
 
     def choose(self, position: Position | str) -> Move:
-        """The winner's move, in any position that play by the proof can reach.
+        """The winner's move in any `position` that play by the proof can reach, even in mid-jump.
 
         Raises:
             ValueError: The position is outside the proof.
@@ -100,18 +103,22 @@ def solve(
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Proof:
-    """Prove a win for either side, however long it takes to play.
+    """Prove a win of any length, for whichever side has one. It need not be the quickest.
 
     >>> solve("7x5", threads=1)
     <Proof of 7x5 red ball c4: red wins within 4 turns of their own>
 
-    It stops at whichever of `seconds` and `max_nodes` comes first; with neither, after a minute.
+    It stops at whichever of `seconds` and `max_nodes` comes first; with neither, after a minute. A
+    search that has stopped cannot be resumed.
 
     Args:
         position: A board's text, such as "11x11", means its usual start.
-        max_megabytes: The memory for what it has proved so far.
-        threads: By default, one for each core. On one thread it always finds the same proof.
-        progress: Whether to show a bar. By default it shows in a terminal or a notebook.
+        max_megabytes: It also stops when what it has proved fills this much memory. The proof is
+            then copied out, and is usually far smaller.
+        threads: By default, one for each core. On one thread, a release finds the same proof on
+            every machine. On more, it differs from run to run.
+        progress: Whether a bar shows how much of the budget is used. By default it shows in a
+            terminal or a notebook.
 
     Raises:
         BudgetError: It has proved nothing. The position may be a draw, or just too hard.

@@ -17,7 +17,7 @@ create_exception!(
     phutball,
     BudgetError,
     PyRuntimeError,
-    "A search that ran out before it knew the answer."
+    "A search that ran out before it knew the answer. It never stands for \"no\"."
 );
 
 impl From<Error> for PyErr {
