@@ -447,17 +447,7 @@ def review_game(
     moves: Sequence[Move],
     threads: int | None,
     tick: Callable[[float], object],
-) -> list[JudgedTurn]: ...
-
-@final
-class JudgedTurn:
-    best: Final[Move]
-    value: Final[float]
-    value_after: Final[float]
-    loss: Final[float]
-    blunder: Final[bool]
-    proved_before: Final[Side | None]
-    proved_after: Final[Side | None]
+) -> list[_Fields]: ...
 
 @final
 class Proof:

@@ -258,42 +258,28 @@ def own_comments(game: Game) -> dict[int, str]:
     return {turn: words for turn, words in kept.items() if words}
 
 
-def _row(game: Game, turn: int, judged: _native.JudgedTurn) -> ReviewedTurn:
-    before, after = game.positions[turn - 1 : turn + 1]
-    return ReviewedTurn(
-        turn=turn,
-        side=before.turn,
-        move=game.moves[turn - 1],
-        best=judged.best,
-        value=judged.value,
-        loss=judged.loss,
-        red_chances=_red_chances(judged.value_after, before.turn),
-        blunder=judged.blunder,
-        proved_before=judged.proved_before,
-        proved_after=judged.proved_after,
-        note=_note(judged, before, after),
-    )
+def _row(game: Game, turn: int, judged: dict[str, Any]) -> ReviewedTurn:
+    (before, after), value = game.positions[turn - 1 : turn + 1], judged.pop("value_after")
+    judged |= {"side": before.turn, "red_chances": _red_chances(value, before.turn)}
+    row = ReviewedTurn(turn=turn, move=game.moves[turn - 1], note="", **judged)
+    return dataclasses.replace(row, note=_note(row, value, before, after))
 
 
-def _note(judged: _native.JudgedTurn, before: Position, after: Position) -> str:
+def _note(row: ReviewedTurn, value_after: float, before: Position, after: Position) -> str:
     """Whatever is not proved only "seems"."""
-    if not judged.blunder:
-        is_slow = not after.winner and before.play(judged.best).winner == before.turn
-        return f"{judged.best} would win at once." if is_slow else ""
-    had_win, loses = judged.proved_before == before.turn, judged.proved_after == after.turn
+    if not row.blunder:
+        is_slow = not after.winner and before.play(row.best).winner == before.turn
+        return f"{row.best} would win at once." if is_slow else ""
+    had_win, loses = row.proved_before == before.turn, row.proved_after == after.turn
     if had_win:
-        return f"{'Turns' if loses else 'Seems to turn'} a proved win into {_state(judged)}."
+        seeming = "a loss" if value_after < -0.5 else "an open game"
+        state = "a proved loss" if row.proved_after else seeming
+        return f"{'Turns' if loses else 'Seems to turn'} a proved win into {state}."
     if loses:
         return "An own goal." if after.winner else "Proved to lose."
-    if judged.value_after == -1:
+    if value_after == -1:
         return "Seems to allow a forced loss."
-    return "Seems to miss a win." if judged.value == 1 else "A blunder."
-
-
-def _state(judged: _native.JudgedTurn) -> str:
-    if judged.proved_after:
-        return "a proved loss"
-    return "a loss" if judged.value_after < -0.5 else "an open game"
+    return "Seems to miss a win." if row.value == 1 else "A blunder."
 
 
 def _red_chances(value: float, side: Side) -> float:

@@ -55,7 +55,7 @@ mod _native {
             PyRecords, Record, is_position, locate, point_name, read_record, resigned_in,
             write_record,
         },
-        review::{JudgedTurn, review_game},
+        review::review_game,
         runtime::gil::thread_count,
         tactics::{defences, make_puzzles, threat, winning_jump, winning_placements},
         transitions::Ended,

@@ -12,31 +12,16 @@ use crate::players::Player;
 use crate::review::{self, Progress, Turn};
 use crate::rules::Side;
 
-#[pyclass(module = "phutball._native", frozen, get_all)]
+/// Fields of a `ReviewedTurn`, and `value_after`. They cross as a dict.
+#[derive(IntoPyObject)]
 pub struct JudgedTurn {
-    best: Py<PyMove>,
+    best: PyMove,
     value: f32,
     value_after: f32,
     loss: f32,
     blunder: bool,
     proved_before: Option<Side>,
     proved_after: Option<Side>,
-}
-
-impl JudgedTurn {
-    fn new(py: Python, turn: Turn) -> PyResult<Self> {
-        let Turn { best, value, value_after, loss, is_blunder, proved_before, proved_after } = turn;
-        let best = Py::new(py, PyMove(best))?;
-        Ok(Self {
-            best,
-            value,
-            value_after,
-            loss,
-            blunder: is_blunder,
-            proved_before,
-            proved_after,
-        })
-    }
 }
 
 #[pyfunction]
@@ -59,5 +44,10 @@ pub fn review_game(
         |py| tick.call1(py, (progress.share(moves.len()),)).map(drop),
         |workers| review::review(engine, &start.0, &moves, &progress, workers),
     )?;
-    turns.into_iter().map(|turn| JudgedTurn::new(py, turn)).collect()
+    let judged = turns.into_iter().map(|turn| {
+        let Turn { value, value_after, loss, proved_before, proved_after, .. } = turn;
+        let (best, blunder) = (PyMove(turn.best), turn.is_blunder);
+        JudgedTurn { best, value, value_after, loss, blunder, proved_before, proved_after }
+    });
+    Ok(judged.collect())
 }

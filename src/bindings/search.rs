@@ -1,20 +1,18 @@
 //! What the tree search finds.
 
-use numpy::Element;
 use numpy::prelude::*;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyTuple};
+use pyo3::types::PyTuple;
 
 use super::convert::arrays::Array;
 use super::runtime::blocks::empty;
 use super::runtime::gil::without_gil;
 use super::values::move_tuple;
-use crate::mcts::{BatchSizes, Client, Decision, Mcts, Summary, Tried};
+use crate::mcts::{BatchSizes, Client, Decision, Mcts};
 use crate::memory;
 use crate::random::{self, Rng};
-use crate::rules::Position;
-use crate::workers::Workers;
+use crate::rules::{Move, Position};
 
 /// The fields of Python's `SearchResult`, which cross as a dict.
 #[derive(IntoPyObject)]
@@ -45,49 +43,32 @@ impl<'py> SearchResult<'py> {
             (empty(py, &[count])?, empty(py, &[count, width])?, empty(py, &[count])?);
         let (visits, action_values) = (empty(py, &[count, width])?, empty(py, &[count, width])?);
         memory::require(512 * count, "so many lines")?;
-        let mut summaries = Vec::new();
-        memory::resize(&mut summaries, count, "so many results")?;
+        let mut lines: Vec<_> = positions.iter().map(|_| Ok(Vec::new())).collect();
         {
-            let mut open = (actions.readwrite(), policy.readwrite(), values.readwrite());
-            let rows =
-                open.0.as_slice_mut()?.iter_mut().zip(open.1.as_slice_mut()?.chunks_mut(width));
-            let rows =
-                rows.zip(open.2.as_slice_mut()?).zip(&mut summaries).zip(&positions).enumerate();
-            let clients = rows.map(|(index, ((((action, policy), value), summary), &position))| {
+            let mut each = (actions.readwrite(), values.readwrite());
+            let mut wide = (policy.readwrite(), visits.readwrite(), action_values.readwrite());
+            let each =
+                each.0.as_slice_mut()?.iter_mut().zip(each.1.as_slice_mut()?).zip(&mut lines);
+            let wide = (wide.0.as_slice_mut()?.chunks_mut(width))
+                .zip(wide.1.as_slice_mut()?.chunks_mut(width))
+                .zip(wide.2.as_slice_mut()?.chunks_mut(width));
+            let clients = each.zip(wide).enumerate().map(|(index, (each, wide))| {
+                let (((action, value), line), ((policy, visits), action_values)) = (each, wide);
                 // A player forks its game's generator too, so `search` and `choose` agree on a seed.
-                let root = Some((position, random::stream(seed, index as u64).fork()));
-                Row { root, action, policy, value, summary }
+                let root = Some((positions[index], random::stream(seed, index as u64).fork()));
+                Row { root, action, policy, value, visits, action_values, line }
             });
-            let rows = |most| {
+            let sizes = |most| {
                 if most == count { BatchSizes::one_each(most) } else { BatchSizes::up_to(most) }
             };
-            without_gil(py, threads, |workers| search.serve(clients, rules, count, rows, workers))?;
+            without_gil(py, threads, |workers| {
+                search.serve(clients, rules, count, sizes, workers)
+            })?;
         }
-        by_action(&visits, &summaries, 0, |tried| tried.visits.into())?;
-        by_action(&action_values, &summaries, f32::NAN, |tried| tried.value)?;
-        let (lines, workers) = (PyList::empty(py), Workers::alone());
-        for (root, summary) in positions.iter().zip(&summaries) {
-            py.check_signals()?;
-            lines.append(move_tuple(py, summary.line(root, &workers)?)?)?;
-        }
-        Ok(Self { actions, policy, values, visits, action_values, lines: lines.to_tuple() })
+        let lines = lines.into_iter().map(|line| move_tuple(py, line?));
+        let lines = PyTuple::new(py, lines.collect::<PyResult<Vec<_>>>()?)?;
+        Ok(Self { actions, policy, values, visits, action_values, lines })
     }
-}
-
-/// Writes an entry for each action of each position, which is `untried` where it had no visit.
-fn by_action<T: Element + Copy>(
-    array: &Array<T>,
-    summaries: &[Summary],
-    untried: T,
-    entry: impl Fn(&Tried) -> T,
-) -> PyResult<()> {
-    for (row, summary) in
-        array.readwrite().as_slice_mut()?.chunks_mut(array.shape()[1]).zip(summaries)
-    {
-        row.fill(untried);
-        summary.tried().for_each(|tried| row[usize::from(tried.action)] = entry(tried));
-    }
-    Ok(())
 }
 
 /// One position to search, and where its results go.
@@ -96,7 +77,9 @@ struct Row<'a> {
     action: &'a mut i64,
     policy: &'a mut [f32],
     value: &'a mut f32,
-    summary: &'a mut Summary,
+    visits: &'a mut [i64],
+    action_values: &'a mut [f32],
+    line: &'a mut crate::Result<Vec<Move>>,
 }
 
 impl Client for Row<'_> {
@@ -105,8 +88,8 @@ impl Client for Row<'_> {
     }
 
     fn keep(&mut self, found: Decision) {
-        (*self.action, *self.value, *self.summary) =
-            (found.action.into(), found.value, found.summary());
+        (*self.action, *self.value, *self.line) = (found.action.into(), found.value, found.line());
+        found.write_visits(self.visits, self.action_values);
         self.policy.copy_from_slice(found.policy);
     }
 }

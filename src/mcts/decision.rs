@@ -1,12 +1,12 @@
 //! What a finished search has found.
 
 use super::node::{Completion, ROOT};
-use super::summary::Summary;
 use super::tree::{Stage, Tree};
 use crate::agent::Action;
+use crate::error::Result;
 use crate::math::{exp, higher, reduce};
 use crate::random::Rng;
-use crate::rules::Position;
+use crate::rules::{Move, Position};
 
 pub struct Decision<'a> {
     pub action: Action,
@@ -20,8 +20,22 @@ pub struct Decision<'a> {
 }
 
 impl Decision<'_> {
-    pub fn summary(&self) -> Summary {
-        Summary::of(self.tree)
+    /// Writes each action's simulations, and their mean value for the side to move or NaN.
+    pub fn write_visits(&self, visits: &mut [i64], values: &mut [f32]) {
+        visits.fill(0);
+        values.fill(f32::NAN);
+        let mut write = |action: Action, count: i64, value: f32| {
+            (visits[usize::from(action)], values[usize::from(action)]) = (count, value);
+        };
+        if let Stage::Won(action) = self.tree.stage {
+            return write(action, self.tree.settings.simulations as i64, 1.0);
+        }
+        let children = self.tree.nodes[ROOT].children(&self.tree.nodes).map(|(_, child)| child);
+        children.filter(|c| c.visits > 0).for_each(|c| write(c.action, c.visits.into(), c.mean()));
+    }
+
+    pub fn line(&self) -> Result<Vec<Move>> {
+        self.tree.line()
     }
 }
 

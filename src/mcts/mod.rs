@@ -9,11 +9,11 @@ mod exact;
 mod forest;
 mod halving;
 mod heuristic;
+mod line;
 mod node;
 mod root;
 mod sizes;
 mod spare;
-mod summary;
 mod tree;
 
 use std::sync::Arc;
@@ -22,7 +22,6 @@ pub use decision::{Client, Decision};
 pub use evaluator::{Answers, Evaluator, Exchange, Work};
 pub use forest::Forest;
 pub use sizes::BatchSizes;
-pub use summary::{Summary, Tried};
 pub use tree::Settings;
 use tree::Tree;
 

@@ -10,6 +10,7 @@ import phutball as pb
 import pytest
 import without_torch
 from helpers import HERE
+from phutball.display import widgets
 
 STUB = ast.parse((HERE.parent / "python" / "phutball" / "_native.pyi").read_text("utf-8"))
 MODULES = ["", ".players", ".tactics", ".display", ".envs", ".envs.pettingzoo", ".envs.sb3"]
@@ -25,8 +26,8 @@ def public_things():
         for module in (importlib.import_module(f"phutball{part}") for part in MODULES):
             things |= {name: getattr(module, name) for name in module.__all__}
     things |= {
-        "PlayWidget": type(pb.display.play()),
-        "ReplayWidget": type(pb.display.replay("h11")),
+        "PlayWidget": widgets.PlayWidget,
+        "ReplayWidget": widgets.ReplayWidget,
     }
     for name, kind in list(things.items()):
         own = vars(kind) if inspect.isclass(kind) else {}
@@ -62,7 +63,8 @@ def test_it_tells_of_each_argument_and_field(name):
 
 def stubbed(body, owner, prefix=""):
     for node in body:
-        if isinstance(node, ast.ClassDef | ast.FunctionDef) and prefix + node.name in THINGS:
+        name = getattr(node, "name", "")
+        if prefix + name in THINGS and (prefix or THINGS[name] is getattr(owner, name)):
             yield node, getattr(owner, node.name)
             if isinstance(node, ast.ClassDef):
                 yield from stubbed(node.body, getattr(owner, node.name), f"{node.name}.")

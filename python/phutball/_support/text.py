@@ -1,6 +1,5 @@
-"""Words to show: users' text made safe, chances, and short reprs."""
+"""Words to show: users' text made safe, and chances."""
 
-import reprlib
 import unicodedata
 
 _JOINERS = "\u200c\u200d"  # Persian, the scripts of India and emoji are spelled with them.
@@ -22,15 +21,3 @@ def _is_harmless(character: str) -> bool:
 def percent(chances: float, is_proved: object = False) -> str:
     """Only what is proved shows as 0% or 100%."""
     return f"{chances if is_proved else min(max(chances, 0.01), 0.99):.0%}"
-
-
-_BRIEFLY = reprlib.Repr()
-_BRIEFLY.maxtuple, _BRIEFLY.maxother = 3, 60
-
-
-class Brief:
-    """A record whose repr cuts its long fields short."""
-
-    def __repr__(self) -> str:
-        fields = (f"{name}={_BRIEFLY.repr(value)}" for name, value in vars(self).items())
-        return f"{type(self).__name__}({', '.join(fields)})"

@@ -18,23 +18,21 @@ from phutball.players.identity import DEFAULT_NODES
 from phutball.players.results import Analysis, EngineAnalysis, SearchResult
 from phutball.players.traits import Code, Traits
 
-_ARGS = """
-Args:
-    nodes: The most positions to search.
-    seconds: The most time for a move. With it, the same seed need not give the same move.
-    noise: From 0 to 1, the share of its turns that it plays as `Random` does.
-    features: With "jumps", your function's observations also show where jumps lead.
-    version: Your word that this is the same player as any other with this version. Without it,
-        your function's answers must show that before stored games are used.
-    name: What ratings, records and datasets call it.
-"""
-
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Player(Versioned, abc.ABC):
     """The type of every player. Players are immutable, and `str` gives a name or a text.
 
-    `name` is what ratings, records and stored games call it.
+    Every kind takes a `name`, and several take each of the other options.
+
+    Args:
+        nodes: The most positions to search.
+        seconds: The most time for a move. With it, the same seed need not give the same move.
+        noise: From 0 to 1, the share of its turns that it plays as `Random` does.
+        features: With "jumps", your function's observations also show where jumps lead.
+        version: Your word that this is the same player as any other with this version. Without it,
+            your function's answers must show that before stored games are used.
+        name: What ratings, records and datasets call it.
     """
 
     name: str | None = dataclasses.field(default=None, kw_only=True)
@@ -108,7 +106,7 @@ def traits(player: Player) -> Traits:
     return player._traits()
 
 
-@with_args(_ARGS)
+@with_args(Player.__doc__)
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Random(Player):
     """Draws each action uniformly from the legal ones.
@@ -120,7 +118,7 @@ class Random(Player):
         return _native.Player.random()
 
 
-@with_args(_ARGS)
+@with_args(Player.__doc__)
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Greedy(Player):
     """Jumps if that gains ground, and otherwise builds toward its goal. The anchor of all ratings.
@@ -143,7 +141,7 @@ class Greedy(Player):
         return _native.Player.greedy(self.noise)
 
 
-@with_args(_ARGS)
+@with_args(Player.__doc__)
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class AlphaBeta(Player):
     """The classic engine, which is much weaker than `Engine` and is kept as a yardstick.
@@ -181,7 +179,7 @@ class AlphaBeta(Player):
         return _native.Player.alpha_beta(*_limits(self), self.noise)
 
 
-@with_args(_ARGS)
+@with_args(Player.__doc__)
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Engine(Player):
     """The learned engine: an alpha-beta search in which a small network judges and ranks moves.
@@ -254,7 +252,7 @@ class Engine(Player):
         vars(self).update(state, _own_weights=weights)
 
 
-@with_args(_ARGS)
+@with_args(Player.__doc__)
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Mcts(Player):
     """Gumbel tree search over many games at once (Danihelka et al., 2022).
@@ -313,7 +311,7 @@ class Mcts(Player):
         )
 
 
-@with_args(_ARGS)
+@with_args(Player.__doc__)
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Policy(Player):
     """Your function as a player of actions. One call serves all the games that wait for it.
@@ -335,7 +333,7 @@ class Policy(Player):
         return _native.Player.policy(self.fn, self.name or _function_name(self.fn), _encoding(self))
 
 
-@with_args(_ARGS)
+@with_args(Player.__doc__)
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Function(Player):
     """Your function as a player of whole turns.

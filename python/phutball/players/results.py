@@ -7,11 +7,10 @@ from numpy.typing import NDArray
 
 from phutball._native import Move
 from phutball._support.pickles import Versioned
-from phutball._support.text import Brief
 
 
-@dataclasses.dataclass(frozen=True, repr=False)
-class Analysis(Versioned, Brief):
+@dataclasses.dataclass(frozen=True)
+class Analysis(Versioned):
     """What an engine makes of a position.
 
     Attributes:
@@ -31,7 +30,7 @@ class Analysis(Versioned, Brief):
     nodes: int
 
 
-@dataclasses.dataclass(frozen=True, repr=False)
+@dataclasses.dataclass(frozen=True)
 class EngineAnalysis(Analysis):
     """An `Analysis`, with what only the learned engine can tell.
 
@@ -51,7 +50,7 @@ class EngineAnalysis(Analysis):
 
     value: float
     proved: bool
-    alternatives: tuple["EngineAnalysis", ...]
+    alternatives: tuple["EngineAnalysis", ...] = dataclasses.field(repr=False)
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)

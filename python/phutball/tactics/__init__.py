@@ -16,7 +16,6 @@ from phutball import _native
 from phutball._native import Move, Position, Rules
 from phutball._support import networks
 from phutball._support.pickles import Versioned
-from phutball._support.text import Brief
 from phutball.tactics.proofs import Proof, solve
 
 __all__ = [
@@ -78,8 +77,8 @@ def forced_win(
     return None if found is None else found[0]
 
 
-@dataclasses.dataclass(frozen=True, repr=False)
-class Puzzle(Versioned, Brief):
+@dataclasses.dataclass(frozen=True)
+class Puzzle(Versioned):
     """A position with all of its solutions.
 
     Attributes:
@@ -91,7 +90,7 @@ class Puzzle(Versioned, Brief):
     """
 
     position: Position
-    solutions: tuple[Move, ...]
+    solutions: tuple[Move, ...] = dataclasses.field(repr=False)
     hops: int
     turns: int | None = dataclasses.field(default=None, kw_only=True)
 

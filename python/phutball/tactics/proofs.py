@@ -48,7 +48,7 @@ class Proof(Versioned):
 
     @property
     def line(self) -> tuple[Move, ...]:
-        """A whole game, in which the loser plays the defence that the proof allows most turns for."""
+        """A whole game, in which the loser plays the defences that the proof allows longest."""
         return self._core.line()
 
     def choose(self, position: Position | str) -> Move:
