@@ -11,14 +11,14 @@ BUILT := $(VENV)/.phutball-built
 GROUP := $(VENV)/.phutball-group
 SOURCES := pyproject.toml Cargo.toml Cargo.lock $(shell find src -name '*.rs')
 
-.PHONY: run test lint test-torch test-browser bench bench-peers release
+.PHONY: run test lint docs test-torch test-browser bench bench-peers release
 
 run: $(BUILT)
 	$(PY) -m phutball selfplay --games $(GAMES) --out $(OUT)
 
 test: $(BUILT) $(GROUP)-test
 	cargo test --locked
-	$(PY) -m pytest -q
+	$(PY) -m pytest -q -n auto --maxprocesses 8 --dist worksteal
 
 lint: $(BUILT) $(GROUP)-test $(GROUP)-lint
 	cargo fmt --check
@@ -27,6 +27,10 @@ lint: $(BUILT) $(GROUP)-test $(GROUP)-lint
 	$(PY) -m ruff check .
 	$(PY) -m mypy
 	$(PY) -m mypy.stubtest --mypy-config-file pyproject.toml phutball._native
+
+docs: $(BUILT) $(GROUP)-docs
+	$(PY) -m sphinx --quiet --fail-on-warning --fresh-env --conf-dir docs . site
+	@echo "Open site/docs/index.html"
 
 test-torch: $(BUILT) $(GROUP)-torch
 	$(PY) -m pytest -q tests/torch_extra

@@ -1,9 +1,10 @@
-"""The learned engine: its speed, threads, sight and values, and what more nodes gain it."""
+"""The learned engine: its threads, sight and values, and what more nodes gain it."""
 
 import time
 
 import numpy as np
 import phutball as pb
+from nodes import rates
 from phutball import tactics
 from phutball.players import AlphaBeta, Engine
 from timing import report, target
@@ -15,24 +16,6 @@ def against_itself() -> None:
     for nodes in (1000, 4000, 16_000):
         result = pb.match(Engine(nodes=nodes), Engine(nodes=nodes // 4), progress=False)
         target(f"{nodes:,} nodes against a quarter of them", result.wins / GAMES, at_least=0.65)
-
-
-def rates(engines: list[Engine | AlphaBeta], games: int) -> list[float]:
-    """Nodes a second. The engines take turns to go through Red's moves of the same games."""
-    data = pb.selfplay(games=games, player="level:15", opening=4, max_turns=100, progress=False)
-    nodes, seconds = np.zeros((2, len(engines)))
-    for game in data:
-        for place, engine in enumerate(engines):
-            began = time.perf_counter()
-            nodes[place] += sum(engine.analyse(each).nodes for each in game.positions[:-1:2])
-            seconds[place] += time.perf_counter() - began
-    return list(nodes / seconds)
-
-
-def speed() -> None:
-    learned, classic = rates([Engine(), AlphaBeta()], games=20)
-    report("nodes a second, learned and classic", f"{learned:,.0f} and {classic:,.0f}")
-    target("  the ratio", learned / classic, at_least=0.5)
 
 
 def threads() -> None:
@@ -78,5 +61,5 @@ def calibration() -> None:
 
 
 def main() -> None:
-    for part in (speed, sight, against_itself, calibration, threads):
+    for part in (sight, against_itself, calibration, threads):
         part()

@@ -1,40 +1,22 @@
-"""Prints the benchmarks: all of them, or the groups named. docs/benchmarks.md has the method."""
+"""Prints the speed groups, or the groups that are named. docs/benchmarks.md has the method."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-GROUPS = [
-    "core",
-    "environments",
-    "positions",
-    "selfplay",
-    "datasets",
-    "tactics",
-    "proofs",
-    "solved",
-    "review",
-    "engine",
-    "strength",
-    "learned",
-    "duels",
-    "ladder",
-    "rungs",
-    "ratings",
-    "levels",
-    "boards",
-    "search",
+SPEED = [
+    "core", "environments", "positions", "selfplay", "datasets", "tactics", "nodes", "search",
     "training",
-    "planes",
-    "cluster",
-]
-ON_REQUEST = ["sameness"]
-"""It needs PyTorch."""
+]  # fmt: skip
+LONG = [
+    "proofs", "solved", "review", "engine", "strength", "learned", "duels", "ladder", "rungs",
+    "ratings", "levels", "boards", "planes", "cluster", "sameness",
+]  # fmt: skip
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - {*GROUPS, *ON_REQUEST}:
-        sys.exit(f"unknown groups {sorted(unknown)}; choose from {GROUPS + ON_REQUEST}")
-    for group in sys.argv[1:] or GROUPS:
+    if unknown := set(sys.argv[1:]) - {*SPEED, *LONG}:
+        sys.exit(f"unknown groups {sorted(unknown)}; choose from {SPEED + LONG}")
+    for group in sys.argv[1:] or SPEED:
         print(group, flush=True)
         # A process each, so that one group's threads and heap cannot slow the next.
         command = [sys.executable, "-c", f"import {group}; {group}.main()"]

@@ -88,7 +88,7 @@ def batches_of_selfplay() -> None:
         asked.append(len(set(batch.positions)))
         return prepared(batch)
 
-    player = players.Mcts(counted, simulations=16)
+    player = players.Mcts(counted, simulations=16, version="prepared")
     pb.selfplay(games=8192, player=player, batch_size=256, opening=4, progress=False)
     target("self-play: rows asked for / (calls * 256)", np.mean(asked) / 256, at_least=0.92)
     target("different batch sizes", len(set(sizes)), at_most=4)

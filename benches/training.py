@@ -42,7 +42,7 @@ def main() -> None:
         "a network's broad policies": {
             "games": 4096,
             "batch_size": 256,
-            "player": players.Mcts(prepared, simulations=4),
+            "player": players.Mcts(prepared, simulations=4, version="prepared"),
         },
     }
     for name, options in sources.items():

@@ -2,8 +2,21 @@
 
 python scripts/train_engine --out runs/engine
 
-Each round plays games with the best network so far, learns from the latest games, and sets the
-result against the best in a match. Run the same command again to go on where it stopped.
+Run the same command again to go on where it stopped. By default, each round has these steps:
+
+1. Play. The best network so far plays 4,000 games against itself. In the first round AlphaBeta
+   stands in for it. The boards have 5 to 25 rows, a quarter of the games are under must-continue,
+   and they begin with up to a quarter of the points taken. One move in twelve is a lesser one from
+   the network's ranking. The nodes for a move grow from 400 to 1,600.
+2. Learn. The network learns from the last 2 million positions, half of them mirrored. A position's
+   target is its search's value, mixed with 0.85 of the next turn's target and discounted by 0.997,
+   unless the next move was not the search's. The target for the moves is the one that was played.
+3. Gate. A running average of the weights meets the best network in a match of 200 games on 19x15.
+   It takes that one's place unless it scores less than half.
+
+Those targets teach it to understate a lead. So after the last round, the best network plays 500
+games on 19x15 at 6,400 nodes, and all its scores are multiplied by the one factor that best fits
+their results.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-//! Texts that hold many records. docs/records.md says where one ends and the next begins.
+//! Texts that hold many records. docs/formats.md says where one ends and the next begins.
 //!
 //! A line that looks like the opening of a game may lie in a comment, which only the whole record
 //! shows. So each such line is a guess, which is tested by reading the text above it.

@@ -1,4 +1,4 @@
-//! Game records: tags, then numbered moves. docs/records.md specifies them.
+//! Game records: tags, then numbered moves. docs/formats.md specifies them.
 //!
 //! ```text
 //! [Format "phutball 1"]

@@ -1,4 +1,4 @@
-//! The anchor of all ratings. Its play must never change; docs/players.md describes it.
+//! The anchor of all ratings. Its play must never change; `Greedy`'s docstring describes it.
 
 use std::cell::RefCell;
 

@@ -15,7 +15,7 @@ import pytest
 from helpers import HERE, blocks, cli
 
 ROOT = HERE.parent
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -32,15 +32,24 @@ def test_pages(page, tmp_path, monkeypatch):
         assert (page.parent / link).exists(), link
 
 
+def test_only_the_changelog_speaks_of_old_versions():
+    for page in set(PAGES) - {ROOT / "CHANGELOG.md"}:
+        assert not re.search(r"(?<![\d.])0\.\d+\.\d", page.read_text("utf-8")), page
+
+
+def test_the_citation_is_of_this_version():
+    assert f"\nversion: {pb.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
+
+
 def test_the_page_on_checkpoints_shows_what_its_example_prints(capsys):
-    page = ROOT / "docs" / "comparing.md"
+    page = ROOT / "docs" / "guides" / "comparing.md"
     exec(blocks(page, "python")[0], {})
     assert [capsys.readouterr().out] == blocks(page, "text")
 
 
 def test_the_process_pool_example_as_a_script_whose_workers_import_it(tmp_path):
     spawn = "import multiprocessing\nmultiprocessing.set_start_method('spawn', force=True)\n"
-    (example,) = blocks(ROOT / "docs" / "clusters.md", "python")
+    (example,) = blocks(ROOT / "docs" / "guides" / "clusters.md", "python")
     (tmp_path / "job.py").write_text(spawn + example)
     subprocess.run([sys.executable, "job.py"], cwd=tmp_path, check=True)
     assert len(pb.Dataset(tmp_path / "games")) == 20_000
@@ -56,13 +65,13 @@ def test_docstrings():
 
 def test_the_readmes_picture_is_todays_drawing():
     picture = pb.display.board("ball k6 men j7 h8 g10 h11 h9 d13 m14", move="k6-g9-g11-j11")
-    assert (ROOT / "docs" / "board.svg").read_text("utf-8") == picture.svg
+    assert (ROOT / "docs" / "images" / "board.svg").read_text("utf-8") == picture.svg
 
 
 def test_the_picture_of_a_review_is_that_of_its_pages_example(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(blocks(ROOT / "docs" / "reviews.md", "python")[0], names := {})
-    assert (ROOT / "docs" / "review.svg").read_text("utf-8") == names["report"].svg
+    exec(blocks(ROOT / "docs" / "guides" / "reviews.md", "python")[0], names := {})
+    assert (ROOT / "docs" / "images" / "review.svg").read_text("utf-8") == names["report"].svg
 
 
 def test_the_tour():

@@ -45,7 +45,7 @@ def public_things():
 THINGS = public_things()
 
 
-@pytest.mark.parametrize("name", THINGS)
+@pytest.mark.parametrize("name", sorted(THINGS))
 def test_it_tells_of_each_argument_and_field(name):
     thing = THINGS[name]
     assert (words := thing.__doc__)

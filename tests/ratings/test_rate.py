@@ -31,7 +31,7 @@ def test_the_published_ladders_rise_and_are_in_the_manual(board):
     assert elos[9] == 0
     assert 17 <= len(elos) <= len(PUBLISHED["19x15"]) == len(players.ladder.RUNGS)
     assert all(np.diff(elos) > 0)
-    manual = (HERE.parent / "docs" / "players.md").read_text("utf-8")
+    manual = (HERE.parent / "docs" / "guides" / "players.md").read_text("utf-8")
     rows = [line.split("|") for line in manual.splitlines() if line[2:4].strip().isdigit()]
     cells = [row[3 + list(PUBLISHED).index(board)].split() for row in rows]
     assert [int(cell[0]) for cell in cells if cell] == elos[::-1]

@@ -68,7 +68,7 @@ def test_one_thread_always_finds_the_same_proof():
 
 
 def test_the_quick_rows_of_the_manuals_tables():
-    lines = (HERE.parent / "docs" / "proofs.md").read_text("utf-8").splitlines()
+    lines = (HERE.parent / "docs" / "guides" / "proofs.md").read_text("utf-8").splitlines()
     rows = [line.strip("| ").split(" | ") for line in lines]
     quick = [row for row in rows if len(row) == 11 and row[5] in ("0.0", "0.1")]
     assert len(quick) > 10

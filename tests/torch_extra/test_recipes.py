@@ -78,7 +78,7 @@ CHECK = """
 
 
 def test_a_data_loader_with_workers_gives_each_row_once(tmp_path):
-    page = HERE.parent / "docs" / "training.md"
+    page = HERE.parent / "docs" / "guides" / "training.md"
     (recipe,) = (code for code in blocks(page, "python") if "torch" in code)
     (tmp_path / "recipe.py").write_text(recipe + CHECK)
     output = subprocess.check_output([sys.executable, "recipe.py"], cwd=tmp_path, text=True)

@@ -1,4 +1,4 @@
-"""Bradley-Terry ratings on the Elo scale, with intervals. docs/ratings.md has the method."""
+"""Bradley-Terry ratings on the Elo scale, with intervals. docs/method.md has the method."""
 
 import functools
 import math

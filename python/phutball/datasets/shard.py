@@ -1,4 +1,4 @@
-"""The dataset format: one Parquet file of consecutive games. docs/datasets.md specifies it."""
+"""The dataset format: one Parquet file of consecutive games. docs/formats.md specifies it."""
 
 import contextlib
 import dataclasses
