@@ -6,7 +6,7 @@ import numpy as np
 import phutball as pb
 from nodes import rates
 from phutball import tactics
-from phutball.players import AlphaBeta, Engine
+from phutball.players import Engine
 from timing import report, target
 
 GAMES = 200

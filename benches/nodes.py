@@ -24,5 +24,3 @@ def main() -> None:
     learned, classic = rates([Engine(), AlphaBeta()], games=20)
     report("nodes a second, learned and classic", f"{learned:,.0f} and {classic:,.0f}")
     target("  the ratio", learned / classic, at_least=0.5)
-
-
