@@ -90,12 +90,21 @@ def rows_of(batches):
     ]
 
 
+def with_lists(rows):
+    """Rows that another tool read from shards, with their policies read as docs/formats.md says."""
+    for row in rows:
+        for name, dtype in [("policy_action", "<u2"), ("policy_weight", "<f4")]:
+            stored = row.pop(f"{name}_bytes")
+            row[f"{name}s"] = None if stored is None else np.frombuffer(stored, dtype).tolist()
+    return rows
+
+
 def rewrite(path, column, row, value):
     """Change one cell of a shard and seal it again, as a faulty writer would."""
     opened = shard.Shard.open(path)
-    columns = pq.read_table(path).to_pydict()
-    columns[column][row] = value
-    table = pa.table(columns, schema=shard.SCHEMA)
+    rows = with_lists(pq.read_table(path).to_pylist())
+    rows[row][column] = value
+    table = pa.Table.from_pylist(rows, schema=shard.SCHEMA)
     path.write_bytes(shard.encode(table, opened.settings, opened.planned))
 
 

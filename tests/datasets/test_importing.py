@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from helpers import files_in, rows_of
+from phutball.datasets.sharding import sharded
 
 
 @pytest.fixture(autouse=True)
@@ -80,6 +81,15 @@ def test_tables_of_other_tools(folder, reader):
     assert (list(ours), rows_of(ours.batches(99))) == (list(data), rows_of(data.batches(99)))
 
 
+@pytest.mark.parametrize("kind", [pa.binary(), pa.large_binary()])
+def test_a_slice_of_stored_policies(folder, kind):
+    table = pq.read_table(folder)
+    table = table.set_column(9, "policy_weight_bytes", table["policy_weight_bytes"].cast(kind))
+    with sharded(games=7):
+        ours = pb.Dataset.from_games(table[5:])
+    assert rows_of(ours.batches(99)) == rows_of(pb.Dataset(folder)[5:].batches(99))
+
+
 @pytest.mark.parametrize("reader", [*READERS, "table"])
 def test_no_conversion_drops_tags_comments_or_resignations(folder, reader, tmp_path):
     texts = ["[Rules 9x7]\n[Red Zoë]\n[Site 1]\n{Rain} d6 {why?} a1 resigns", "[Rules 9x7]\nd6"]
@@ -130,6 +140,7 @@ def test_a_start_and_actions_are_enough():
     ]
 
 
+BARE = {"start": ["h7"], "actions": [[1]]}
 GOOD = {
     "start": "5x3 b3",
     "actions": [10, 0, 15],
@@ -197,6 +208,9 @@ def test_a_bad_game_names_its_row(change, why):
         ),
         (pa.table({"start": ["h7"]}), ValueError, "needs a column 'actions'"),
         (pa.table({"start": ["h7"], "actions": ["h11"]}), TypeError, "'actions' must be list"),
+        (BARE | {"policy_action_bytes": [[1]]}, TypeError, "'policy_action_bytes' must be binary"),
+        (BARE | {"policy_weight_bytes": [b"123456"]}, ValueError, "4 bytes for each entry"),
+        (BARE | {"policy_weight_bytes": [b"1234"]}, ValueError, "row 0: .*policies do not fit"),
         (pd.DataFrame({"start": ["h7", 3], "actions": [[1], [1]]}), ValueError, "column start"),
     ],
 )

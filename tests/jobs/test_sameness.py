@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import phutball as pb
+import pyarrow.parquet as pq
 import pytest
 from helpers import HERE, Net, cli, files_in, first_jump, last_legal
 from phutball import players
@@ -125,6 +126,7 @@ def test_a_released_folder_knows_its_function(sample, kind, tmp_path):
     with pytest.raises(ValueError, match="If it has changed"):
         CALLS["match"](Net(trained=1).player(kind, name="net, round=3"), folder, 6)
     assert games_of(CALLS["match"](Net().player(kind, name="net, round=3"), folder, 6)).played == 2
+    assert pq.read_table(folder)["policy_action_bytes"].null_count == (kind is not Mcts) * 6
 
 
 def test_it_always_says_what_was_read_and_what_was_played(tmp_path, capsys):

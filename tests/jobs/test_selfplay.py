@@ -4,10 +4,11 @@ import pickle
 import duckdb
 import pandas as pd
 import phutball as pb
+import polars
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import cli, files_in
+from helpers import cli, files_in, with_lists
 
 SMALL = {"player": "random", "rules": "7x5", "max_turns": 20, "opening": 2}
 
@@ -41,13 +42,31 @@ def test_a_game_depends_only_on_the_seed_and_its_number(tmp_path):
 def test_other_tools_open_a_dataset(tmp_path):
     data = pb.selfplay(tmp_path, games=50, red="greedy", blue="random")
     table = pq.read_table(tmp_path)
-    assert table.to_pylist() == data.table().to_pylist()
+    assert with_lists(table.to_pylist()) == data.table().to_pylist()
     assert table["actions"].type.value_type == pa.uint16()
     header = json.loads(table.schema.metadata[b"phutball"])
     assert (header["format"], header["job"]["players"]) == (3, ["greedy", "random"])
     assert set(pd.read_parquet(tmp_path)["blue"]) == {"random"}
     query = f"select count(*) from '{tmp_path}/*.parquet' where winner = 'red'"
     assert duckdb.sql(query).fetchall() == [(50,)]
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda folder: pq.read_table(folder).to_pylist(),
+        lambda folder: pd.read_parquet(folder).to_dict("records"),
+        lambda folder: polars.read_parquet(folder).to_dicts(),
+        lambda folder: pa.table(duckdb.sql(f"from '{folder}/*.parquet'")).to_pylist(),
+    ],
+)
+def test_other_tools_read_policies(read, tmp_path):
+    field = ["greedy", "random", "mcts:simulations=4"]
+    data = pb.tournament(field, games=4, rules="9x7", opening=0, out=tmp_path).data
+    rows = with_lists(read(tmp_path))
+    for name in ("policy_actions", "policy_weights"):
+        assert [row[name] for row in rows] == data.table()[name].to_pylist()
+    assert sum(row["policy_actions"] is None for row in rows) == 4 < len(rows)
 
 
 def test_a_folder_with_other_contents_is_left_alone(tmp_path):

@@ -70,6 +70,12 @@ def test_dataset_3():
     assert saved["vouched"] == players.Policy(len, version="v7")
 
 
+def test_dataset_3_with_policies_as_bytes():
+    old, new = (pb.Dataset(SAMPLES / name) for name in ("dataset-1", "dataset-3-bytes"))
+    assert new.table().select(old.table().column_names) == old.table()
+    assert np.count_nonzero(next(new.batches(1000)).policy) == 137
+
+
 def test_network_1():
     """Its weights mean what they did only if the features do."""
     path = SAMPLES / "network-1.network"

@@ -11,7 +11,7 @@ import polars
 import pyarrow.parquet as pq
 import pytest
 import without_torch
-from helpers import HERE, files_in
+from helpers import HERE, files_in, with_lists
 from phutball.datasets.dataset import games_of
 from phutball.datasets.shard import FORMAT, Shard
 
@@ -67,8 +67,8 @@ def test_a_released_folder_can_be_extended(sample, extend, tmp_path):
     assert opened.table() == pickle.loads(pickled)[0].table() == before
     assert {Shard.open(path).version for path in files_in(folder)} == {FORMAT}
     expected = extended
-    assert pq.read_table(folder).to_pylist() == expected.to_pylist()
-    assert polars.read_parquet(folder).to_dicts() == expected.to_pylist()
+    assert with_lists(pq.read_table(folder).to_pylist()) == expected.to_pylist()
+    assert with_lists(polars.read_parquet(folder).to_dicts()) == expected.to_pylist()
     found = duckdb.sql(f"select game, actions from '{folder}/*.parquet' order by game").fetchall()
     assert found == [(row["game"], row["actions"]) for row in expected.to_pylist()]
 

@@ -39,7 +39,7 @@ def run(
             keeper: AsTheyEnd | InOrder = AsTheyEnd(*shared, count or stack.enter_context(bar))
         else:
             keeper = InOrder(*shared, stack.enter_context(until))
-        if path and (keeper.wants_games or len({shard.version for shard in store.held}) > 1):
+        if path and (keeper.wants_games or len({shard.layout for shard in store.held}) > 1):
             folder.migrate(path, store.held, job.settings)
         if keeper.wants_games:
             with contextlib.closing(keeper), contextlib.suppress(Enough):

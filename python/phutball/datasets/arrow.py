@@ -46,20 +46,16 @@ def numbers_of(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     """Only a column of floats may have nulls, which become NaN."""
     array = _whole(column)
     dtype = np.dtype({"float": "float32"}.get(str(array.type), str(array.type)))
-    (bitmap, data), end = array.buffers(), array.offset + len(array)
-    values = np.frombuffer(data or b"", dtype, end)[array.offset :]
-    if dtype.kind != "f" or not array.null_count:
-        return values
-    valid = np.unpackbits(np.frombuffer(bitmap, np.uint8), count=end, bitorder="little")
-    return np.where(valid[array.offset :], values, np.nan)
+    values = np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))
+    if dtype.kind != "f" or (valid := _valid(array)) is None:
+        return values[array.offset :]
+    return np.where(valid, values[array.offset :], np.nan)
 
 
 def flags_of(column: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
     """For a column without nulls."""
     array = _whole(column)
-    bits = np.frombuffer(array.buffers()[1] or b"", np.uint8)
-    flags = np.unpackbits(bits, count=array.offset + len(array), bitorder="little")
-    return flags[array.offset :].view(bool)
+    return _bits(array.buffers()[1], array)
 
 
 def lists_of(column: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.int32], NDArray[Any]]:
@@ -74,6 +70,39 @@ def strings_of(column: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.int32], N
     _, offsets, text = array.buffers()
     bounds = np.frombuffer(offsets, np.int32, len(array) + 1, 4 * array.offset)
     return bounds, np.frombuffer(text or b"", np.uint8)
+
+
+def packed(column: pa.ChunkedArray) -> pa.Array:
+    """Each list of numbers as its bytes."""
+    array = _whole(column)
+    offsets, values = lists_of(array)
+    bounds = offsets.astype(np.int64) * values.itemsize
+    buffers = [_bitmap(_valid(array)), pa.py_buffer(bounds), pa.py_buffer(values)]
+    return pa.Array.from_buffers(pa.large_binary(), len(array), buffers)
+
+
+def unpacked(array: pa.Array, kind: pa.DataType, name: str) -> pa.Array:
+    """The lists that `packed` was given, which were of this `kind`."""
+    if array.null_count == len(array):  # Other tools give such a column any type.
+        return pa.nulls(len(array), kind)
+    if "binary" not in str(array.type):
+        raise TypeError(f"the column {name!r} must be binary, not {array.type}")
+    array = array if array.type == pa.binary() else pa.concat_arrays([array]).cast(pa.binary())
+    (bounds, data), width = strings_of(array), kind.value_type.byte_width
+    if (bounds % width).any():
+        raise ValueError(f"the column {name!r} must have {width} bytes for each entry")
+    items = pa.Array.from_buffers(kind.value_type, len(data) // width, [None, pa.py_buffer(data)])
+    buffers = [_bitmap(_valid(array)), pa.py_buffer(bounds // width)]
+    return pa.Array.from_buffers(kind, len(array), buffers, children=[items])
+
+
+def _valid(array: pa.Array) -> _Valid:
+    return _bits(array.buffers()[0], array) if array.null_count else None
+
+
+def _bits(bitmap: pa.Buffer | None, array: pa.Array) -> NDArray[np.bool_]:
+    bits, end = np.frombuffer(bitmap or b"", np.uint8), array.offset + len(array)
+    return np.unpackbits(bits, count=end, bitorder="little")[array.offset :].view(bool)
 
 
 def _whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:

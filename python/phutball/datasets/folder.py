@@ -53,7 +53,7 @@ def migrate(folder: Path, shards: Sequence[Shard], settings: Settings) -> None:
     take the columns from the first file, which therefore goes last.
     """
     for shard in reversed(shards):
-        if shard.version < FORMAT or shard.settings != settings:
+        if shard.version < FORMAT or not shard.is_packed or shard.settings != settings:
             assert isinstance(shard.source, Path)
             with _explained(folder):
                 write_atomically(shard.source, shard.rewritten(settings), through_links=False)

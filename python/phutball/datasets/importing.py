@@ -19,6 +19,7 @@ from phutball.game import Game
 _TABLES_HAVE = ("__arrow_c_stream__", "collect_schema", "fetchnumpy", "columns")
 # Another collection's `source_job` is left out, since it means nothing without that one's header.
 _OURS = [name for name in shard.COLLECTION_SCHEMA.names if name != "source_job"]
+_OURS += shard.PACKED.values()
 
 
 def shards_of(games: Any) -> list[shard.Shard]:
@@ -49,7 +50,7 @@ def _parts_of_table(games: Any) -> Iterator[pa.Table]:
     table = table.select([name for name in _OURS if name in table.column_names])
     table = table.drop_columns([name for name in shard.WORDS if _is_the_users(table, name)])
     size = SHARDING.get().games
-    return (table.slice(first, size) for first in range(0, len(table), size))
+    return (shard.unpacked(table.slice(first, size)) for first in range(0, len(table), size))
 
 
 def _is_the_users(table: pa.Table, name: str) -> bool:

@@ -36,6 +36,10 @@ SCHEMA = pa.schema(
         "resigned": pa.bool_(),
     }
 )
+PACKED = {"policy_actions": "policy_action_bytes", "policy_weights": "policy_weight_bytes"}
+"""Lists, and the columns that store their bytes. They are nearly all of a shard with broad
+policies, and pyarrow takes longer over lists, since it works out for each entry which one it is in.
+"""
 WORDS = ["tags", "comments"]
 """The columns that hold what a `Game` has beside its play, as JSON."""
 COLLECTION_SCHEMA = pa.schema(
@@ -55,7 +59,7 @@ _SINCE = {"search_values": 2, "resigned": 3, "comments": 3}
 _KEY = b"phutball"
 _CHECKSUM = b'"crc32": "'
 _BLANK = b"00000000"
-_PART_BYTES = 2 << 20
+_PART_BYTES = 6 << 20
 _CURE = "Move it out of the folder; running the same job again then plays what is missing."
 _REWRITTEN = "To keep games that another tool wrote, read them and call Dataset.from_games(table)."
 
@@ -124,8 +128,9 @@ def encode(
         "crc32": _BLANK.decode(),
     }
     repetitive = ["red", "blue", "start", "winner", "turns", "source_job"]
-    lists = ["actions", "policy_sizes", "policy_actions", "search_values"]
-    table = table.cast(pa.schema(map(_as_stored, table.schema)))
+    lists = ["actions", "policy_sizes", "search_values"]
+    for name, stored in PACKED.items():
+        table = table.set_column(SCHEMA.names.index(name), stored, arrow.packed(table[name]))
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(
         sink,
@@ -133,7 +138,7 @@ def encode(
         compression="zstd",
         # This level only looks for repeats. Coding the weights' bytes would save a tenth of their
         # size, and take as long to undo as all the rest of a batch takes.
-        compression_level={"policy_weights.list.element": -1},
+        compression_level={PACKED["policy_weights"]: -1},
         use_dictionary=repetitive + [f"{name}.list.element" for name in lists],
         column_encoding=dict.fromkeys(["game", "source_game"], "DELTA_BINARY_PACKED"),
         write_statistics=["game", "turns", "winner"],
@@ -148,11 +153,14 @@ def encode(
     return b"".join([data[:at], checksum, data[at + len(checksum) :]])
 
 
-def _as_stored(column: pa.Field) -> pa.Field:
-    """Broad policies are nearly all of a shard. Known to hold no null, they decode 15% faster."""
-    if column.name not in ("policy_actions", "policy_weights"):
-        return column
-    return column.with_type(pa.list_(column.type.value_field.with_nullable(False)))
+def unpacked(table: pa.Table) -> pa.Table:
+    """The table with lists too, where it has only their bytes."""
+    for name, stored in PACKED.items():
+        if stored in table.column_names and name not in table.column_names:
+            kind = SCHEMA.field(name).type
+            chunks = [arrow.unpacked(chunk, kind, stored) for chunk in table[stored].chunks]
+            table = table.append_column(name, pa.chunked_array(chunks, kind))
+    return table
 
 
 def _checksum(data: bytes) -> tuple[int, bytes]:
@@ -168,6 +176,8 @@ class Shard:
 
     source: Path | bytes = dataclasses.field(repr=False)
     version: int
+    is_packed: bool
+    """Whether it holds the `PACKED` columns as bytes. Lists are read too."""
     settings: Settings
     sources: dict[str, Settings] | None
     first: int
@@ -211,6 +221,7 @@ class Shard:
         return cls(
             source=source,
             version=version,
+            is_packed=PACKED["policy_actions"] in footer.schema.names,
             settings=header["job"],
             sources=header.get("sources"),
             first=header["first"],
@@ -231,6 +242,11 @@ class Shard:
     def end(self) -> int:
         """The number after that of its last game."""
         return self.first + self.tally.games
+
+    @property
+    def layout(self) -> tuple[int, bool]:
+        """Other tools can read shards as one table only if this is the same for all."""
+        return self.version, self.is_packed
 
     @property
     def checksums(self) -> list[str]:
@@ -257,7 +273,7 @@ class Shard:
             games = max(self.tally.games * _PART_BYTES // opened.size(), 1)
             file = pq.ParquetFile(opened, pre_buffer=False)
             for part in file.iter_batches(games, groups, self._stored(columns), use_threads=False):
-                yield self._completed(part, columns)
+                yield self._completed(pa.Table.from_batches([part]), columns)
 
     def rewritten(self, settings: Settings) -> bytes:
         """A job's shard in today's format."""
@@ -269,10 +285,11 @@ class Shard:
         """Those of them that its file has, and `game`."""
         schema = COLLECTION_SCHEMA if is_collection(self.settings) else SCHEMA
         wanted = (name for name in schema.names if name in columns or name == "game")
-        return [name for name in wanted if self.version >= _SINCE.get(name, 1)]
+        held = [name for name in wanted if self.version >= _SINCE.get(name, 1)]
+        return [PACKED.get(name, name) for name in held] if self.is_packed else held
 
-    def _completed(self, table: pa.Table | pa.RecordBatch, columns: Sequence[str]) -> pa.Table:
-        stored = table.schema.names
+    def _completed(self, table: pa.Table, columns: Sequence[str]) -> pa.Table:
+        stored = (table := unpacked(table)).schema.names
         arrays = [table[name] if name in stored else self._implied(name, table) for name in columns]
         return pa.Table.from_arrays(arrays, schema=pa.schema(map(COLLECTION_SCHEMA.field, columns)))
 
@@ -306,6 +323,7 @@ class Shard:
         """Take up its file's new bytes, if they are known to hold the same games."""
         with contextlib.suppress(ValueError):
             if self.checksum.decode() in (new := Shard.open(data)).checksums:
-                self.version, self.checksum, self.formerly = new.version, new.checksum, new.formerly
+                self.version, self.is_packed = new.layout
+                self.checksum, self.formerly = new.checksum, new.formerly
                 return
         raise ValueError(f"{self.name} has changed since the dataset was opened. {_CURE}")
