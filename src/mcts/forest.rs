@@ -129,7 +129,9 @@ impl<'a, C: Client> Forest<'a, C> {
                 task.run(answer)?;
                 task.leaves[task.written..].fill(padding);
                 buffers.fill(task.leaves.iter());
-                masks.copy_from_slice(buffers.masks);
+                // By rows. AMD's instruction for long copies crawls at some distances in memory.
+                let rows = masks.chunks_mut(actions).zip(buffers.masks.chunks(actions));
+                rows.for_each(|(kept, shown)| kept.copy_from_slice(shown));
                 asked.fetch_add(task.asked, Relaxed);
                 served.fetch_add(task.served, Relaxed);
                 Ok(())
