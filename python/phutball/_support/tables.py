@@ -6,8 +6,6 @@ The columns of `words` stand to the left, and the others, which hold figures, to
 import html
 from collections.abc import Container
 
-from wcwidth import wcswidth
-
 from phutball._support.text import printable
 
 Cells = list[list[str]]
@@ -17,6 +15,10 @@ _PLAIN = 'class="tex2jax_ignore mathjax_ignore"'
 
 
 def as_text(cells: Cells, *, words: Container[int] = (0,)) -> str:
+    from wcwidth import (
+        wcswidth,  # It would add a tenth to the time that this package takes to load.
+    )
+
     def aligned(index: int, column: tuple[str, ...]) -> list[str]:
         if index not in words:
             width = max(map(len, column))
