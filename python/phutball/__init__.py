@@ -87,9 +87,8 @@ else:
             return _importlib.import_module("phutball.display")
         if name not in __all__:
             raise AttributeError(f"module 'phutball' has no attribute {name!r}")
-        return getattr(
-            _importlib.import_module(f"phutball.{_HOMES.get(name, 'comparisons')}"), name
-        )
+        home = _HOMES.get(name, "comparisons")
+        return getattr(_importlib.import_module(f"phutball.{home}"), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -186,9 +186,8 @@ class Tournament(Versioned):
         return "\n".join([repr(self.standings), *games_of(self.data).origin])
 
     def _repr_html_(self) -> str:
-        return "".join(
-            [self.standings._repr_html_(), *map(tables.paragraph, games_of(self.data).origin)]
-        )
+        origin = map(tables.paragraph, games_of(self.data).origin)
+        return "".join([self.standings._repr_html_(), *origin])
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False)

@@ -10,18 +10,7 @@ from typing import Any, Self, TypeVar
 from phutball import _native
 from phutball._drawing.boards import draw_game
 from phutball._drawing.svg import to_svg
-from phutball._native import (
-    IllegalMoveError,
-    Move,
-    NotationError,
-    Position,
-    Record,
-    Records,
-    as_position,
-    read_record,
-    resigned_in,
-    write_record,
-)
+from phutball._native import IllegalMoveError, Move, NotationError, Position, as_position
 from phutball._support.files import is_like_path, write_atomically
 from phutball._support.pickles import Versioned
 from phutball._support.reading import read_text
@@ -124,17 +113,17 @@ class Game(Versioned):
     def text(self) -> str:
         """Its record: the rules, the start, `tags` and the result, then moves and `comments`."""
         tags, comments = list(self.tags.items()), list(self.comments.items())
-        return write_record(tags, self._positions[0], self._moves, comments, self._resigned)
+        return _native.write_record(tags, self._positions[0], self._moves, comments, self._resigned)
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """Read the `text` of a record as people type it. A bare list of moves is a record too."""
-        return cls._of(read_record(text))
+        return cls._of(_native.read_record(text))
 
     @classmethod
     def parse_all(cls, text: str) -> list[Self]:
         """Read any number of records from `text`, each as `parse` would."""
-        return [cls._of(record) for record in Records(text)]
+        return [cls._of(record) for record in _native.Records(text)]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write its record to `path` as UTF-8. The file is replaced whole or not at all."""
@@ -153,7 +142,7 @@ class Game(Versioned):
             return cls.parse_all(read_text(Path(path), many=True))
 
     @classmethod
-    def _of(cls, record: Record) -> Self:
+    def _of(cls, record: _native.Record) -> Self:
         game = cls()
         game._positions, game._moves = list(record.positions), list(record.moves)
         game.tags, game.comments = record.tags, record.comments
@@ -169,7 +158,7 @@ class Game(Versioned):
         """A record may have said it in a comment, which would now be untrue."""
         self._resigned, turn = None, len(self._moves)
         lines = self.comments.pop(turn, "").split("\n")
-        if rest := "\n".join(line for line in lines if not resigned_in(line)):
+        if rest := "\n".join(line for line in lines if not _native.resigned_in(line)):
             self.comments[turn] = rest
         self._on_change()
 
@@ -216,7 +205,7 @@ class Game(Versioned):
 
 def parse_game(text: str, rules: str | None) -> Game:
     """As `Game.parse`, with the rules for a record that names none."""
-    return Game._of(read_record(text, rules))
+    return Game._of(_native.read_record(text, rules))
 
 
 def watch(game: Game, method: Callable[[], None]) -> None:

@@ -15,9 +15,8 @@ _PLAIN = 'class="tex2jax_ignore mathjax_ignore"'
 
 
 def as_text(cells: Cells, *, words: Container[int] = (0,)) -> str:
-    from wcwidth import (
-        wcswidth,  # It would add a tenth to the time that this package takes to load.
-    )
+    # At the top, this would add a tenth to the time that the package takes to load.
+    from wcwidth import wcswidth
 
     def aligned(index: int, column: tuple[str, ...]) -> list[str]:
         if index not in words:

@@ -237,10 +237,8 @@ class Engine(Player):
         return {"text": text, "analyse": self.analyse, "rank": self.analyse}
 
     def _core(self) -> _native.Player:
-        network, noises = (
-            (self._own_weights or networks.shipped()).core,
-            (self.noise, self._plausible_noise),
-        )
+        network = (self._own_weights or networks.shipped()).core
+        noises = self.noise, self._plausible_noise
         return _native.Player.engine(network, *_limits(self), self.threads, *noises)
 
     def _state(self) -> dict[str, Any]:
@@ -294,21 +292,13 @@ class Mcts(Player):
         return SearchResult(**self._core().search(positions, seed, threads))
 
     def _own_traits(self) -> dict[str, Any]:
-        code = (
-            Code(self.evaluator, "evaluation", _encoding(self))
-            if self.evaluator is not None
-            else None
-        )
-        return {"code": code, "search": self.search}
+        if self.evaluator is None:
+            return {"search": self.search}
+        return {"search": self.search, "code": Code(self.evaluator, "evaluation", _encoding(self))}
 
     def _core(self) -> _native.Player:
-        return _native.Player.mcts(
-            self.evaluator,
-            self.simulations,
-            self.exact,
-            self.exploration,
-            _encoding(self),
-        )
+        options = self.simulations, self.exact, self.exploration, _encoding(self)
+        return _native.Player.mcts(self.evaluator, *options)
 
 
 @with_args(Player.__doc__)

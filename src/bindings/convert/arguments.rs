@@ -23,6 +23,11 @@ pub fn wrong_type(name: &str, expected: &str, value: &Object) -> PyErr {
     PyTypeError::new_err(format!("{name} must be {expected}, not {}", type_name(value)))
 }
 
+fn out_of_range(name: &str, range: &RangeInclusive<impl Display>, given: impl Display) -> PyErr {
+    let (low, high) = (range.start(), range.end());
+    PyValueError::new_err(format!("{name} must be from {low} to {high}, not {given}"))
+}
+
 /// What was passed where an integer belongs. It is judged later, when its name and its range
 /// are known, so that no mistake surfaces as a bare `OverflowError`.
 pub enum Int {
@@ -60,11 +65,7 @@ impl Int {
                 return Err(PyTypeError::new_err(format!("{name} must be an integer, not {kind}")));
             }
         };
-        Err(PyValueError::new_err(format!(
-            "{name} must be from {} to {}, not {given}",
-            range.start(),
-            range.end()
-        )))
+        Err(out_of_range(name, &range, given))
     }
 }
 
@@ -149,14 +150,7 @@ pub fn choice<T: Copy>(name: &str, value: &Object, options: &[(&str, T)]) -> PyR
 
 pub fn number(name: &str, value: &Object, range: RangeInclusive<f64>) -> PyResult<f64> {
     let number: f64 = value.extract().map_err(|_| wrong_type(name, "a number", value))?;
-    if !range.contains(&number) {
-        return Err(PyValueError::new_err(format!(
-            "{name} must be from {} to {}, not {number}",
-            range.start(),
-            range.end()
-        )));
-    }
-    Ok(number)
+    if range.contains(&number) { Ok(number) } else { Err(out_of_range(name, &range, number)) }
 }
 
 pub fn seconds(value: Option<&Object>) -> PyResult<Option<Duration>> {
