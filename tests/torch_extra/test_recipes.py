@@ -70,7 +70,7 @@ CHECK = """
     expected = sorted(game for batch in train.batches(999) for game in batch.games.tolist())
     for workers, method in ((0, None), (2, "fork"), (3, "spawn")):
         options = {"persistent_workers": workers > 0, "multiprocessing_context": method}
-        loader = torch.utils.data.DataLoader(Rows(train), None, num_workers=workers, **options)
+        loader = torch.utils.data.DataLoader(Examples(train), None, num_workers=workers, **options)
         first, second = (torch.cat([games for *_, games in loader]).tolist() for _ in range(2))
         assert sorted(first) == sorted(second) == expected and first != second
     print("each row once")
