@@ -14,6 +14,6 @@ autodoc_default_options = {"members": True, "imported-members": True, "member-or
 autodoc_mock_imports = ["stable_baselines3"]
 autodoc_typehints = "none"  # The docstrings give types in words, with shapes and frames.
 autodoc_inherit_docstrings = False
-napoleon_use_ivar = True
+napoleon_use_ivar, napoleon_attr_annotations = True, False
 add_module_names, toc_object_entries_show_parents = False, "hide"
 maximum_signature_line_length = 90

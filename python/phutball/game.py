@@ -111,7 +111,7 @@ class Game(Versioned):
 
     @property
     def text(self) -> str:
-        """Its record: the rules, the start, `tags` and the result, then moves and `comments`."""
+        """Its record, with the rules, the start, `tags`, the result, the moves and `comments`."""
         tags, comments = list(self.tags.items()), list(self.comments.items())
         return _native.write_record(tags, self._positions[0], self._moves, comments, self._resigned)
 
