@@ -87,7 +87,8 @@ def unpacked(array: pa.Array, kind: pa.DataType, name: str) -> pa.Array:
         return pa.nulls(len(array), kind)
     if "binary" not in str(array.type):
         raise TypeError(f"the column {name!r} must be binary, not {array.type}")
-    array = array if array.type == pa.binary() else pa.concat_arrays([array]).cast(pa.binary())
+    if array.type != pa.binary():  # pyarrow 17 cannot cast views.
+        array = pa.array(array.to_pylist(), pa.binary())
     (bounds, data), width = strings_of(array), kind.value_type.byte_width
     if (bounds % width).any():
         raise ValueError(f"the column {name!r} must have {width} bytes for each entry")
