@@ -83,3 +83,10 @@ def test_names_that_the_terminal_cannot_show_are_replaced(tmp_path, encoding):
         True,
         True,
     )
+
+
+def test_a_file_that_is_not_text_gets_one_message(tmp_path):
+    (tmp_path / "picture").write_bytes(bytes(range(256)))
+    result = shell(f"{COMMAND} show picture", tmp_path)
+    assert result.stderr.startswith("Error: picture: this is not text")
+    assert result.stderr.count("\n") == 1

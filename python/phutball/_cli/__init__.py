@@ -1,5 +1,6 @@
 """The `phutball` command. Results go to standard output, progress to standard error."""
 
+import logging
 import warnings
 from concurrent.futures import BrokenExecutor
 from typing import Any
@@ -23,6 +24,7 @@ class _Commands(click.Group):
     """Turns a user's mistake into one message and a non-zero exit."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        logging.getLogger("bs4").setLevel(logging.ERROR)  # It remarks on files that we refuse.
         with streams.tolerant():
             return super().main(*args, **kwargs)
 
