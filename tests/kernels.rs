@@ -1,6 +1,6 @@
 //! The vector kernel, its portable twin and the plain definition must agree on every board.
 
-use phutball::agent::{Action, Buffers, Encoding};
+use phutball::agent::{Action, Buffers, Encoding, Frame};
 use phutball::kernels::{Kernel, odds};
 use phutball::random;
 use phutball::rules::{Position, Rules};
@@ -41,21 +41,38 @@ fn for_each_action(position: &Position, mut visit: impl FnMut(Action)) {
     }
 }
 
-fn by_definition(positions: &[Position]) -> (Vec<u8>, Vec<u8>) {
+fn by_definition(positions: &[Position], frame: Frame) -> (Vec<u8>, Vec<u8>) {
     let (mut observations, mut masks) = (Vec::new(), Vec::new());
     for position in positions {
         let (rules, ball) = (position.rules(), position.ball());
         let all = rules.points();
         let points = || all.iter().map(|point| rules.seen_by(point, position.turn()));
         let shown = (ball.row().clamp(1, rules.rows()), ball.col());
-        observations.extend(points().map(|point| u8::from(position.men().contains(point))));
+        let (rows, cols) = (rules.rows(), rules.cols());
+        let roll = |plane: &mut [u8]| {
+            if frame == Frame::Ball {
+                let row = rules.row_seen_by(shown.0, position.turn()) - 1;
+                plane.rotate_right(((rows - 1) / 2 + rows - row) % rows * cols);
+                plane
+                    .chunks_mut(cols)
+                    .for_each(|row| row.rotate_right((cols / 2 + cols - shown.1) % cols));
+            }
+        };
+        let mut men: Vec<_> =
+            points().map(|point| u8::from(position.men().contains(point))).collect();
+        roll(&mut men);
+        observations.extend(men);
         observations.extend(points().map(|point| u8::from((point.row(), point.col()) == shown)));
         observations.extend(points().map(|_| u8::from(position.is_jumping())));
         let mut mask = vec![0; rules.num_actions()];
         for_each_action(position, |action| mask[usize::from(action)] = 1);
         for (action, &legal) in (0..).zip(&mask) {
-            assert_eq!(position.allows(position.decode(action)), legal == 1, "{position}");
+            let decoded = position.decode(action);
+            assert_eq!(position.allows(decoded), legal == 1, "{position}");
+            let shown = frame.shown(position, action);
+            assert_eq!(frame.meant(position, position.decode(shown)), decoded, "{position}");
         }
+        roll(&mut mask[..rules.area()]);
         masks.extend(mask);
     }
     (observations, masks)
@@ -66,18 +83,21 @@ fn both_kernels_write_every_byte_rightly_on_every_board() {
     for (rows, cols) in (3..=25).flat_map(|rows| (1..=25).map(move |cols| (rows, cols))) {
         let rules = Rules::new(rows, cols, (rows + cols) % 3 == 0).unwrap();
         let positions = positions(rules);
-        let expected = by_definition(&positions);
-        for kernel in [Kernel::Fastest, Kernel::Portable] {
+        let kernels = [Kernel::Fastest, Kernel::Portable];
+        for (kernel, frame) in
+            kernels.into_iter().flat_map(|k| [(k, Frame::Mover), (k, Frame::Ball)])
+        {
+            let expected = by_definition(&positions, frame);
             let mut dirty = (vec![0xAA; expected.0.len()], vec![0xAA; expected.1.len()]);
             let mut apart = dirty.clone();
             let fill = |observations: &mut [u8], masks: &mut [u8]| {
-                Buffers::new(rules, Encoding::PLAIN, observations, masks)
+                Buffers::new(rules, Encoding { frame, ..Encoding::PLAIN }, observations, masks)
                     .fill_with(kernel, positions.iter())
             };
             fill(&mut dirty.0, &mut dirty.1);
             fill(&mut apart.0, &mut []);
             fill(&mut [], &mut apart.1);
-            assert!(dirty == expected && apart == expected, "{kernel:?} differs on {rules}");
+            assert!(dirty == expected && apart == expected, "{kernel:?}, {frame:?}, {rules}");
         }
     }
 }

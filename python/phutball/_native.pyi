@@ -4,7 +4,7 @@ from typing import Any, Final, Literal, Self, SupportsIndex, final, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phutball._support.encoding import Encoding
+from phutball._support.encoding import Encoding, Frame
 from phutball.side import Side
 
 _Features = Literal["jumps"] | None
@@ -159,32 +159,41 @@ class Position:
     def moves(self) -> Iterator[Move]:
         """A lazy iterator over the placements, and then the distinct jumps."""
 
-    def afterstates(self, *, max_jumps: int, features: _Features = None) -> Afterstates:
+    def afterstates(
+        self, *, max_jumps: int, features: _Features = None, frame: Frame = "mover"
+    ) -> Afterstates:
         """What one turn can reach: every placement, and the distinct jumps.
 
         Args:
             max_jumps: The most jumps to list, up to a million.
             features: As for `observation`.
+            frame: As for `observation`. Each has its own ball in the centre.
         """
 
-    def observation(self, *, features: _Features = None) -> NDArray[np.int8]:
+    def observation(
+        self, *, features: _Features = None, frame: Frame = "mover"
+    ) -> NDArray[np.int8]:
         """`int8 (planes, rows, cols)` of zeros and ones, in the mover's frame.
 
         The three planes hold the men, the ball, and all ones in mid-jump. `features="jumps"`
         adds six that show where jumps lead.
+
+        `frame="ball"` rolls the planes, as `np.roll` does, until the ball lies at row index
+        `(rows - 1) // 2` and column index `cols // 2`. Only the ball's own plane stays as it is.
         """
 
-    def action_mask(self) -> NDArray[np.bool_]:
+    def action_mask(self, *, frame: Frame = "mover") -> NDArray[np.bool_]:
         """`bool (num_actions,)` in the mover's frame: true for each legal action.
 
-        It is all false in a finished game.
+        It is all false in a finished game. With `frame="ball"`, the placements are rolled as the
+        observation is.
         """
 
-    def step(self, action: SupportsIndex) -> Position:
-        """The position after one `action`, in the mover's frame, which need not end the turn."""
+    def step(self, action: SupportsIndex, *, frame: Frame = "mover") -> Position:
+        """The position after one `action` in this `frame`, which need not end the turn."""
 
-    def actions(self, move: Move | str) -> list[int]:
-        """The actions that make a `move`, with the final stop if it needs one."""
+    def actions(self, move: Move | str, *, frame: Frame = "mover") -> list[int]:
+        """The actions in this `frame` that make a `move`, with the final stop if it needs one."""
 
     def _repr_svg_(self) -> str: ...
     def __setstate__(self, version: int) -> None: ...
@@ -200,7 +209,7 @@ class Afterstates:
         """Each `Move`."""
     @property
     def observations(self) -> NDArray[np.int8]:
-        """`int8 (len(moves), planes, rows, cols)`, in the frame of the side that moves next."""
+        """`int8 (len(moves), planes, rows, cols)`, as the side that moves next sees them."""
 
     @property
     def winners(self) -> tuple[Side | None, ...]:
@@ -283,21 +292,25 @@ class Positions:
         """`bool (B,)`: whether the mover is in the middle of a jump."""
 
     def observations(
-        self, *, features: _Features = None, threads: int | None = None
+        self, *, features: _Features = None, frame: Frame = "mover", threads: int | None = None
     ) -> NDArray[np.int8]:
-        """`int8 (B, planes, rows, cols)`, each in its mover's frame, made on `threads`.
+        """`int8 (B, planes, rows, cols)`, each as its mover sees it, made on `threads`.
 
-        The planes and `features` are those of `Position.observation`.
+        The planes, `features` and `frame` are those of `Position.observation`.
         """
 
-    def action_masks(self, *, threads: int | None = None) -> NDArray[np.bool_]:
-        """`bool (B, num_actions)`, each in its mover's frame, made on `threads`.
+    def action_masks(
+        self, *, frame: Frame = "mover", threads: int | None = None
+    ) -> NDArray[np.bool_]:
+        """`bool (B, num_actions)` in this `frame`, made on `threads`.
 
         It is true for each legal action, and so all false in a finished game.
         """
 
-    def step(self, actions: ArrayLike, *, threads: int | None = None) -> Positions:
-        """The positions after `actions`, which are `(B,)` in the movers' frames, on `threads`.
+    def step(
+        self, actions: ArrayLike, *, frame: Frame = "mover", threads: int | None = None
+    ) -> Positions:
+        """The positions after `actions`, which are `(B,)` in this `frame`, on `threads`.
 
         A finished game stays as it is, whatever its action.
         """
@@ -351,10 +364,15 @@ class Batch:
     Args:
         positions: Any positions of one board, or their texts.
         features: With "jumps", the observations also show where jumps lead.
+        frame: With "ball", the observations and the masks are rolled around the ball.
     """
 
     def __new__(
-        cls, positions: Iterable[Position | str], *, features: _Features = None
+        cls,
+        positions: Iterable[Position | str],
+        *,
+        features: _Features = None,
+        frame: Frame = "mover",
     ) -> Self: ...
     @property
     def positions(self) -> Positions:
@@ -362,11 +380,11 @@ class Batch:
 
     @property
     def observations(self) -> NDArray[np.int8]:
-        """`int8 (B, planes, rows, cols)`, each in its mover's frame."""
+        """`int8 (B, planes, rows, cols)`, each in its mover's frame or its ball's."""
 
     @property
     def action_masks(self) -> NDArray[np.bool_]:
-        """`bool (B, num_actions)` in the movers' frames: true for each legal action."""
+        """`bool (B, num_actions)` in the same frames: true for each legal action."""
 
     def __len__(self) -> int: ...
 
@@ -392,6 +410,7 @@ def ball_row(position: Position, side: Side) -> int: ...
 def with_handicap(start: Position, side: Side | str, rows: int) -> Position: ...
 def may_stop(position: Position) -> bool: ...
 def landings(position: Position) -> dict[str, int]: ...
+def actions_in(position: Position, frame: Frame) -> list[int]: ...
 def target(position: Position, action: int) -> str | tuple[int, int] | None: ...
 def check_games(
     columns: _Columns, rules: Rules | None, first_row: int

@@ -1,5 +1,6 @@
 //! Turns cut into actions of a fixed size.
 
+use super::Frame;
 use crate::error::{Result, refuse};
 use crate::random::{self, Rng};
 use crate::rules::{Direction, Hop, Move, Point, Position, Rules, Side};
@@ -70,7 +71,7 @@ impl Rules {
 
     /// What an action means for Red.
     #[inline]
-    fn decode_for_red(self, action: Action) -> BoardAction {
+    pub(super) fn decode_for_red(self, action: Action) -> BoardAction {
         // A multiplication in place of a division; exact for every action of every board.
         const RECIPROCALS: [usize; 32] = {
             let mut table = [0; 32];
@@ -151,7 +152,13 @@ impl Position {
     /// What an action of this board means, or why it is illegal.
     #[inline(always)]
     pub fn check_action(&self, action: Action) -> Result<BoardAction> {
-        let decoded = self.decode(action);
+        self.check_action_in(Frame::Mover, action)
+    }
+
+    /// As [`Position::check_action`], for an action in any frame.
+    #[inline(always)]
+    pub fn check_action_in(&self, frame: Frame, action: Action) -> Result<BoardAction> {
+        let decoded = frame.meant(self, self.decode(action));
         if !self.allows(decoded) {
             self.explain(decoded)
                 .map_err(|why| why.at(format_args!("action {action} is illegal")))?;

@@ -1,18 +1,19 @@
 //! Observations and masks, expanded from bitboards.
 
 use super::encoding::{Encoding, Features, PLANES};
+use super::frame::{Frame, men_around_ball};
 use super::jump_planes::JumpPlanes;
 use crate::error::Result;
 use crate::kernels::Kernel;
-use crate::kernels::spread::{BYTES, LANE, Writer};
+use crate::kernels::spread::{BYTES, LANE, Spread, Writer};
 use crate::rules::{Point, Position, Rules, Side};
 use crate::workers::Workers;
 
 impl Rules {
-    /// Where `point` lies in a plane of `side`'s frame. Behind a goal line, it is on that line.
+    /// The row of `point` in `side`'s frame. Behind a goal line, it is drawn on that line.
     #[inline(always)]
-    pub(super) fn cell(self, point: Point, side: Side) -> usize {
-        self.placement(self.progress(point, side).clamp(1, self.rows()), point.col())
+    pub(super) fn drawn_row(self, point: Point, side: Side) -> usize {
+        self.progress(point, side).clamp(1, self.rows())
     }
 }
 
@@ -51,12 +52,16 @@ impl<'a> Buffers<'a> {
         kernel: Kernel,
         positions: impl Iterator<Item = &'p Position> + Clone,
     ) {
-        kernel.spread(self.rules, (&mut *self, positions.clone()));
+        let (rules, all) = (self.rules, positions.clone());
+        match self.encoding.frame {
+            Frame::Mover => kernel.spread(rules, Expansion::<_, false>(self, all)),
+            Frame::Ball => kernel.spread(rules, Expansion::<_, true>(self, all)),
+        }
         if self.encoding.features == Features::Jumps {
             let (mut planes, usual) = (JumpPlanes::default(), PLANES * self.rules.area());
             let observations = self.observations.chunks_mut(self.observation_len());
             for (observation, position) in observations.zip(positions) {
-                planes.write(position, &mut observation[usual..]);
+                planes.write(position, self.encoding.frame, &mut observation[usual..]);
             }
         }
     }
@@ -113,10 +118,10 @@ impl<'a> Buffers<'a> {
 
     /// Writes the usual planes and the masks, with a kernel's way to `spread` the men.
     #[inline(always)]
-    fn expand<'p>(
+    fn expand<'p, const ROLLED: bool>(
         &mut self,
         positions: impl Iterator<Item = &'p Position>,
-        spread: impl Fn(Rules, &Position, &mut [u8], &mut [u8]),
+        spread: impl Spread,
     ) {
         const STANDARD: Rules = Rules::STANDARD;
         let (rules, len) = (self.rules, self.observation_len());
@@ -128,7 +133,7 @@ impl<'a> Buffers<'a> {
             let observations = self.observations.chunks_exact_mut(len);
             let masks = self.masks.as_chunks_mut::<{ STANDARD.num_actions() }>().0;
             for ((position, observation), mask) in positions.zip(observations).zip(masks) {
-                write(STANDARD, position, observation, mask, &spread);
+                write::<ROLLED>(STANDARD, position, observation, mask, &spread);
             }
             return;
         }
@@ -141,22 +146,27 @@ impl<'a> Buffers<'a> {
             if mask.len() < actions + LANE || observation.len() < planes + LANE {
                 // The last games have no neighbour to overshoot into.
                 let mut roomy = (SPARE, [0; Rules::LARGEST.num_actions() + LANE]);
-                write(rules, position, &mut roomy.0, &mut roomy.1, &spread);
+                write::<ROLLED>(rules, position, &mut roomy.0, &mut roomy.1, &spread);
                 observation[..planes].copy_from_slice(&roomy.0[..planes]);
                 mask[..actions].copy_from_slice(&roomy.1[..actions]);
             } else if is_standard {
-                write(STANDARD, position, observation, mask, &spread);
+                write::<ROLLED>(STANDARD, position, observation, mask, &spread);
             } else {
-                write(rules, position, observation, mask, &spread);
+                write::<ROLLED>(rules, position, observation, mask, &spread);
             }
         }
     }
 }
 
-impl<'p, P: Iterator<Item = &'p Position>> Writer for (&mut Buffers<'_>, P) {
+/// Positions to write. Each frame gets a loop of its own, so that neither pays for the other.
+struct Expansion<'a, 'b, P, const ROLLED: bool>(&'a mut Buffers<'b>, P);
+
+impl<'p, P: Iterator<Item = &'p Position>, const ROLLED: bool> Writer
+    for Expansion<'_, '_, P, ROLLED>
+{
     #[inline(always)]
-    fn write(self, spread: impl Fn(Rules, &Position, &mut [u8], &mut [u8])) {
-        self.0.expand(self.1, spread);
+    fn write(self, spread: impl Spread) {
+        self.0.expand::<ROLLED>(self.1, spread);
     }
 }
 
@@ -173,19 +183,26 @@ fn or_spare<'a>(
 
 /// Writes one position, and up to [`LANE`] bytes of rubbish after each of its two arrays.
 #[inline(always)]
-fn write(
+fn write<const ROLLED: bool>(
     size: Rules,
     position: &Position,
     observation: &mut [u8],
     mask: &mut [u8],
-    spread: &impl Fn(Rules, &Position, &mut [u8], &mut [u8]),
+    spread: &impl Spread,
 ) {
     let (area, mover) = (size.area(), position.turn());
-    let (ball, is_jumping) = (size.cell(position.ball(), mover), position.is_jumping());
+    let ball = size.placement(size.drawn_row(position.ball(), mover), position.ball().col());
+    let is_jumping = position.is_jumping();
     let hops = BYTES[position.hops().seen_by(mover).bits() as usize];
     // These look at the last bytes, so that with a constant size no later store needs a check.
     let _ = (observation[PLANES * area - 1], mask[area + 8]);
-    spread(size, position, observation, mask);
+    let taken = if ROLLED {
+        spread(size, position, &men_around_ball(size, position), observation, mask);
+        size.placement(size.centre().row(), size.centre().col())
+    } else {
+        spread(size, position, position.men(), observation, mask);
+        ball
+    };
 
     let (planes, len) = (&mut observation[area..], (PLANES - 1) * area);
     // These planes are nearly all zeros, and aligned stores are twice as fast.
@@ -199,7 +216,7 @@ fn write(
     if is_jumping {
         planes[area..len].fill(1);
     }
-    (planes[ball], mask[ball]) = (1, 0);
+    (planes[ball], mask[taken]) = (1, 0);
     mask[area..][..8].copy_from_slice(&hops);
     mask[area + 8] = position.may_stop().into();
 }

@@ -1,6 +1,6 @@
 //! What an observation holds.
 
-use super::jump_planes;
+use super::{Frame, jump_planes};
 use crate::rules::Rules;
 
 /// The planes of every observation: the men; the ball; all ones in mid-jump.
@@ -10,6 +10,7 @@ pub(super) const PLANES: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding {
     pub features: Features,
+    pub frame: Frame,
 }
 
 /// What an observation shows after the planes that all have.
@@ -20,7 +21,7 @@ pub enum Features {
 }
 
 impl Encoding {
-    pub const PLAIN: Self = Self { features: Features::None };
+    pub const PLAIN: Self = Self { features: Features::None, frame: Frame::Mover };
 
     /// That of one observation.
     pub const fn shape(self, rules: Rules) -> [usize; 3] {

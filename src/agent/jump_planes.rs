@@ -2,6 +2,7 @@
 //!
 //! Men belong to nobody, so one walk over the mover's jumps serves for both sides.
 
+use super::Frame;
 use crate::rules::{Hop, Point, Position, Side, Walk};
 
 /// In order: the landings of all jumps; for the mover and then for the other side, the men that
@@ -30,8 +31,8 @@ pub(super) struct JumpPlanes {
 }
 
 impl JumpPlanes {
-    /// Fills `planes`, which is `(PLANES, rows, cols)`, in the mover's frame.
-    pub(super) fn write(&mut self, position: &Position, planes: &mut [u8]) {
+    /// Fills `planes`, which is `(PLANES, rows, cols)`.
+    pub(super) fn write(&mut self, position: &Position, frame: Frame, planes: &mut [u8]) {
         planes.fill(0);
         if position.hops().is_empty() {
             return;
@@ -39,8 +40,10 @@ impl JumpPlanes {
         let (rules, mover) = (position.rules(), position.turn());
         let complete = self.list_paths(position);
         planes[(PLANES - 1) * rules.area()..][..if complete { 0 } else { rules.area() }].fill(1);
+        let roll = frame.roll(position);
         let mut mark = |plane: usize, point: Point| {
-            planes[plane * rules.area() + rules.cell(point, mover)] = 1;
+            planes[plane * rules.area() + roll.cell(rules.drawn_row(point, mover), point.col())] =
+                1;
         };
         self.paths.iter().for_each(|path| mark(0, path.hop.to));
         for (side, men, ends) in [(mover, 1, 2), (!mover, 3, 4)] {

@@ -1,12 +1,13 @@
-//! The agent's view: actions, observations and masks, all in the mover's frame.
+//! The agent's view: actions, observations and masks.
 //!
-//! For Blue the rows are flipped and the columns kept, so the mover always plays toward the
-//! last row.
+//! They are in the mover's frame unless another [`Frame`] is named. For Blue the rows are flipped
+//! and the columns kept, so the mover always plays toward the last row.
 
 mod action;
 mod afterstates;
 mod buffers;
 mod encoding;
+mod frame;
 mod jump_planes;
 pub mod packed;
 mod positions;
@@ -15,4 +16,5 @@ pub use action::{Action, ActionTable, BoardAction};
 pub use afterstates::Afterstates;
 pub use buffers::Buffers;
 pub use encoding::{Encoding, Features};
+pub use frame::{Frame, Roll};
 pub use positions::{JumpList, LISTINGS_PER_TASK, STEPS_PER_TASK, listed_moves, step_all};

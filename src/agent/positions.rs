@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
+use super::Frame;
 use crate::error::Result;
 use crate::memory;
 use crate::rules::{Jumps, Move, Outcomes, Position};
@@ -16,6 +17,7 @@ pub const LISTINGS_PER_TASK: usize = 512;
 pub fn step_all(
     positions: &[Position],
     actions: &[i64],
+    frame: Frame,
     workers: &Workers,
 ) -> Result<Vec<Position>> {
     let mut after = memory::copied(positions, "so many positions")?;
@@ -23,7 +25,8 @@ pub fn step_all(
     workers.for_each(tasks, |(task, (positions, actions))| {
         let rows = (task * STEPS_PER_TASK..).zip(positions.iter_mut().zip(actions));
         for (row, (position, &number)) in rows.filter(|(_, (position, _))| !position.is_over()) {
-            match position.rules().action(number).and_then(|action| position.check_action(action)) {
+            let action = position.rules().action(number);
+            match action.and_then(|action| position.check_action_in(frame, action)) {
                 Ok(decoded) => position.apply_unchecked(decoded),
                 Err(why) => return Err(why.at(format_args!("row {row}"))),
             }

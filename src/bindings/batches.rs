@@ -50,15 +50,17 @@ impl PyBatches {
         part: u64,
         encoding: &Object,
     ) -> PyResult<Self> {
+        let encoding = arguments::given_encoding(encoding)?;
         Ok(Self {
             batches: Batches::new(
                 rules.0,
                 shuffle.named("shuffle")?,
                 mirror.named("mirror")?,
+                encoding.frame,
                 random::stream(seed.0, part),
             ),
             batch_size: batch_size.within("batch_size", 1..=1 << 20)?,
-            encoding: arguments::given_encoding(encoding)?,
+            encoding,
         })
     }
 

@@ -9,14 +9,14 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyTuple};
 
-use super::convert::arguments::{self, Object, wrong_type};
+use super::convert::arguments::{self, FrameName, Object, wrong_type};
 use super::convert::arrays;
 use super::convert::errors;
 use super::encoded::{Encoded, Layout, showing};
 use super::position::PyPosition;
 use super::positions::PyPositions;
 use super::values::read_move;
-use crate::agent::Encoding;
+use crate::agent::{Encoding, Frame};
 use crate::error::Result;
 use crate::mcts::{Answers, Evaluator, Exchange, Work};
 use crate::memory;
@@ -28,6 +28,7 @@ use crate::rules::{Move, Position, Rules};
 /// Args:
 ///     positions: Any positions of one board, or their texts.
 ///     features: With "jumps", the observations also show where jumps lead.
+///     frame: With "ball", the observations and the masks are rolled around the ball.
 #[pyclass(module = "phutball.players", frozen)]
 pub struct Batch {
     shown: Shown,
@@ -45,20 +46,28 @@ struct Shown {
 #[pymethods]
 impl Batch {
     #[new]
-    #[pyo3(signature = (positions, *, features = None))]
-    fn new(py: Python, positions: &Object, features: Option<&Object>) -> PyResult<Self> {
-        let encoding = arguments::encoding(features)?;
+    #[pyo3(
+        signature = (positions, *, features = None, frame = FrameName::MOVER),
+        text_signature = "(positions, *, features=None, frame='mover')"
+    )]
+    fn new(
+        py: Python,
+        positions: &Object,
+        features: Option<&Object>,
+        frame: FrameName,
+    ) -> PyResult<Self> {
+        let encoding = arguments::encoding(features, frame)?;
         let PyPositions { rules, all } = PyPositions::new(positions, None)?;
         Self::of(py, rules, all, encoding)
     }
 
-    /// `int8 (B, planes, rows, cols)`, each in its mover's frame.
+    /// `int8 (B, planes, rows, cols)`, each in its mover's frame or its ball's.
     #[getter]
     fn observations(&self) -> &Py<PyAny> {
         &self.shown.observations
     }
 
-    /// `bool (B, num_actions)` in the movers' frames: true for each legal action.
+    /// `bool (B, num_actions)` in the same frames: true for each legal action.
     #[getter]
     fn action_masks(&self) -> &Py<PyAny> {
         &self.shown.action_masks
@@ -124,6 +133,10 @@ impl Function for Callback {
 impl Policy for Callback {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn frame(&self) -> Frame {
+        self.encoding.frame
     }
 
     fn act(&self, positions: Vec<Position>) -> Result<Vec<i64>> {

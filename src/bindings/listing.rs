@@ -43,7 +43,7 @@ impl MoveIterator {
 pub struct PyAfterstates {
     /// Each `Move`.
     moves: Py<PyTuple>,
-    /// `int8 (len(moves), planes, rows, cols)`, in the frame of the side that moves next.
+    /// `int8 (len(moves), planes, rows, cols)`, as the side that moves next sees them.
     observations: Py<PyAny>,
     /// For each move, the side that has won after it, or None.
     winners: Py<PyTuple>,

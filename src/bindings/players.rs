@@ -15,7 +15,7 @@ use super::positions::read_positions;
 use super::runtime::gil::{thread_count, without_gil};
 use super::search::SearchResult;
 use super::values::PyMove;
-use crate::agent::Encoding;
+use crate::agent::{Encoding, Features};
 use crate::engine::learned::{self, Engine};
 use crate::engine::{Limits, classic};
 use crate::kernels::Kernel;
@@ -115,7 +115,7 @@ impl PyPlayer {
         encoding: &Object,
     ) -> PyResult<Self> {
         let encoding = arguments::given_encoding(encoding)?;
-        if evaluator.is_none() && encoding != Encoding::PLAIN {
+        if evaluator.is_none() && encoding.features != Features::None {
             return Err(PyValueError::new_err(
                 "features are shown to an evaluator, and there is none",
             ));
@@ -129,6 +129,7 @@ impl PyPlayer {
                 simulations: simulations.within("simulations", 1..=100_000)?,
                 exact: exact.named("exact")?,
                 exploration: number("exploration", exploration, 0.0..=100.0)? as f32,
+                frame: encoding.frame,
             },
         });
         Ok(Self { player, callback })

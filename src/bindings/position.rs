@@ -5,7 +5,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
 
-use super::convert::arguments::{self, Flag, Int, Object, parsed, wrong_type};
+use super::convert::arguments::{self, Flag, FrameName, Int, Object, parsed, wrong_type};
 use super::convert::arrays::{self, Array};
 use super::encoded::{Layout, showing};
 use super::listing::{MoveIterator, PyAfterstates};
@@ -14,7 +14,7 @@ use super::runtime::gil::without_gil;
 use super::values::{
     PyRules, Reduced, check_pickle_version, point_names, read_move, read_rules, reduce,
 };
-use crate::agent::{Action, Encoding};
+use crate::agent::Action;
 use crate::notation::{Diagram, parse_position};
 use crate::rules::{Bitboard, Jumps, Point, Position, Rules, Side};
 
@@ -189,45 +189,76 @@ impl PyPosition {
     /// Args:
     ///     max_jumps: The most jumps to list, up to a million.
     ///     features: As for `observation`.
-    #[pyo3(signature = (*, max_jumps, features = None))]
+    ///     frame: As for `observation`. Each has its own ball in the centre.
+    #[pyo3(
+        signature = (*, max_jumps, features = None, frame = FrameName::MOVER),
+        text_signature = "($self, *, max_jumps, features=None, frame='mover')"
+    )]
     fn afterstates(
         &self,
         py: Python,
         max_jumps: Int,
         features: Option<&Object>,
+        frame: FrameName,
     ) -> PyResult<PyAfterstates> {
-        PyAfterstates::new(py, &self.0, max_jumps, arguments::encoding(features)?)
+        PyAfterstates::new(py, &self.0, max_jumps, arguments::encoding(features, frame)?)
     }
 
     /// `int8 (planes, rows, cols)` of zeros and ones, in the mover's frame.
     ///
     /// The three planes hold the men, the ball, and all ones in mid-jump. `features="jumps"`
     /// adds six that show where jumps lead.
-    #[pyo3(signature = (*, features = None))]
+    ///
+    /// `frame="ball"` rolls the planes, as `np.roll` does, until the ball lies at row index
+    /// `(rows - 1) // 2` and column index `cols // 2`. Only the ball's own plane stays as it is.
+    #[pyo3(
+        signature = (*, features = None, frame = FrameName::MOVER),
+        text_signature = "($self, *, features=None, frame='mover')"
+    )]
     fn observation<'py>(
         &self,
         py: Python<'py>,
         features: Option<&Object>,
+        frame: FrameName,
     ) -> PyResult<Array<'py, i8>> {
-        Layout::of_one(&self.0, arguments::encoding(features)?)
+        Layout::of_one(&self.0, arguments::encoding(features, frame)?)
             .observations(py, showing(py, &[self.0]))
     }
 
     /// `bool (num_actions,)` in the mover's frame: true for each legal action.
     ///
-    /// It is all false in a finished game.
-    fn action_mask<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        Layout::of_one(&self.0, Encoding::PLAIN).masks(py, showing(py, &[self.0]))
+    /// It is all false in a finished game. With `frame="ball"`, the placements are rolled as the
+    /// observation is.
+    #[pyo3(signature = (*, frame = FrameName::MOVER), text_signature = "($self, *, frame='mover')")]
+    fn action_mask<'py>(&self, py: Python<'py>, frame: FrameName) -> PyResult<Object<'py>> {
+        Layout::of_one(&self.0, arguments::encoding(None, frame)?).masks(py, showing(py, &[self.0]))
     }
 
-    /// The position after one `action`, in the mover's frame, which need not end the turn.
-    fn step(&self, action: Int) -> PyResult<Self> {
-        Ok(Self(self.0.step(action.within("action", 0..=self.0.rules().stop_action())?)?))
+    /// The position after one `action` in this `frame`, which need not end the turn.
+    #[pyo3(
+        signature = (action, *, frame = FrameName::MOVER),
+        text_signature = "($self, action, *, frame='mover')"
+    )]
+    fn step(&self, action: Int, frame: FrameName) -> PyResult<Self> {
+        let (mut after, action) =
+            (self.0, action.within("action", 0..=self.0.rules().stop_action())?);
+        after.apply_unchecked(self.0.check_action_in(frame.frame()?, action)?);
+        Ok(Self(after))
     }
 
-    /// The actions that make a `move`, with the final stop if it needs one.
-    fn actions(&self, r#move: &Object) -> PyResult<Vec<Action>> {
-        Ok(self.0.actions(&read_move(r#move)?)?)
+    /// The actions in this `frame` that make a `move`, with the final stop if it needs one.
+    #[pyo3(
+        signature = (r#move, *, frame = FrameName::MOVER),
+        text_signature = "($self, move, *, frame='mover')"
+    )]
+    fn actions(&self, r#move: &Object, frame: FrameName) -> PyResult<Vec<Action>> {
+        let roll = frame.frame()?.roll(&self.0);
+        Ok(self
+            .0
+            .actions(&read_move(r#move)?)?
+            .into_iter()
+            .map(|action| roll.action(action))
+            .collect())
     }
 
     fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Object<'py>> {

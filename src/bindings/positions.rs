@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyList, PySlice, PyString, PyTuple};
 
-use super::convert::arguments::{self, Int, Object};
+use super::convert::arguments::{self, FrameName, Int, Object};
 use super::convert::arrays::{self, Array};
 use super::convert::errors;
 use super::convert::indices;
@@ -201,44 +201,68 @@ impl PyPositions {
             .cast_into()?)
     }
 
-    /// `int8 (B, planes, rows, cols)`, each in its mover's frame, made on `threads`.
+    /// `int8 (B, planes, rows, cols)`, each as its mover sees it, made on `threads`.
     ///
-    /// The planes and `features` are those of `Position.observation`.
-    #[pyo3(signature = (*, features = None, threads = None))]
+    /// The planes, `features` and `frame` are those of `Position.observation`.
+    #[pyo3(
+        signature = (*, features = None, frame = FrameName::MOVER, threads = None),
+        text_signature = "($self, *, features=None, frame='mover', threads=None)"
+    )]
     fn observations<'py>(
         &self,
         py: Python<'py>,
         features: Option<&Object>,
+        frame: FrameName,
         threads: Option<Int>,
     ) -> PyResult<Array<'py, i8>> {
-        let encoding = arguments::encoding(features)?;
+        let encoding = arguments::encoding(features, frame)?;
         let threads = threads_for(self.all.len(), encoding.positions_per_task(), threads)?;
         self.layout(encoding).observations(py, |buffers| {
             without_gil(py, threads, |workers| buffers.fill_in_parallel(&self.all, workers))
         })
     }
 
-    /// `bool (B, num_actions)`, each in its mover's frame, made on `threads`.
+    /// `bool (B, num_actions)` in this `frame`, made on `threads`.
     ///
     /// It is true for each legal action, and so all false in a finished game.
-    #[pyo3(signature = (*, threads = None))]
-    fn action_masks<'py>(&self, py: Python<'py>, threads: Option<Int>) -> PyResult<Object<'py>> {
-        let threads = threads_for(self.all.len(), Encoding::PLAIN.positions_per_task(), threads)?;
-        self.layout(Encoding::PLAIN).masks(py, |buffers| {
+    #[pyo3(
+        signature = (*, frame = FrameName::MOVER, threads = None),
+        text_signature = "($self, *, frame='mover', threads=None)"
+    )]
+    fn action_masks<'py>(
+        &self,
+        py: Python<'py>,
+        frame: FrameName,
+        threads: Option<Int>,
+    ) -> PyResult<Object<'py>> {
+        let encoding = arguments::encoding(None, frame)?;
+        let threads = threads_for(self.all.len(), encoding.positions_per_task(), threads)?;
+        self.layout(encoding).masks(py, |buffers| {
             without_gil(py, threads, |workers| buffers.fill_in_parallel(&self.all, workers))
         })
     }
 
-    /// The positions after `actions`, which are `(B,)` in the movers' frames, on `threads`.
+    /// The positions after `actions`, which are `(B,)` in this `frame`, on `threads`.
     ///
     /// A finished game stays as it is, whatever its action.
-    #[pyo3(signature = (actions, *, threads = None))]
-    fn step(&self, py: Python, actions: &Object, threads: Option<Int>) -> PyResult<Self> {
+    #[pyo3(
+        signature = (actions, *, frame = FrameName::MOVER, threads = None),
+        text_signature = "($self, actions, *, frame='mover', threads=None)"
+    )]
+    fn step(
+        &self,
+        py: Python,
+        actions: &Object,
+        frame: FrameName,
+        threads: Option<Int>,
+    ) -> PyResult<Self> {
+        let frame = frame.frame()?;
         let (actions, shape) = arrays::integers("actions", actions)?;
         arrays::require_shape("actions", &shape, &[self.all.len()])?;
         let threads = threads_for(self.all.len(), agent::STEPS_PER_TASK, threads)?;
-        let all =
-            without_gil(py, threads, |workers| agent::step_all(&self.all, &actions, workers))?;
+        let all = without_gil(py, threads, |workers| {
+            agent::step_all(&self.all, &actions, frame, workers)
+        })?;
         Ok(Self { all, ..*self })
     }
 

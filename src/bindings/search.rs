@@ -9,6 +9,7 @@ use super::convert::arrays::Array;
 use super::runtime::blocks::empty;
 use super::runtime::gil::without_gil;
 use super::values::move_tuple;
+use crate::agent::Roll;
 use crate::mcts::{BatchSizes, Client, Decision, Mcts};
 use crate::memory;
 use crate::random::{self, Rng};
@@ -56,7 +57,8 @@ impl<'py> SearchResult<'py> {
                 let (((action, value), line), ((policy, visits), action_values)) = (each, wide);
                 // A player forks its game's generator too, so `search` and `choose` agree on a seed.
                 let root = Some((positions[index], random::stream(seed, index as u64).fork()));
-                Row { root, action, policy, value, visits, action_values, line }
+                let roll = search.settings.frame.roll(&positions[index]);
+                Row { root, roll, action, policy, value, visits, action_values, line }
             });
             let sizes = |most| {
                 if most == count { BatchSizes::one_each(most) } else { BatchSizes::up_to(most) }
@@ -74,6 +76,7 @@ impl<'py> SearchResult<'py> {
 /// One position to search, and where its results go.
 struct Row<'a> {
     root: Option<(Position, Rng)>,
+    roll: Roll,
     action: &'a mut i64,
     policy: &'a mut [f32],
     value: &'a mut f32,
@@ -88,8 +91,9 @@ impl Client for Row<'_> {
     }
 
     fn keep(&mut self, found: Decision) {
-        (*self.action, *self.value, *self.line) = (found.action.into(), found.value, found.line());
-        found.write_visits(self.visits, self.action_values);
-        self.policy.copy_from_slice(found.policy);
+        *self.action = self.roll.action(found.action).into();
+        (*self.value, *self.line) = (found.value, found.line());
+        found.write_visits(self.roll, self.visits, self.action_values);
+        self.roll.copy(found.policy, self.policy);
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use super::convert::arguments::{Int, Object};
+use super::convert::arguments::{FrameName, Int, Object};
 use super::position::PyPosition;
 use super::values::{PyMove, read_move};
 use crate::agent::{Action, BoardAction};
@@ -59,6 +59,13 @@ pub fn may_stop(position: &PyPosition) -> bool {
 pub fn landings(position: &PyPosition) -> BTreeMap<String, Action> {
     let hops = position.0.hops().iter().filter_map(|dir| position.0.hop(dir));
     hops.map(|hop| (hop.to.to_string(), position.0.encode(BoardAction::Hop(hop.dir)))).collect()
+}
+
+/// For each action of the mover's frame, its number in `frame`.
+#[pyfunction]
+pub fn actions_in(position: &PyPosition, frame: FrameName) -> PyResult<Vec<Action>> {
+    let roll = frame.frame()?.roll(&position.0);
+    Ok((0..=position.0.rules().stop_action()).map(|action| roll.action(action)).collect())
 }
 
 /// On the board as it lies: a placement's point, a hop's step up and right, or None for stop.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::policies::{Policies, Span};
 use super::stored::{Step, Stored};
 use super::{Pick, Source};
-use crate::agent::Action;
+use crate::agent::{Action, Frame};
 use crate::error::Result;
 use crate::kernels::{Kernel, prefetch};
 use crate::memory;
@@ -50,6 +50,7 @@ pub struct Batches {
     rules: Rules,
     shuffle: bool,
     mirror: bool,
+    frame: Frame,
     rng: Rng,
     /// Each with its games still to replay, the next one last.
     open: Vec<(Arc<Source>, Vec<u32>)>,
@@ -64,13 +65,15 @@ pub struct Batches {
 
 impl Batches {
     /// With `mirror`, each row has its left and right exchanged with probability one half.
-    pub fn new(rules: Rules, shuffle: bool, mirror: bool, rng: Rng) -> Self {
+    /// Actions and policies are given in `frame`.
+    pub fn new(rules: Rules, shuffle: bool, mirror: bool, frame: Frame, rng: Rng) -> Self {
         let all = 0..=rules.stop_action();
         let seen = [all.clone().collect(), all.map(|action| rules.mirror_action(action)).collect()];
         Self {
             rules,
             shuffle,
             mirror,
+            frame,
             rng,
             open: Vec::new(),
             pool: Vec::new(),
@@ -126,7 +129,9 @@ impl Batches {
 
     /// Fills `(rows, num_actions)` with a batch's policies.
     pub fn write_policies(&self, batch: &Examples, dense: &mut [f32]) {
-        let mut rows = dense.chunks_exact_mut(self.rules.num_actions()).zip(&batch.actions);
+        let rolls = batch.positions.iter().map(|position| self.frame.roll(position));
+        let rows = dense.chunks_exact_mut(self.rules.num_actions()).zip(&batch.actions);
+        let mut rows = rows.zip(rolls);
         batch.policies.iter().for_each(|policies| policies.write(&self.seen, &mut rows));
     }
 
@@ -146,7 +151,8 @@ impl Batches {
         let seen = |(row, &(_, is_mirrored)): (&Row, &(Span, bool))| {
             self.seen[usize::from(is_mirrored)][usize::from(row.action)]
         };
-        batch.actions.extend(rows().zip(&policies).map(seen).map(i64::from));
+        let actions = rows().zip(&policies).map(seen).zip(&batch.positions[batch.actions.len()..]);
+        batch.actions.extend(actions.map(|(action, at)| i64::from(self.frame.shown(at, action))));
         batch.values.extend(rows().map(|row| f32::from(row.value)));
         batch.search_values.extend(rows().map(|row| row.search_value));
         batch.games.extend(rows().map(|row| row.game));

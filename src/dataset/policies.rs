@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Source;
-use crate::agent::Action;
+use crate::agent::{Action, Roll};
 use crate::kernels::prefetch;
 
 /// Where one policy is.
@@ -41,14 +41,17 @@ pub(super) struct Policies {
 
 impl Policies {
     /// Fills as many of `rows` as it has policies. Each comes with the action that was played,
-    /// which has all the weight if nothing was stored. `seen` maps actions as they are, and mirrored.
+    /// which has all the weight if nothing was stored, and with the roll into its frame. `seen` maps
+    /// actions as they are, and mirrored.
     pub fn write<'a>(
         &self,
         seen: &[Vec<Action>; 2],
-        rows: &mut impl Iterator<Item = (&'a mut [f32], &'a i64)>,
+        rows: &mut impl Iterator<Item = ((&'a mut [f32], &'a i64), Roll)>,
     ) {
         const AHEAD: usize = 4;
-        for ((at, &(span, is_mirrored)), (row, &played)) in self.rows.iter().enumerate().zip(rows) {
+        for ((at, &(span, is_mirrored)), ((row, &played), roll)) in
+            self.rows.iter().enumerate().zip(rows)
+        {
             if let Some(&(later, _)) = self.rows.get(at + AHEAD).filter(|(later, _)| later.len > 0)
             {
                 let (actions, weights) = self.entries(later);
@@ -63,7 +66,7 @@ impl Policies {
             let ((actions, weights), seen) =
                 (self.entries(span), &seen[usize::from(is_mirrored)][..]);
             for (&action, &weight) in actions.iter().zip(weights) {
-                row[usize::from(seen[usize::from(action)])] = weight;
+                row[usize::from(roll.action(seen[usize::from(action)]))] = weight;
             }
         }
     }

@@ -65,7 +65,7 @@ impl Config {
             && !slot.is_done()
             && !self.setup.has_ended(&slot.game)
         {
-            slot.game.position.check_action(action)?;
+            slot.game.position.check_action_in(self.encoding.frame, action)?;
         }
         Ok(())
     }
@@ -141,7 +141,7 @@ impl Config {
             return;
         }
         let position = &slot.game.position;
-        let decoded = table.get(action, position.turn());
+        let decoded = self.encoding.frame.meant(position, table.get(action, position.turn()));
         slot.agent = position.turn();
         if position.allows(decoded) {
             slot.game.apply(decoded);

@@ -1,7 +1,7 @@
 //! One environment's state.
 
 use super::Opponent;
-use crate::agent::{Action, ActionTable, BoardAction};
+use crate::agent::{Action, ActionTable, BoardAction, Frame};
 use crate::players::Playout;
 use crate::random::{self, Rng};
 use crate::rules::{Position, Side};
@@ -54,9 +54,11 @@ impl Slot {
 
     /// Plays `action` if it is a legal placement in an episode under way, as nearly all are.
     #[inline(always)]
-    pub fn try_placement(&mut self, action: Action, table: &ActionTable) -> bool {
+    pub fn try_placement(&mut self, action: Action, table: &ActionTable, frame: Frame) -> bool {
         let position = &self.game.position;
-        let decoded @ BoardAction::Place(_) = table.get(action, position.turn()) else {
+        let decoded @ BoardAction::Place(_) =
+            frame.meant(position, table.get(action, position.turn()))
+        else {
             return false;
         };
         if !(self.phase == Phase::Playing && position.allows(decoded)) {

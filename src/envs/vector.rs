@@ -80,6 +80,7 @@ impl Envs {
         let (config, threads) = (&*config, workers.threads());
         // Where nothing can fail, each game is played and shown while it is in the cache.
         let (table, max_turns, max_steps) = (&*table, config.setup.max_turns(), config.max_steps);
+        let frame = config.encoding.frame;
         if config.league.is_none() {
             return config.show(
                 slots,
@@ -91,7 +92,7 @@ impl Envs {
                     let action = actions[index] as Action;
                     let is_far_from_end =
                         (slot.game.turns < max_turns - 1) & (slot.steps < max_steps - 1);
-                    (is_far_from_end && slot.try_placement(action, table))
+                    (is_far_from_end && slot.try_placement(action, table, frame))
                         || config.step_alone(index, slot, action, table, ended)
                 },
             );
@@ -135,8 +136,12 @@ impl Envs {
             if slot.offers_only_stop() {
                 return position.rules().stop_action();
             }
-            let action = position.random_action(&mut slot.sampler);
-            config.agents_view(slot).map_or(action, |view| view.encode(position.decode(action)))
+            let (action, frame) =
+                (position.random_action(&mut slot.sampler), config.encoding.frame);
+            match config.agents_view(slot) {
+                Some(view) => frame.shown(&view, view.encode(position.decode(action))),
+                None => frame.shown(position, action),
+            }
         })
     }
 

@@ -1,6 +1,6 @@
 //! The bits of a board as a byte for each point.
 
-use crate::rules::{Position, Rules};
+use crate::rules::{Bitboard, Position, Rules};
 
 /// The most bytes in one store. Stores overlap, each overwriting the overshoot of the one before.
 pub const LANE: usize = 32;
@@ -16,10 +16,14 @@ pub static BYTES: [[u8; 8]; 256] = {
     table
 };
 
+/// Does what [`spread`] does.
+pub trait Spread: Fn(Rules, &Position, &Bitboard, &mut [u8], &mut [u8]) {}
+
+impl<F: Fn(Rules, &Position, &Bitboard, &mut [u8], &mut [u8])> Spread for F {}
+
 /// A loop over positions, into which a kernel's code is inlined.
 pub trait Writer {
-    /// `spread` does what [`spread`] does.
-    fn write(self, spread: impl Fn(Rules, &Position, &mut [u8], &mut [u8]));
+    fn write(self, spread: impl Spread);
 }
 
 #[inline(always)]
@@ -27,13 +31,21 @@ pub(super) fn lend(_size: Rules, writer: impl Writer) {
     writer.write(spread);
 }
 
-/// Writes a byte for each point: in `men` whether it has one, and in `placements` the opposite,
-/// or 0 if the mover may not place. Either may overshoot by up to [`LANE`] bytes, `men` with zeros.
+/// Writes a byte for each point of `board`, as the mover sees it: in `men` whether it has one, and
+/// in `placements` the opposite, or 0 if the mover may not place.
+///
+/// Either may overshoot by up to [`LANE`] bytes, `men` with zeros.
 #[inline(always)]
-fn spread(size: Rules, position: &Position, men: &mut [u8], placements: &mut [u8]) {
+fn spread(
+    size: Rules,
+    position: &Position,
+    board: &Bitboard,
+    men: &mut [u8],
+    placements: &mut [u8],
+) {
     let open = u64::from_ne_bytes([position.may_place().into(); 8]);
     for row in 0..size.rows() {
-        let bits = position.men().row(size.row_seen_by(row + 1, position.turn()));
+        let bits = board.row(size.row_seen_by(row + 1, position.turn()));
         for eighth in 0..size.cols().div_ceil(8) {
             let (at, bytes) =
                 (row * size.cols() + 8 * eighth, BYTES[(bits >> (8 * eighth)) as u8 as usize]);

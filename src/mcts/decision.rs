@@ -2,7 +2,7 @@
 
 use super::node::{Completion, ROOT};
 use super::tree::{Stage, Tree};
-use crate::agent::Action;
+use crate::agent::{Action, Roll};
 use crate::error::Result;
 use crate::math::{exp, higher, reduce};
 use crate::random::Rng;
@@ -21,11 +21,12 @@ pub struct Decision<'a> {
 
 impl Decision<'_> {
     /// Writes each action's simulations, and their mean value for the side to move or NaN.
-    pub fn write_visits(&self, visits: &mut [i64], values: &mut [f32]) {
+    pub fn write_visits(&self, roll: Roll, visits: &mut [i64], values: &mut [f32]) {
         visits.fill(0);
         values.fill(f32::NAN);
         let mut write = |action: Action, count: i64, value: f32| {
-            (visits[usize::from(action)], values[usize::from(action)]) = (count, value);
+            let at = usize::from(roll.action(action));
+            (visits[at], values[at]) = (count, value);
         };
         if let Stage::Won(action) = self.tree.stage {
             return write(action, self.tree.settings.simulations as i64, 1.0);

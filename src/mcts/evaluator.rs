@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::agent::Buffers;
+use crate::agent::{Buffers, Roll};
 use crate::error::{Result, refuse};
 use crate::kernels::Kernel;
 use crate::rules::{Position, Rules};
@@ -48,6 +48,17 @@ pub(super) struct Answer<'a> {
 }
 
 impl Answer<'_> {
+    /// Lends `take` the same answer with its actions rolled.
+    #[inline(never)]
+    pub fn rolled<T>(self, roll: Roll, take: impl FnOnce(Answer) -> T) -> T {
+        const MOST: usize = Rules::LARGEST.num_actions();
+        let len = self.logits.len();
+        let (mask, logits) = (&mut [0; MOST][..len], &mut [0.0; MOST][..len]);
+        roll.copy(self.mask, mask);
+        roll.copy(self.logits, logits);
+        take(Answer { mask, logits, ..self })
+    }
+
     /// From -1 to 1, for the side to move.
     #[inline]
     pub fn checked_value(&self) -> Result<f32> {

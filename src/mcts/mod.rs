@@ -25,6 +25,7 @@ pub use sizes::BatchSizes;
 pub use tree::Settings;
 use tree::Tree;
 
+use crate::agent::Frame;
 use crate::error::Result;
 use crate::memory;
 use crate::rules::Rules;
@@ -53,8 +54,8 @@ impl Mcts {
         workers: &Workers,
     ) -> Result<()> {
         let Some(evaluator) = &self.evaluator else {
-            return workers
-                .for_each(clients, |client| heuristic::serve(client, self.settings, workers));
+            let settings = Settings { frame: Frame::Mover, ..self.settings };
+            return workers.for_each(clients, |client| heuristic::serve(client, settings, workers));
         };
         let rows = rows(self.most_trees(rules, seats)?);
         // Trees that have no row of their own are freed at once, so that batches can shrink.

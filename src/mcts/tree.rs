@@ -7,7 +7,7 @@ use super::evaluator::Answer;
 use super::exact::{self, ROOT_NODES};
 use super::halving::{CONSIDERED, Halving};
 use super::node::{Completion, Node, ROOT, UNKNOWN, Verdict};
-use crate::agent::{Action, BoardAction};
+use crate::agent::{Action, BoardAction, Frame, Roll};
 use crate::error::Result;
 use crate::kernels::{Kernel, odds, prefetch};
 use crate::math::exp;
@@ -23,6 +23,8 @@ pub struct Settings {
     pub exact: bool,
     /// The scale of the Gumbel noise: 1 samples from the policy, and 0 plays its best.
     pub exploration: f32,
+    /// That of the evaluator's answers. The tree itself is in the mover's.
+    pub frame: Frame,
 }
 
 /// What a tree has to say when it is asked for a leaf.
@@ -51,8 +53,8 @@ pub struct Tree {
     pub(super) nodes: Vec<Node>,
     /// A row of [`odds`] for each node that has been evaluated, less the actions taken from it.
     odds: Vec<u8>,
-    /// The leaves that are out, each with the row that its evaluation will be in.
-    leaves: [(u32, u32); CONSIDERED],
+    /// The leaves that are out, each with the row that its evaluation will be in, and its roll.
+    leaves: [(u32, u32, Roll); CONSIDERED],
     leaves_out: usize,
     /// A bit for each contender that has one of those leaves below it.
     busy: u16,
@@ -71,7 +73,7 @@ impl Default for Tree {
             settings: Settings::default(),
             nodes: Vec::new(),
             odds: Vec::new(),
-            leaves: Default::default(),
+            leaves: [(0, 0, Roll::NONE); CONSIDERED],
             leaves_out: 0,
             busy: 0,
             halving: Halving::default(),
@@ -155,7 +157,8 @@ impl Tree {
                 },
             };
             if let Some(node) = node {
-                self.leaves[self.leaves_out] = (node as u32, row as u32);
+                self.leaves[self.leaves_out] =
+                    (node as u32, row as u32, self.settings.frame.roll(leaf));
                 self.leaves_out += 1;
                 return Ok(Progress::Leaf);
             }
@@ -170,19 +173,29 @@ impl Tree {
         workers: &Workers,
     ) -> Result<()> {
         for index in 0..std::mem::take(&mut self.leaves_out) {
-            let (leaf, row) = self.leaves[index];
+            let (leaf, row, roll) = self.leaves[index];
             let (leaf, answer) = (leaf as usize, answer(row as usize));
-            let row = self.row(leaf);
-            answer.write_odds(&mut self.odds[row])?;
-            let value = answer.checked_value()?;
-            if leaf == ROOT {
-                self.root_value = value;
-                self.expand_root(answer, workers)?;
+            if roll.is_none() {
+                self.take(leaf, answer, workers)?;
             } else {
-                self.back_up(leaf, self.nodes[leaf].across(value));
+                answer.rolled(roll.inverse(), |answer| self.take(leaf, answer, workers))?;
             }
         }
         self.busy = 0;
+        Ok(())
+    }
+
+    /// Takes one leaf's evaluation, in the mover's frame.
+    #[inline(always)]
+    fn take(&mut self, leaf: usize, answer: Answer, workers: &Workers) -> Result<()> {
+        let row = self.row(leaf);
+        answer.write_odds(&mut self.odds[row])?;
+        let value = answer.checked_value()?;
+        if leaf == ROOT {
+            self.root_value = value;
+            return self.expand_root(answer, workers);
+        }
+        self.back_up(leaf, self.nodes[leaf].across(value));
         Ok(())
     }
 

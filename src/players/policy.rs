@@ -1,7 +1,7 @@
 //! A user's function as a player.
 
 use super::Playout;
-use crate::agent::BoardAction;
+use crate::agent::Frame;
 use crate::error::Result;
 use crate::rules::Position;
 
@@ -13,6 +13,9 @@ pub trait Policy: Send + Sync {
     /// What errors call it.
     fn name(&self) -> &str;
 
+    /// That of its actions.
+    fn frame(&self) -> Frame;
+
     /// One number for each position. They need not be legal: the caller checks.
     fn act(&self, positions: Vec<Position>) -> Result<Vec<i64>>;
 }
@@ -23,8 +26,9 @@ pub fn advance(policy: &dyn Policy, games: &mut [&mut Playout]) -> Result<()> {
         let positions: Vec<Position> = games.iter().map(|game| game.position).collect();
         for (row, (game, number)) in games.iter_mut().zip(policy.act(positions)?).enumerate() {
             let position = &game.position;
-            let decoded: Result<BoardAction> =
-                position.rules().action(number).and_then(|action| position.check_action(action));
+            let action = position.rules().action(number);
+            let decoded =
+                action.and_then(|action| position.check_action_in(policy.frame(), action));
             game.apply(decoded.map_err(|why| {
                 let name = policy.name();
                 why.at(format_args!("the player '{name}' in '{position}', row {row} of its batch"))

@@ -126,6 +126,22 @@ impl Bitboard {
         Self::from_rows(|row| self.row(row).reverse_bits() >> (32 - cols))
     }
 
+    /// The members of a board of this size, moved `up` and `right` by less than its sides. Those
+    /// that leave it come back on the other side.
+    #[inline(always)]
+    pub fn rolled(&self, (rows, cols): (usize, usize), up: usize, right: usize) -> Self {
+        let turned =
+            |word: u32| (word << right | word >> (cols - right)) & (((1 << cols) - 1) << 1);
+        let mut twice = [0; 64];
+        for first in [0, rows] {
+            for row in 0..rows.next_multiple_of(8).min(31) {
+                twice[first + row] = self.0[row + 1];
+            }
+        }
+        let from = &twice[(rows - up) % 32..][..32];
+        Self::from_words(|row| if (1..=rows).contains(&row) { turned(from[row - 1]) } else { 0 })
+    }
+
     /// Every member moved one step.
     #[inline(always)]
     pub fn shifted(&self, dir: Direction) -> Self {

@@ -233,4 +233,4 @@ def test_newer_pickles_are_refused_clearly():
     with pytest.raises(ValueError, match="upgrade"):
         pb.Position().__setstate__(2)
     with pytest.raises(ValueError, match="upgrade"):
-        pb.Game().__setstate__((4, {}))
+        pb.Game().__setstate__((5, {}))

@@ -33,10 +33,11 @@ class Mark(NamedTuple):
         return Polygon(((x - far, y), (x, y - far), (x + far, y), (x, y + far)), self.colour)
 
 
-def add_heat(scene: Scene, position: Position, heat: ArrayLike) -> None:
-    """Draw a user's numbers, the largest at full size."""
+def add_heat(scene: Scene, position: Position, heat: ArrayLike, order: list[int]) -> None:
+    """Draw a user's numbers, the largest at full size. `order` has each action's place in them."""
     given = np.asarray(heat)
     numbers = _checked(position, given)
+    numbers = numbers[order[: len(numbers)]]
     largest = float(np.abs(numbers).max())
     weights = enumerate((numbers / (largest or 1)).tolist())
     add_marks(scene, position, {a: Mark.of(w) for a, w in weights if abs(w) > _FAINTEST})

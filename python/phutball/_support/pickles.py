@@ -4,7 +4,7 @@ from typing import Any
 
 from phutball._support import upgrades
 
-FORMAT = 3
+FORMAT = 4
 
 
 class Versioned:
@@ -26,4 +26,4 @@ class Versioned:
                 f"this {type(self).__name__} was pickled in format {version} by a newer "
                 "phutball; upgrade to read it"
             )
-        self._restore(upgrades.to_3(type(self), dict(state)) if version < 3 else dict(state))
+        self._restore(upgrades.upgraded(type(self), dict(state), version))

@@ -41,10 +41,22 @@ sys.modules.update({f"phutball.{name}": _Moved(f"phutball.{name}") for name in _
 vars(_native)["unpickle"] = _unpickle
 
 
-def to_3(kind: type, state: State) -> State:
-    """The state of format 1 or 2 as format 3 has it. A dataclass's defaults fill their own gaps."""
-    ours = (base.__name__ for base in kind.__mro__ if base.__module__.startswith("phutball."))
-    match next(ours):
+def upgraded(kind: type, state: State, version: int) -> State:
+    """The state of any format as today's has it. A dataclass's defaults fill their own gaps."""
+    name = next(base.__name__ for base in kind.__mro__ if base.__module__.startswith("phutball."))
+    state = _to_3(kind, name, state) if version < 3 else state
+    return _to_4(name, state) if version < 4 else state
+
+
+def _to_4(name: str, state: State) -> State:
+    match name:
+        case "PhutballEnv" | "PhutballVectorEnv":
+            return state | {"_options": {"frame": "mover", **state["_options"]}}
+    return state
+
+
+def _to_3(kind: type, name: str, state: State) -> State:
+    match name:
         case "Game":
             return _game({"comments": {}, **state})
         case "PhutballEnv":

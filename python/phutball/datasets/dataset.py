@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from phutball import _native
 from phutball._native import Rules
-from phutball._support.encoding import Encoding
+from phutball._support.encoding import Encoding, Frame
 from phutball._support.pickles import Versioned
 from phutball.datasets import importing, repeats, saving
 from phutball.datasets.batches import TrainingBatch, batches
@@ -141,6 +141,7 @@ class Dataset(Versioned):
         seed: int = 0,
         part: tuple[int, int] | None = None,
         features: Literal["jumps"] | None = None,
+        frame: Frame = "mover",
     ) -> Iterator[TrainingBatch]:
         """One pass over every action that was played, as a `TrainingBatch` at a time.
 
@@ -155,11 +156,12 @@ class Dataset(Versioned):
             part: `(worker, workers)` gives one worker's share, which is a run of whole games. The
                 shares do not depend on the seed, never overlap, and together hold every row.
             features: With "jumps", observations also show where jumps lead.
+            frame: With "ball", observations, masks, actions and policies are rolled so that the ball
+                lies in the centre, after any mirroring.
         """
         worker, workers = _checked_part((0, 1) if part is None else part)
-        rows = _native.Batches(
-            self.rules, batch_size, shuffle, mirror, seed, worker, Encoding(features=features)
-        )
+        encoding = Encoding(features=features, frame=frame)
+        rows = _native.Batches(self.rules, batch_size, shuffle, mirror, seed, worker, encoding)
         share = range(len(self) * worker // workers, len(self) * (worker + 1) // workers)
         return batches(self._games.select(share), share.start, rows, in_order=not shuffle)
 

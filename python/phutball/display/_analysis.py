@@ -8,6 +8,7 @@ from phutball._drawing.heat import Mark, add_marks, add_scale, scale_numbers
 from phutball._drawing.scene import COLOURS, INK, Scene, blend
 from phutball._drawing.shapes import Label
 from phutball._native import Position, as_position, integer
+from phutball._support.encoding import Frame
 from phutball._support.text import percent
 from phutball.display.picture import Picture
 from phutball.players.kinds import traits
@@ -41,7 +42,7 @@ def analysis(
     if rank := traits(thinker).rank:
         _add_moves(scene, rank(start, top=top, seed=seed))
     elif search := traits(thinker).search:
-        _add_tree(scene, search([start], seed=seed), top)
+        _add_tree(scene, search([start], seed=seed), traits(thinker).frame, top)
     else:
         raise TypeError(
             f"only an Engine and an Mcts weigh several moves, and not {thinker}; draw its move "
@@ -67,8 +68,9 @@ def _worth(found: players.EngineAnalysis) -> str:
     return percent((1 + found.value) / 2)
 
 
-def _add_tree(scene: Scene, found: players.SearchResult, top: int) -> None:
-    visits, values = found.visits[0].tolist(), found.action_values[0].tolist()
+def _add_tree(scene: Scene, found: players.SearchResult, frame: Frame, top: int) -> None:
+    columns = _native.actions_in(scene.position, frame)
+    visits, values = found.visits[0, columns].tolist(), found.action_values[0, columns].tolist()
     position, most = scene.position, max(visits)
     tried = (action for action, count in enumerate(visits) if count)
     order = sorted(tried, key=lambda action: (-visits[action], -values[action]))

@@ -15,6 +15,7 @@ from phutball._drawing.scene import Scene
 from phutball._drawing.shapes import KINDS
 from phutball._drawing.svg import to_svg
 from phutball._native import Move, Position, as_position
+from phutball._support.encoding import Frame
 from phutball._support.files import require_svg_name, write_atomically
 from phutball._support.pickles import Versioned
 
@@ -61,7 +62,11 @@ class Picture(Versioned):
 
 
 def board(
-    position: Position | str, *, move: Move | str | None = None, heat: ArrayLike | None = None
+    position: Position | str,
+    *,
+    move: Move | str | None = None,
+    heat: ArrayLike | None = None,
+    frame: Frame = "mover",
 ) -> Picture:
     """A picture of `position`.
 
@@ -73,6 +78,7 @@ def board(
             for one that is laid out like `Position.board`. Placements show as squares and hops as
             arrows, which grow and darken by the scale below the board. Negative numbers are green
             diamonds, and NaN and -inf are left blank.
+        frame: "ball" if `heat` is in the ball's frame. It is then rolled back onto the board.
     """
     before = after = as_position(position)
     points: Sequence[str] = ()
@@ -80,6 +86,7 @@ def board(
         move, after = _native.resolve(before, move)
         points = move.points
     scene = draw(before, after, points)
+    order = _native.actions_in(before, frame)
     if heat is not None:
-        add_heat(scene, before, heat)
+        add_heat(scene, before, heat, order)
     return Picture(scene)

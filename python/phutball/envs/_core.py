@@ -20,7 +20,7 @@ from phutball.envs._league import League, Opponents, installed, succeeding
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
 FIXED = {"rules", "start", "opening", "opponent", "plays", "max_turns", "on_illegal"}
-FIXED |= {"features", "max_episode_steps", "threads"}
+FIXED |= {"features", "frame", "max_episode_steps", "threads"}
 _DEFAULTS = {"num_envs": 1, "autoreset": "Disabled", "max_episode_steps": None, "threads": 1}
 """The options that a single environment does not take."""
 
@@ -60,6 +60,11 @@ class NativeBacked(FixedOptions, Versioned):
             )
         self._league = installed(succeeding(self._league, opponent, weights), self._envs)
 
+    @property
+    def encoding(self) -> Encoding:
+        """Its `features` and its `frame`, so that `Policy(fn, **encoding)` sees as the agent does."""
+        return Encoding(features=self._options["features"], frame=self._options["frame"])
+
     def _open(self, given: dict[str, Any]) -> None:
         """`given` has the constructor's arguments."""
         options = {name: value for name, value in given.items() if name in (*FIXED, *_DEFAULTS)}
@@ -80,7 +85,7 @@ class NativeBacked(FixedOptions, Versioned):
     def _build(self, seed: int, **options: Any) -> None:
         others = dict(options)
         setup = _native.Setup(*map(others.pop, ("rules", "start", "opening", "max_turns")))
-        encoding = Encoding(features=others.pop("features"))
+        encoding = Encoding(features=others.pop("features"), frame=others.pop("frame"))
         self._envs = _native.Envs(setup=setup, encoding=encoding, seed=seed, **others)
         self._options: dict[str, Any] = options | {
             "rules": setup.starts[0].rules,
@@ -90,7 +95,7 @@ class NativeBacked(FixedOptions, Versioned):
     def _spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         """One game's observation space and action space."""
         rules = self._options["rules"]
-        shape = Position(rules=rules).observation(**encoding_of(self)).shape
+        shape = Position(rules=rules).observation(**self.encoding).shape
         return spaces.Box(0, 1, shape, np.int8), spaces.Discrete(rules.num_actions)
 
     def _draw(self, position: Position) -> Any:
@@ -117,10 +122,6 @@ class NativeBacked(FixedOptions, Versioned):
 def core_of(env: NativeBacked) -> _native.Envs:
     """For the adapters to other libraries, which step it without Gymnasium's wrapping."""
     return env._envs
-
-
-def encoding_of(env: NativeBacked) -> Encoding:
-    return Encoding(features=env._options["features"])
 
 
 def start_option(options: dict[str, Any] | None, known: Collection[str] | None) -> Any:

@@ -15,9 +15,10 @@ from gymnasium import spaces
 from phutball import _native
 from phutball._native import Position, Rules
 from phutball._support.docstrings import with_args
+from phutball._support.encoding import Frame
 from phutball._support.extras import needs
 from phutball._support.pickles import Versioned
-from phutball.envs._core import METADATA, core_of, encoding_of, start_option
+from phutball.envs._core import METADATA, core_of, start_option
 from phutball.envs.single import PhutballEnv
 from phutball.side import Side
 from phutball.tactics import Starts
@@ -40,6 +41,7 @@ def env(
     max_turns: int = 1000,
     on_illegal: Literal["forfeit", "raise"] = "forfeit",
     features: Literal["jumps"] | None = None,
+    frame: Frame = "mover",
     render_mode: str | None = None,
 ) -> "_TwoPlayers":
     """A game between `player_0`, who is Red, and `player_1`.
@@ -100,7 +102,7 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
             board, info = core_of(self._game).observe_one()
             return {"observation": board, "action_mask": info["action_mask"]}
         mask = np.zeros(position.rules.num_actions, np.int8)
-        board = _native.with_turn(position, side).observation(**encoding_of(self._game))
+        board = _native.with_turn(position, side).observation(**self._game.encoding)
         return {"observation": board, "action_mask": mask}
 
     def render(self) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phutball._native import Position, Rules
+from phutball._support.encoding import Frame
 from phutball.envs._core import METADATA, NativeBacked, start_option
 from phutball.envs._league import Opponents
 from phutball.tactics import Starts
@@ -16,7 +17,7 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
     """What `gymnasium.make("phutball/Phutball-v0")` builds.
 
     An observation is `int8 (planes, rows, cols)`, and an action one of `rows * cols + 9`. Both are
-    in the mover's frame. The reward goes to whoever acted: 1 for a win, -1 for a loss, and
+    as the mover sees them. The reward goes to whoever acted: 1 for a win, -1 for a loss, and
     otherwise 0. `info` holds these:
 
     - `action_mask` is `int8 (num_actions,)`, with 1 for each legal action, as `Discrete.sample`
@@ -44,6 +45,8 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
             action outside the space is always an error.
         features: With "jumps", the agent's observations also show where jumps lead. An opponent has
             its own option.
+        frame: With "ball", observations, masks and actions are rolled so that the ball lies in the
+            centre. An opponent has its own option.
         render_mode: "ansi" returns a diagram, "human" prints it, and "rgb_array" returns a picture.
     """
 
@@ -60,6 +63,7 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         max_turns: int = 1000,
         on_illegal: Literal["forfeit", "raise"] = "forfeit",
         features: Literal["jumps"] | None = None,
+        frame: Frame = "mover",
         render_mode: str | None = None,
     ) -> None:
         self._open(locals())

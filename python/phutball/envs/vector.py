@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from phutball._native import Position, Rules
 from phutball._support.docstrings import with_args
+from phutball._support.encoding import Frame
 from phutball.envs._core import METADATA, NativeBacked, start_option
 from phutball.envs._league import Opponents
 from phutball.envs.single import PhutballEnv
@@ -24,7 +25,7 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
     """What `gymnasium.make_vec("phutball/Phutball-v0")` builds: one native call a step.
 
     It equals `SyncVectorEnv` of `PhutballEnv`, step for step. Observations are `int8 (num_envs,
-    planes, rows, cols)`, each in its mover's frame.
+    planes, rows, cols)`, each as its mover sees it.
 
     Args:
         num_envs: How many games it holds, up to 1,048,576.
@@ -53,6 +54,7 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         max_turns: int = 1000,
         on_illegal: Literal["forfeit", "raise"] = "forfeit",
         features: Literal["jumps"] | None = None,
+        frame: Frame = "mover",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,

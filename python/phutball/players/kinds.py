@@ -12,7 +12,7 @@ from phutball import _native
 from phutball._native import Batch, Move, Position
 from phutball._support import networks
 from phutball._support.docstrings import with_args
-from phutball._support.encoding import Encoding
+from phutball._support.encoding import Encoding, Frame
 from phutball._support.pickles import Versioned
 from phutball.players.identity import DEFAULT_NODES
 from phutball.players.results import Analysis, EngineAnalysis, SearchResult
@@ -30,6 +30,8 @@ class Player(Versioned, abc.ABC):
         seconds: The most time for a move. With it, the same seed need not give the same move.
         noise: From 0 to 1, the share of its turns that it plays as `Random` does.
         features: With "jumps", your function's observations also show where jumps lead.
+        frame: With "ball", every array that it gives or takes is rolled so that the ball lies in the
+            centre: observations, masks, actions, logits and the results of `search`.
         version: Your word that this is the same player as any other with this version. Without it,
             your function's answers must show that before stored games are used.
         name: What ratings, records and datasets call it.
@@ -257,7 +259,7 @@ class Mcts(Player):
 
     Args:
         evaluator: Takes a `Batch` and returns `(logits, values)`, of shapes `(B, num_actions)` and
-            `(B,)`, in the movers' frames. A value is from -1 to 1, for the side to move. They may
+            `(B,)`, in its `frame`. A value is from -1 to 1, for the side to move. They may
             be anything that `numpy.asarray` takes; NaN, a wrong shape and a value out of range are
             errors. With None, the classic engine's judgement is used.
         simulations: For each action played, up to 100,000.
@@ -274,6 +276,7 @@ class Mcts(Player):
     exact: bool = True
     exploration: float = 1.0
     features: Literal["jumps"] | None = None
+    frame: Frame = "mover"
     version: str | None = None
 
     def search(
@@ -292,9 +295,10 @@ class Mcts(Player):
         return SearchResult(**self._core().search(positions, seed, threads))
 
     def _own_traits(self) -> dict[str, Any]:
-        if self.evaluator is None:
-            return {"search": self.search}
-        return {"search": self.search, "code": Code(self.evaluator, "evaluation", _encoding(self))}
+        code = (
+            None if self.evaluator is None else Code(self.evaluator, "evaluation", _encoding(self))
+        )
+        return {"search": self.search, "frame": self.frame, "code": code}
 
     def _core(self) -> _native.Player:
         options = self.simulations, self.exact, self.exploration, _encoding(self)
@@ -308,12 +312,13 @@ class Policy(Player):
 
     Args:
         fn: Takes a `Batch`, and gives a legal action for each of its games, as integers `(B,)` in
-            the movers' frames. It runs on the thread that you called from.
+            its `frame`. It runs on the thread that you called from.
     """
 
     fn: Callable[[Batch], ArrayLike]
     _: dataclasses.KW_ONLY
     features: Literal["jumps"] | None = None
+    frame: Frame = "mover"
     version: str | None = None
 
     def _own_traits(self) -> dict[str, Any]:
@@ -356,7 +361,7 @@ def _with_move(found: dict[str, Any]) -> dict[str, Any]:
 
 
 def _encoding(player: Mcts | Policy) -> Encoding:
-    return Encoding(features=player.features)
+    return Encoding(features=player.features, frame=player.frame)
 
 
 def _option_text(value: Any) -> str:

@@ -57,7 +57,7 @@ class EngineAnalysis(Analysis):
 class SearchResult(Versioned):
     """What a tree search found in B positions, with a column for each of the A actions.
 
-    Arrays are in each position's mover's frame, and values are from -1 to 1 for that side.
+    Arrays are in the player's `frame`, and values are from -1 to 1 for the side to move.
 
     Attributes:
         actions: `int64 (B,)`. The action to play.

@@ -100,7 +100,9 @@ def _read_options(text: str, known: list[str]) -> dict[str, Any]:
     return options
 
 
-def _option_value(name: str, text: str) -> bool | int | float:
+def _option_value(name: str, text: str) -> bool | int | float | str:
+    if name == "frame":
+        return text
     if text in ("true", "false"):
         return text == "true"
     try:

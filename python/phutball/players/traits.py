@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from phutball import _native
-from phutball._support.encoding import Encoding
+from phutball._support.encoding import Encoding, Frame
 from phutball.players.identity import Identity
 from phutball.players.results import Analysis, EngineAnalysis, SearchResult
 
@@ -36,6 +36,8 @@ class Traits:
     rank: Callable[..., EngineAnalysis] | None = None
     """Does that for several moves, and gives their chances."""
     search: Callable[..., SearchResult] | None = None
+    frame: Frame = "mover"
+    """That of the search's arrays."""
 
     @property
     def identity(self) -> Identity:

@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyString};
 
 use crate::Error;
-use crate::agent::{Encoding, Features};
+use crate::agent::{Encoding, Features, Frame};
 use crate::random::mix;
 
 pub type Object<'py> = Bound<'py, PyAny>;
@@ -139,7 +139,8 @@ pub fn parsed<T: FromStr<Err = Error>>(name: &str, expected: &str, value: &Objec
 pub fn choice<T: Copy>(name: &str, value: &Object, options: &[(&str, T)]) -> PyResult<T> {
     let names =
         || options.iter().map(|(name, _)| format!("'{name}'")).collect::<Vec<_>>().join(" or ");
-    let given = text(name, &names(), value)?;
+    let given = value.cast::<PyString>().map_err(|_| wrong_type(name, &names(), value))?;
+    let given = given.to_string_lossy();
     match options.iter().find(|(option, _)| *option == given) {
         Some(&(_, chosen)) => Ok(chosen),
         None => {
@@ -157,13 +158,36 @@ pub fn seconds(value: Option<&Object>) -> PyResult<Option<Duration>> {
     value.map(|value| number("seconds", value, 1e-4..=1e6).map(Duration::from_secs_f64)).transpose()
 }
 
+/// What was passed as `frame`, judged like an [`Int`].
+pub struct FrameName(PyResult<Frame>);
+
+impl FrameName {
+    pub const MOVER: Self = Self(Ok(Frame::Mover));
+
+    pub fn frame(self) -> PyResult<Frame> {
+        self.0
+    }
+}
+
+impl<'a, 'py> FromPyObject<'a, 'py> for FrameName {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        Ok(Self(choice("frame", &value, &[("mover", Frame::Mover), ("ball", Frame::Ball)])))
+    }
+}
+
 /// The encoding that a user's keywords ask for.
-pub fn encoding(features: Option<&Object>) -> PyResult<Encoding> {
+pub fn encoding(features: Option<&Object>, frame: FrameName) -> PyResult<Encoding> {
     let features = features.map(|value| choice("features", value, &[("jumps", Features::Jumps)]));
-    Ok(Encoding { features: features.transpose()?.unwrap_or(Features::None) })
+    Ok(Encoding {
+        features: features.transpose()?.unwrap_or(Features::None),
+        frame: frame.frame()?,
+    })
 }
 
 /// As [`encoding`], from the dict in which the package hands those keywords on.
 pub fn given_encoding(keywords: &Object) -> PyResult<Encoding> {
-    encoding(keywords.get_item("features")?.extract::<Option<Object>>()?.as_ref())
+    let features: Option<Object> = keywords.get_item("features")?.extract()?;
+    encoding(features.as_ref(), keywords.get_item("frame")?.extract()?)
 }

@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 use bytemuck::{bytes_of, cast};
 
 use crate::kernels::spread::{LANE, Writer};
-use crate::rules::{Rules, Side};
+use crate::rules::{Bitboard, Position, Rules, Side};
 
 /// How many rows one store covers: they are loaded four at a time.
 const fn rows_per_lane(size: Rules) -> usize {
@@ -37,7 +37,7 @@ pub fn lend(size: Rules, writer: impl Writer) {
     let selectors = &SELECTORS[size.cols() - 1][rows_per_lane(size) - 1];
     writer.write(
         #[inline(always)]
-        |size, position, men, placements| {
+        |size, position: &Position, board: &Bitboard, men: &mut [u8], placements: &mut [u8]| {
             let selectors = cast(selectors[position.turn() as usize]);
             let open = _mm256_set1_epi8(position.may_place().into());
             let per_lane = rows_per_lane(size);
@@ -51,7 +51,7 @@ pub fn lend(size: Rules, writer: impl Writer) {
             let (mut waiting, is_standard) = ([open; 10], size.has_standard_size());
             for (lane, row) in rows.clone().enumerate() {
                 let lowest = first.wrapping_add(stride.wrapping_mul(row));
-                let present = bytes_of_rows(position.men().words(lowest), selectors);
+                let present = bytes_of_rows(board.words(lowest), selectors);
                 store(men, row * size.cols(), present);
                 if is_standard {
                     waiting[lane] = _mm256_andnot_si256(present, open);
