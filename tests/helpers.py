@@ -22,7 +22,7 @@ from phutball.datasets import shard
 from reference import random_position
 
 HERE = Path(__file__).parent
-ID = "phutball/Phutball-v0"
+ID, LADDER = "phutball/Phutball-v0", "phutball/Ladder-v0"
 
 
 def cases(name):

@@ -31,8 +31,8 @@ use crate::workers::{Workers, lock};
 const MAX_ENVS: usize = 1 << 20;
 const PLAYS: [(&str, Plays); 3] =
     [("first", Plays::First), ("second", Plays::Second), ("either", Plays::Either)];
-const ON_ILLEGAL: [(&str, OnIllegal); 2] =
-    [("forfeit", OnIllegal::Forfeit), ("raise", OnIllegal::Raise)];
+const ON_ILLEGAL: [(&str, OnIllegal); 3] =
+    [("forfeit", OnIllegal::Forfeit), ("raise", OnIllegal::Raise), ("replace", OnIllegal::Replace)];
 const AUTORESET: [(&str, Autoreset); 3] = [
     ("NextStep", Autoreset::NextStep),
     ("SameStep", Autoreset::SameStep),
@@ -102,12 +102,13 @@ impl State {
 #[pymethods]
 impl PyEnvs {
     #[new]
-    #[pyo3(signature = (*, num_envs, setup, encoding, plays, on_illegal, autoreset, max_episode_steps, threads, seed))]
+    #[pyo3(signature = (*, num_envs, setup, encoding, shaping, plays, on_illegal, autoreset, max_episode_steps, threads, seed))]
     #[allow(clippy::too_many_arguments)]
     fn new(
         num_envs: Int,
         setup: &PySetup,
         encoding: &Object,
+        shaping: &Object,
         plays: &Object,
         on_illegal: &Object,
         autoreset: &Object,
@@ -120,6 +121,8 @@ impl PyEnvs {
             encoding: arguments::given_encoding(encoding)?,
             league: None,
             reports_opponent: false,
+            reports_level: false,
+            shaping: arguments::number("shaping", shaping, 0.0..=1e6)?,
             plays: choice("plays", plays, &PLAYS)?,
             on_illegal: choice("on_illegal", on_illegal, &ON_ILLEGAL)?,
             autoreset: choice("autoreset_mode", autoreset, &AUTORESET)?,
@@ -134,14 +137,16 @@ impl PyEnvs {
         Ok(Self { state, threads: thread_count(threads)?, opponents: Mutex::default() })
     }
 
-    /// Episodes are drawn from `members` from now on. Returns the ids of the players that it keeps.
+    /// Episodes are played against `members` from now on, and `info` has the `reported` keys too.
+    /// Returns the ids of the players that it keeps.
     fn set_league(
         &self,
         py: Python,
         mut players: BTreeMap<u32, Py<PyPlayer>>,
         members: Vec<u32>,
         weights: Option<&Object>,
-        reported: bool,
+        is_ladder: bool,
+        reported: Vec<String>,
     ) -> PyResult<BTreeSet<u32>> {
         let shares = match weights {
             Some(weights) => arrays::floats("weights", weights, &[members.len()])?.to_vec()?,
@@ -156,8 +161,10 @@ impl PyEnvs {
             ));
         }
         let cores = players.iter().map(|(&id, player)| (id, player.get().player.clone())).collect();
-        state.envs.config.league = Some(League::new(cores, &members, &shares)?);
-        state.envs.config.reports_opponent = reported;
+        let (league, config) = (League::new(cores, &members, &shares)?, &mut state.envs.config);
+        config.league = Some(if is_ladder { league.into_ladder() } else { league });
+        config.reports_opponent = reported.iter().any(|key| key == "opponent");
+        config.reports_level = reported.iter().any(|key| key == "level");
         // Dropping a player can run any code, so the lock goes first.
         let retired =
             std::mem::replace(&mut *lock(&self.opponents), players.into_values().collect());
@@ -258,10 +265,13 @@ impl PyEnvs {
         Ok(self.state.lock(py)?.envs.slots.iter().map(saved).collect())
     }
 
-    /// Each game's opponent, as its id and its index.
-    fn save_opponents(&self, py: Python) -> PyResult<Vec<(u32, u32)>> {
+    /// Each game's opponent, as its id, its index and its level.
+    fn save_opponents(&self, py: Python) -> PyResult<Vec<(u32, u16, u16)>> {
         let slots = &self.state.lock(py)?.envs.slots;
-        Ok(slots.iter().map(|slot| (slot.opponent.id, slot.opponent.index)).collect())
+        Ok(slots
+            .iter()
+            .map(|Slot { opponent, .. }| (opponent.id, opponent.index, opponent.level))
+            .collect())
     }
 
     /// It comes before `set_league`, which checks the opponents.
@@ -269,17 +279,19 @@ impl PyEnvs {
         &self,
         py: Python,
         saved: Vec<Saved<Object>>,
-        opponents: Vec<(u32, u32)>,
+        opponents: Vec<(u32, u16, u16)>,
     ) -> PyResult<()> {
         let mut state = self.state.lock(py)?;
         let envs = state.change();
         arrays::require_shape("the saved environments", &[saved.len()], &[envs.slots.len()])?;
-        let mut opponents = opponents.into_iter().map(|(id, index)| Opponent { id, index });
+        let mut opponents =
+            opponents.into_iter().map(|(id, index, level)| Opponent { id, index, level });
         let slot = |(phase, agent, position, turns, steps, rng, sampler): Saved<Object>| {
             let position = read_position(&position, Some(envs.rules()))?;
             Ok(Slot {
                 phase: choice("phase", &phase, &PHASES)?,
                 agent: agent.extract()?,
+                illegal: false,
                 steps,
                 sampler: Rng::with_seed(sampler),
                 game: Playout { turns, ..Playout::new(position, Rng::with_seed(rng)) },

@@ -56,6 +56,9 @@ pub fn observed_one<'py>(envs: &Envs, encoded: Encoded<'py>) -> PyResult<Observe
     if envs.config.reports_opponent {
         info.set_item(intern!(py, "opponent"), envs.slots[0].opponent.index)?;
     }
+    if envs.config.reports_level {
+        info.set_item(intern!(py, "level"), envs.slots[0].opponent.level)?;
+    }
     Ok((encoded.observations.into_any(), info))
 }
 
@@ -80,10 +83,16 @@ pub fn observed_all<'py>(
     ] {
         info.set_item(key, array(py, &everywhere))?;
     }
+    let each = |number: fn(&Slot) -> u16| {
+        from_vec(py, slots.iter().map(|slot| i64::from(number(slot))).collect())
+    };
     if config.reports_opponent {
-        let indices: Vec<i64> = slots.iter().map(|slot| slot.opponent.index.into()).collect();
-        info.set_item(intern!(py, "opponent"), array(py, &indices))?;
+        info.set_item(intern!(py, "opponent"), each(|slot| slot.opponent.index))?;
         info.set_item(intern!(py, "_opponent"), array(py, &everywhere))?;
+    }
+    if config.reports_level {
+        info.set_item(intern!(py, "level"), each(|slot| slot.opponent.level))?;
+        info.set_item(intern!(py, "_level"), array(py, &everywhere))?;
     }
     Ok((encoded.observations.into_any(), info))
 }
@@ -91,7 +100,7 @@ pub fn observed_all<'py>(
 pub fn transition_one<'py>(envs: &Envs, encoded: Encoded<'py>) -> PyResult<Transition<'py>> {
     let (py, slot) = (encoded.masks.py(), &envs.slots[0]);
     let (observation, info) = observed_one(envs, encoded)?;
-    let reward = slot.reward().into_bound_py_any(py)?;
+    let reward = envs.report.rewards[0].into_bound_py_any(py)?;
     let terminated = slot.terminated().into_bound_py_any(py)?;
     Ok((observation, reward, terminated, envs.config.truncated(slot).into_bound_py_any(py)?, info))
 }
@@ -99,15 +108,14 @@ pub fn transition_one<'py>(envs: &Envs, encoded: Encoded<'py>) -> PyResult<Trans
 pub fn transition_all<'py>(envs: &mut Envs, encoded: Encoded<'py>) -> PyResult<Transition<'py>> {
     let (py, Envs { config, slots, report, .. }) = (encoded.masks.py(), envs);
     let (observations, infos) = observed_all(config, slots, report, encoded)?;
-    let (mut rewards, mut flags) = (vec![0.0; slots.len()], vec![false; 2 * slots.len()]);
+    let mut flags = vec![false; 2 * slots.len()];
     let (terminated, truncated) = flags.split_at_mut(slots.len());
     for (index, slot) in &report.ended {
-        (rewards[*index], terminated[*index], truncated[*index]) =
-            (slot.reward(), slot.terminated(), config.truncated(slot));
+        (terminated[*index], truncated[*index]) = (slot.terminated(), config.truncated(slot));
     }
     Ok((
         observations,
-        from_vec(py, rewards).into_any(),
+        taken(py, &mut report.rewards).into_any(),
         array(py, terminated),
         array(py, truncated),
         infos,

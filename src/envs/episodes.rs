@@ -2,7 +2,7 @@
 
 use super::slot::Ended;
 use super::{League, Phase, Setup, Slot};
-use crate::agent::{Action, ActionTable, Encoding};
+use crate::agent::{Action, ActionTable, BoardAction, Encoding};
 use crate::error::{Result, refuse};
 use crate::workers::Workers;
 
@@ -18,6 +18,8 @@ pub enum Plays {
 pub enum OnIllegal {
     Forfeit,
     Raise,
+    /// Plays stop if that is legal, and otherwise a random legal action.
+    Replace,
 }
 
 /// Gymnasium's three ways to begin the next episode.
@@ -36,6 +38,10 @@ pub struct Config {
     pub league: Option<League>,
     /// Whether the caller is told each episode's opponent.
     pub reports_opponent: bool,
+    /// Whether the caller is told each episode's level on the ladder.
+    pub reports_level: bool,
+    /// How much of the change in the potential is added to each reward.
+    pub shaping: f64,
     pub plays: Plays,
     pub on_illegal: OnIllegal,
     pub autoreset: Autoreset,
@@ -72,6 +78,7 @@ impl Config {
 
     #[cold]
     pub(super) fn begin(&self, slot: &mut Slot, setup: &Setup) {
+        let result = slot.result();
         let rng = &mut slot.game.rng;
         let position = setup.draw(rng);
         let second = self.league.is_some()
@@ -81,11 +88,11 @@ impl Config {
                 Plays::Either => rng.bool(),
             };
         if let Some(league) = &self.league {
-            slot.opponent = league.draw(rng);
+            slot.opponent = league.next(slot.opponent, result, rng);
         }
         slot.agent = if second { !position.turn() } else { position.turn() };
         (slot.game.position, slot.game.turns) = (position, 0);
-        (slot.phase, slot.steps) = (Phase::Fresh, 0);
+        (slot.phase, slot.illegal, slot.steps) = (Phase::Fresh, false, 0);
     }
 
     /// Lets the opponent open the fresh games, and hands them to the agent.
@@ -95,7 +102,8 @@ impl Config {
         Ok(())
     }
 
-    /// A whole step of one game, whose opponent is quick if it has one. True if the game goes on.
+    /// A whole step of one game, whose opponent is quick if it has one. True if the action was legal
+    /// and the game goes on.
     #[inline(always)]
     pub(super) fn step_quickly(
         &self,
@@ -113,7 +121,7 @@ impl Config {
             slot.hand_over();
             return false;
         }
-        !slot.game.position.is_over()
+        !slot.game.position.is_over() & !slot.illegal
     }
 
     /// The same, out of the way of the loop for placements.
@@ -143,10 +151,24 @@ impl Config {
         let position = &slot.game.position;
         let decoded = self.encoding.frame.meant(position, table.get(action, position.turn()));
         slot.agent = position.turn();
-        if position.allows(decoded) {
-            slot.game.apply(decoded);
+        slot.illegal = !position.allows(decoded);
+        if slot.illegal {
+            self.act_illegally(slot);
         } else {
+            slot.game.apply(decoded);
+        }
+    }
+
+    #[cold]
+    fn act_illegally(&self, slot: &mut Slot) {
+        let game = &mut slot.game;
+        if self.on_illegal != OnIllegal::Replace {
             slot.phase = Phase::Forfeited;
+        } else if game.position.may_stop() {
+            game.apply(BoardAction::Stop);
+        } else {
+            let action = game.position.random_action(&mut game.rng);
+            game.apply(game.position.decode(action));
         }
     }
 

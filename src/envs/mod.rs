@@ -3,6 +3,7 @@
 mod episodes;
 mod league;
 mod report;
+mod rewards;
 mod setup;
 mod slot;
 mod vector;

@@ -24,6 +24,8 @@ pub struct Report {
     /// move, as in the observation.
     pub ball_row: Vec<i64>,
     pub illegal: Vec<bool>,
+    /// For whoever acted. Only a step fills them.
+    pub rewards: Vec<f64>,
     pub ended: Ended,
 }
 
@@ -32,6 +34,7 @@ impl Report {
         self.ended.clear();
         memory::resize(&mut self.to_move, len, "so many environments")?;
         memory::resize(&mut self.ball_row, len, "so many environments")?;
+        memory::resize(&mut self.rewards, len, "so many environments")?;
         memory::resize(&mut self.illegal, len, "so many environments")
     }
 }
@@ -59,7 +62,8 @@ impl Config {
     }
 
     /// Makes a `change` to each slot, given its index, and shows it. `change` may return true if it
-    /// knows that the game goes on. Ctrl-C waits: this is brief, and cannot be undone.
+    /// knows that the action was legal and the game goes on. Ctrl-C waits: this is brief, and cannot
+    /// be undone.
     #[inline]
     pub(super) fn show(
         &self,
@@ -70,7 +74,7 @@ impl Config {
         change: impl Fn(usize, &mut Slot, &mut Ended) -> bool + Copy + Sync,
     ) -> Result<()> {
         report.clear(slots.len())?;
-        let Report { to_move, ball_row, illegal, ended } = report;
+        let Report { to_move, ball_row, illegal, ended, .. } = report;
         let least = self.encoding.positions_per_task();
         let least = if self.league.is_some() { least.min(REPLIES_PER_TASK) } else { least };
         let per_task = slots.len().div_ceil(threads).max(least);
@@ -126,7 +130,7 @@ impl Config {
             buffers.skip(start).fill(slots.iter().map(|slot| &slot.game.position));
             while doubtful != 0 {
                 let at = doubtful.trailing_zeros() as usize;
-                illegal[start + at] = slots[at].phase == Phase::Forfeited;
+                illegal[start + at] = slots[at].illegal;
                 self.encode_end(&slots[at], start + at, &mut buffers);
                 doubtful &= doubtful - 1;
             }

@@ -31,6 +31,8 @@ pub struct Slot {
     /// The side that the reward goes to: against an opponent the agent's own, and in self-play
     /// the one that acted last.
     pub agent: Side,
+    /// Whether the agent's last action was illegal.
+    pub illegal: bool,
     /// The agent's actions in this episode.
     pub steps: u32,
     /// For `sample_actions` alone, so that sampling does not change the games.
@@ -45,6 +47,7 @@ impl Slot {
         Self {
             phase: Phase::Unstarted,
             agent: position.turn(),
+            illegal: false,
             steps: 0,
             sampler: random::stream(seed, 1),
             game: Playout::new(position, random::stream(seed, 0)),
@@ -64,7 +67,7 @@ impl Slot {
         if !(self.phase == Phase::Playing && position.allows(decoded)) {
             return false;
         }
-        (self.agent, self.steps) = (position.turn(), self.steps + 1);
+        (self.agent, self.illegal, self.steps) = (position.turn(), false, self.steps + 1);
         self.game.apply(decoded);
         true
     }
@@ -88,13 +91,5 @@ impl Slot {
     #[inline]
     pub fn offers_only_stop(&self) -> bool {
         (self.phase == Phase::Forfeited) | self.game.position.is_over()
-    }
-
-    pub fn reward(&self) -> f64 {
-        match self.phase {
-            Phase::Scored if self.game.position.winner() == Some(self.agent) => 1.0,
-            Phase::Scored | Phase::Forfeited => -1.0,
-            _ => 0.0,
-        }
     }
 }

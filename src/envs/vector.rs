@@ -15,6 +15,8 @@ pub struct Envs {
     table: ActionTable,
     /// The slots as they were before a change that may fail.
     backup: Vec<Slot>,
+    /// With shaping, their potentials before the step.
+    potentials: Vec<f64>,
 }
 
 impl Envs {
@@ -29,6 +31,7 @@ impl Envs {
             slots,
             report: Report::default(),
             backup: Vec::new(),
+            potentials: Vec::new(),
         })
     }
 
@@ -76,7 +79,14 @@ impl Envs {
         workers: &Workers,
     ) -> Result<()> {
         self.check(actions)?;
-        let Self { config, slots, report, table, backup } = self;
+        self.config.note_potentials(&self.slots, &mut self.potentials)?;
+        self.play(actions, buffers, workers)?;
+        self.config.reward(&self.slots, &self.potentials, &mut self.report);
+        Ok(())
+    }
+
+    fn play(&mut self, actions: &[i64], buffers: &mut Buffers, workers: &Workers) -> Result<()> {
+        let Self { config, slots, report, table, backup, .. } = self;
         let (config, threads) = (&*config, workers.threads());
         // Where nothing can fail, each game is played and shown while it is in the cache.
         let (table, max_turns, max_steps) = (&*table, config.setup.max_turns(), config.max_steps);
@@ -164,7 +174,7 @@ impl Envs {
         let started = self.slots.first().is_some_and(|slot| slot.phase != Phase::Unstarted);
         if in_range
             && started
-            && config.on_illegal == OnIllegal::Forfeit
+            && config.on_illegal != OnIllegal::Raise
             && config.autoreset != Autoreset::Disabled
         {
             return Ok(());

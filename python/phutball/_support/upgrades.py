@@ -9,6 +9,8 @@ import time
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from phutball import _native
 
 State = dict[str, Any]
@@ -51,7 +53,18 @@ def upgraded(kind: type, state: State, version: int) -> State:
 def _to_4(name: str, state: State) -> State:
     match name:
         case "PhutballEnv" | "PhutballVectorEnv":
-            return state | {"_options": {"frame": "mover", **state["_options"]}}
+            if league := state["_league"]:
+                league = league | {
+                    "is_ladder": False,
+                    "reported": ["opponent"] * league["reported"],
+                }
+            return state | {
+                "_options": {"frame": "mover", "shaping": 0.0, **state["_options"]},
+                "_league": league,
+                "_opponents": [(*opponent, 0) for opponent in state["_opponents"]],
+            }
+        case "VecEnv":
+            return {"_returns": np.zeros(state["num_envs"]), **state}
     return state
 
 

@@ -22,6 +22,19 @@ _gymnasium.register(
     entry_point="phutball.envs:PhutballEnv",
     vector_entry_point="phutball.envs:PhutballVectorEnv",
 )
+_gymnasium.register(
+    id="phutball/Ladder-v0",
+    entry_point="phutball.envs:PhutballEnv",
+    vector_entry_point="phutball.envs:PhutballVectorEnv",
+    kwargs={
+        "frame": "ball",
+        "shaping": 1.0,
+        "opponent": "ladder",
+        "on_illegal": "replace",
+        "plays": "either",
+        "opening": 4,
+    },
+)
 
 
 def __getattr__(name: str) -> object:

@@ -20,7 +20,7 @@ from phutball.envs._league import League, Opponents, installed, succeeding
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
 FIXED = {"rules", "start", "opening", "opponent", "plays", "max_turns", "on_illegal"}
-FIXED |= {"features", "frame", "max_episode_steps", "threads"}
+FIXED |= {"features", "frame", "shaping", "max_episode_steps", "threads"}
 _DEFAULTS = {"num_envs": 1, "autoreset": "Disabled", "max_episode_steps": None, "threads": 1}
 """The options that a single environment does not take."""
 

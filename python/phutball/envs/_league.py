@@ -10,10 +10,13 @@ from numpy.typing import ArrayLike
 from phutball import _native, players
 from phutball.players import Player
 from phutball.players.kinds import traits
+from phutball.players.ladder import RUNGS
 
 Opponents = Player | str | Sequence[Player | str]
 
 _MAX_MEMBERS = 1024
+_LADDER = [RUNGS[level] for level in range(1, 18)]
+"""The levels that never change their play."""
 
 
 class League(TypedDict):
@@ -23,8 +26,9 @@ class League(TypedDict):
     """Each under an id: those of the list, and any that a game under way was drawn against."""
     members: list[int]
     weights: ArrayLike | None
-    reported: bool
-    """Whether a list was ever given, so that `info` tells the opponent."""
+    is_ladder: bool
+    reported: list[str]
+    """The keys that `info` has gained: "opponent" once a list was given, "level" once the ladder."""
 
 
 def succeeding(earlier: League | None, opponent: Opponents, weights: ArrayLike | None) -> League:
@@ -33,6 +37,12 @@ def succeeding(earlier: League | None, opponent: Opponents, weights: ArrayLike |
         raise TypeError(f"opponents must be given as a list, not a {type(opponent).__name__}")
     is_list = isinstance(opponent, Sequence) and not isinstance(opponent, str)
     listed = opponent if isinstance(opponent, Sequence) and is_list else [opponent]
+    if is_ladder := any(isinstance(one, str) and one.strip().lower() == "ladder" for one in listed):
+        if is_list or weights is not None:
+            raise ValueError(
+                "the ladder chooses its own opponents, so it takes no weights and cannot be in a list"
+            )
+        listed = _LADDER
     if not 1 <= len(listed) <= _MAX_MEMBERS:
         raise ValueError(f"a list of opponents needs 1 to {_MAX_MEMBERS}, not {len(listed)}")
     known = dict(earlier["players"]) if earlier else {}
@@ -46,18 +56,23 @@ def succeeding(earlier: League | None, opponent: Opponents, weights: ArrayLike |
         same = (number for number, other in known.items() if other == player)
         members.append(next(itertools.chain(same, unused)))
         known[members[-1]] = player
-    reported = is_list or bool(earlier and earlier["reported"])
-    return League(players=known, members=members, weights=weights, reported=reported)
+    keys = ["opponent"] * is_list + ["level"] * is_ladder + (earlier["reported"] if earlier else [])
+    return League(
+        players=known,
+        members=members,
+        weights=weights,
+        is_ladder=is_ladder,
+        reported=sorted({*keys}),
+    )
 
 
 def installed(league: League, envs: _native.Envs) -> League:
     """Give `envs` the league, and return it without the players that are no longer needed."""
     cores = {number: traits(player).core() for number, player in league["players"].items()}
-    members, weights, reported = league["members"], league["weights"], league["reported"]
-    needed = envs.set_league(cores, members, weights, reported)
-    return League(
-        players={number: league["players"][number] for number in needed},
-        members=members,
-        weights=None if weights is None else np.asarray(weights).tolist(),
-        reported=reported,
-    )
+    members, weights = league["members"], league["weights"]
+    needed = envs.set_league(cores, members, weights, league["is_ladder"], league["reported"])
+    return {
+        **league,
+        "players": {number: league["players"][number] for number in needed},
+        "weights": None if weights is None else np.asarray(weights).tolist(),
+    }

@@ -39,15 +39,17 @@ def env(
     start: Starts = None,
     opening: int = 0,
     max_turns: int = 1000,
-    on_illegal: Literal["forfeit", "raise"] = "forfeit",
+    on_illegal: Literal["forfeit", "raise", "replace"] = "forfeit",
     features: Literal["jumps"] | None = None,
     frame: Frame = "mover",
+    shaping: float = 0.0,
     render_mode: str | None = None,
 ) -> "_TwoPlayers":
     """A game between `player_0`, who is Red, and `player_1`.
 
     An agent stays selected for all the hops of a jump. The winner gets 1 and the loser -1, after
-    a forfeit too. Each agent sees the board in its own frame, and an empty mask while it waits.
+    a forfeit too, and what `shaping` gives to one side it takes from the other. Each agent sees the
+    board in its own frame, and an empty mask while it waits.
     """
     return _TwoPlayers(PhutballEnv(opponent=None, **locals()))
 
@@ -92,7 +94,11 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
         if self.terminations[actor] or self.truncations[actor]:
             self._was_dead_step(action)
         else:
-            self._record(actor, *self._game.step(action)[1:])
+            outcome = self._game.step(action)[1:]
+            self._cumulative_rewards[actor] = (
+                0.0  # `last` has given it, so it must not count again.
+            )
+            self._record(actor, *outcome)
 
     def observe(self, agent: str) -> dict[str, Any]:
         if agent not in _AGENTS:

@@ -14,7 +14,10 @@ from phutball.tactics import Starts
 
 
 class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
-    """What `gymnasium.make("phutball/Phutball-v0")` builds.
+    """What `gymnasium.make` builds. The defaults are those of "phutball/Phutball-v0".
+
+    "phutball/Ladder-v0" has others: `frame="ball"`, `shaping=1.0`, `opponent="ladder"`,
+    `on_illegal="replace"`, `plays="either"` and `opening=4`.
 
     An observation is `int8 (planes, rows, cols)`, and an action one of `rows * cols + 9`. Both are
     as the mover sees them. The reward goes to whoever acted: 1 for a win, -1 for a loss, and
@@ -23,10 +26,12 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
     - `action_mask` is `int8 (num_actions,)`, with 1 for each legal action, as `Discrete.sample`
       takes it. In a terminated game it allows only stop, so that a masked softmax stays finite.
     - `to_move` is 0 for Red and 1 for Blue.
-    - `ball_row` is counted from the line that the agent defends, for shaping rewards. On 19x15 it
-      starts at 10 and runs from 0 to 20. In self-play it is counted for the side to move.
-    - `illegal` says whether the step was a forfeit.
+    - `ball_row` is counted from the line that the agent defends. On 19x15 it starts at 10 and runs
+      from 0 to 20. In self-play it is counted for the side to move.
+    - `illegal` says whether the step's action was illegal.
     - `opponent` is the opponent's index in its list. It is there once a list has been given.
+    - `level` is the level being played, or 0 in a game off the ladder. It is there once the ladder
+      has been given.
 
     Options are fixed when the environment is made, and assigning to one later only warns.
 
@@ -36,17 +41,23 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
             the empty board.
         opening: How many men are placed at random before play. They use up no turns.
         opponent: Any player, which replies inside `step`. From a list of up to 1,024, one is drawn
-            for each episode. With None, the caller acts for both sides.
+            for each episode. With None, the caller acts for both sides. "ladder" begins at level 1,
+            and goes up one after a win and down one after a loss, as far as level 17. A reset with a
+            seed begins again.
         plays: Whether the agent moves "first" or "second" against an opponent, or "either" at
             random.
         max_turns: The turns of both sides together after which the game is truncated. A goal on the
             last turn is a goal.
-        on_illegal: An illegal action loses the game, or with "raise" is an `IllegalMoveError`. An
-            action outside the space is always an error.
+        on_illegal: An illegal action loses the game, or with "raise" is an `IllegalMoveError`. With
+            "replace", it becomes stop if that is legal, and otherwise a random legal action. An action
+            outside the space is always an error.
         features: With "jumps", the agent's observations also show where jumps lead. An opponent has
             its own option.
         frame: With "ball", observations, masks and actions are rolled so that the ball lies in the
             centre. An opponent has its own option.
+        shaping: From 0 to a million. A reward gains this much of the step's change in a potential:
+            the ball's row for whoever acted, from -1 on their own goal line to 1 on the other. The
+            potential is 0 once the game has a winner, and stays as it is in a truncated game.
         render_mode: "ansi" returns a diagram, "human" prints it, and "rgb_array" returns a picture.
     """
 
@@ -61,9 +72,10 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         opponent: Opponents | None = "greedy",
         plays: Literal["first", "second", "either"] = "first",
         max_turns: int = 1000,
-        on_illegal: Literal["forfeit", "raise"] = "forfeit",
+        on_illegal: Literal["forfeit", "raise", "replace"] = "forfeit",
         features: Literal["jumps"] | None = None,
         frame: Frame = "mover",
+        shaping: float = 0.0,
         render_mode: str | None = None,
     ) -> None:
         self._open(locals())

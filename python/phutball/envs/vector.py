@@ -22,7 +22,7 @@ _Infos = dict[str, Any]
 
 @with_args(PhutballEnv.__doc__)
 class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[Any]]):
-    """What `gymnasium.make_vec("phutball/Phutball-v0")` builds: one native call a step.
+    """What `gymnasium.make_vec` builds, for either id: one native call a step.
 
     It equals `SyncVectorEnv` of `PhutballEnv`, step for step. Observations are `int8 (num_envs,
     planes, rows, cols)`, each as its mover sees it.
@@ -52,9 +52,10 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         opponent: Opponents | None = "greedy",
         plays: Literal["first", "second", "either"] = "first",
         max_turns: int = 1000,
-        on_illegal: Literal["forfeit", "raise"] = "forfeit",
+        on_illegal: Literal["forfeit", "raise", "replace"] = "forfeit",
         features: Literal["jumps"] | None = None,
         frame: Frame = "mover",
+        shaping: float = 0.0,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
