@@ -10,13 +10,16 @@ from unittest import mock
 def stable_baselines3():
     import phutball.envs
 
-    name = "stable_baselines3.common.vec_env"
-    base = types.SimpleNamespace(VecEnv=type("VecEnv", (), {}))
+    names = [f"stable_baselines3.common.{module}" for module in ("vec_env", "callbacks")]
+    bases = types.SimpleNamespace(
+        **{name: type(name, (), {}) for name in ("VecEnv", "BaseCallback")}
+    )
     # The module that is built on this stand-in must not outlive it.
     with mock.patch.dict(vars(phutball.envs)):
-        sys.modules[name] = base
+        sys.modules.update(dict.fromkeys(names, bases))
         try:
             yield
         finally:
-            del sys.modules[name]
+            for name in names:
+                del sys.modules[name]
             sys.modules.pop("phutball.envs.sb3", None)

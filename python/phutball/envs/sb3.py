@@ -1,9 +1,11 @@
-"""Phutball for Stable-Baselines3, in the `sb3` extra. `MaskablePPO` takes it as it is."""
+"""Phutball for Stable-Baselines3, in the `sb3` extra. `PPO` and `MaskablePPO` take it as it is."""
 
+import copy
 import time
 from collections.abc import Sequence
 from typing import Any
 
+import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -12,11 +14,13 @@ from phutball._support.pickles import Versioned
 from phutball.envs._core import FIXED, METADATA, FixedOptions, core_of, start_option
 from phutball.envs._league import Opponents
 from phutball.envs.vector import PhutballVectorEnv
+from phutball.players import Batch, Policy
 
 with needs("sb3"):
+    from stable_baselines3.common.callbacks import BaseCallback
     from stable_baselines3.common.vec_env import VecEnv as _VecEnv
 
-__all__ = ["VecEnv"]
+__all__ = ["LevelLogger", "VecEnv", "player"]
 
 _Indices = int | Sequence[int] | None
 
@@ -24,12 +28,19 @@ _Indices = int | Sequence[int] | None
 class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
     """`num_envs` games against an opponent, stepped in one native call.
 
-    It takes the `options` of `PhutballVectorEnv`, except `autoreset_mode`, `copy=False` and
-    `opponent=None`. It resets in the same step, and reports each episode's reward and length to the
-    logger, so it needs no `VecMonitor`.
+    It resets in the same step, and reports each episode's reward and length to the logger, so it
+    needs no `VecMonitor`.
+
+    Args:
+        id: The environment whose defaults it takes, such as "phutball/Ladder-v0".
+        options: Those of `PhutballVectorEnv`, except `autoreset_mode`, `copy=False` and
+            `opponent=None`.
     """
 
-    def __init__(self, num_envs: int = 1, **options: Any) -> None:
+    def __init__(
+        self, num_envs: int = 1, *, id: str = "phutball/Phutball-v0", **options: Any
+    ) -> None:
+        options = _defaults(id) | options
         if options.get("opponent", "greedy") is None:
             raise ValueError(
                 "opponent=None cannot work with Stable-Baselines3: the sides would alternate, and "
@@ -46,13 +57,14 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
         self._attributes: list[dict[str, Any]] = [{} for _ in range(num_envs)]
         super().__init__(num_envs, games.single_observation_space, games.single_action_space)
         self.metadata: dict[str, Any] = {**METADATA, **self.metadata}
-        self._began = time.time()
+        self._began, self._returns = time.time(), np.zeros(num_envs)
 
     def reset(self) -> NDArray[np.int8]:
         self._games.reset(seed=self._seeds)
         for index, options in enumerate(self._options):
             if (start := start_option(options, ["start"])) is not None:
                 core_of(self._games).reset([(index, self._seeds[index])], start)
+        self._returns[:] = 0
         self._reset_seeds()
         self._reset_options()
         observations, infos = core_of(self._games).observe(True)
@@ -70,6 +82,7 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
         infos: list[dict[str, Any]] = [
             info | {"TimeLimit.truncated": False} for info in _rows(columns)
         ]
+        self._returns += rewards
         if ended is not None:
             episodes = ended.indices, ended.lengths, ended.observation, _rows(ended.info)
             seconds = round(time.time() - self._began, 6)
@@ -79,9 +92,14 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
                 infos[index] = info | {
                     "terminal_observation": board,
                     "TimeLimit.truncated": cut_off,
-                    # What a Monitor would add, and the logger reads. Only the end has a reward.
-                    "episode": {"r": float(rewards[index]), "l": length, "t": seconds},
+                    # What a Monitor would add, and the logger reads.
+                    "episode": {
+                        "r": round(float(self._returns[index]), 6),
+                        "l": length,
+                        "t": seconds,
+                    },
                 }
+                self._returns[index] = 0
         if self.render_mode == "human":
             self._games.render()
         done = terminated | truncated
@@ -121,6 +139,7 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
             "render_mode": games.render_mode,
             "metadata": games.metadata,
             "spec": None,
+            "encoding": games.encoding,
             "observation_space": games.single_observation_space,
             "action_space": games.single_action_space,
         }
@@ -132,7 +151,7 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
     def set_attr(self, attr_name: str, value: Any, indices: _Indices = None) -> None:
         if attr_name == "opponent":
             raise AttributeError("opponent cannot be changed this way; call set_opponent")
-        if attr_name in (*FIXED, "num_envs", "position", "render_mode"):
+        if attr_name in (*FIXED, "encoding", "num_envs", "position", "render_mode"):
             raise AttributeError(f"{attr_name} cannot be changed; make a new VecEnv")
         for index in self._get_indices(indices):
             self._attributes[index][attr_name] = value
@@ -147,6 +166,102 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
         self._games.close()
 
 
+class LevelLogger(BaseCallback):  # type: ignore[misc]
+    """A callback for `learn`. It logs `rollout/level_mean`, the ladder's level over recent steps."""
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def _on_step(self) -> bool:
+        if levels := [info["level"] for info in self.locals["infos"] if info.get("level")]:
+            self.logger.record_mean("rollout/level_mean", sum(levels) / len(levels))
+        return True
+
+
+def player(model: Any, *, name: str | None = None) -> Policy:
+    """A `Policy` that plays the legal action which `model` likes best, even if it learned unmasked.
+
+    It holds a copy of the network, so further training does not change it.
+
+    Args:
+        model: Such as a `MaskablePPO`, `PPO`, `A2C` or `DQN`. Its environment tells the `features`
+            and the `frame`, so give `load` the one that it was trained in. Of the wrappers that
+            change observations, only `VecNormalize` is followed.
+        name: What ratings, records and datasets call it.
+    """
+    if not hasattr(model, "get_env"):
+        raise TypeError(f"model must be one of Stable-Baselines3's, not {type(model).__name__}")
+    if (envs := model.get_env()) is None or not envs.has_attr("encoding"):
+        raise ValueError(
+            "the model has no phutball environment to tell its features and its frame. Load it with "
+            'the one that it was trained in, as in load(path, VecEnv(id="phutball/Ladder-v0")).'
+        )
+    return Policy(_BestAction(model), name=name, **envs.get_attr("encoding", 0)[0])
+
+
+class _BestAction(Versioned):
+    """A copy of a model's network, as a policy's function. Pickles hold this name."""
+
+    def __init__(self, model: Any) -> None:
+        space, training = model.observation_space, model.policy.training
+        if len(space.shape or ()) != 3 or space.low.any() or (space.high != 1).any():
+            raise ValueError(
+                f"a wrapper has changed the model's observations to {space}. Write a "
+                "players.Policy that changes a batch's observations in the same way."
+            )
+        if hasattr(model.policy, "lstm_actor"):
+            raise TypeError("a recurrent model cannot be a player, which remembers nothing")
+        self._network, self._scaling = model.policy, None
+        if (wrapper := model.get_vec_normalize_env()) is not None and wrapper.norm_obs:
+            spread = np.sqrt(wrapper.obs_rms.var + wrapper.epsilon)
+            self._scaling = wrapper.obs_rms.mean.copy(), spread, wrapper.clip_obs
+        # A network keeps its last answer, which cannot be copied while it has gradients.
+        self._scores(np.zeros((1, *space.shape), space.dtype))
+        model.policy.set_training_mode(training)
+        self._network = copy.deepcopy(model.policy)
+
+    def __call__(self, batch: Batch) -> NDArray[np.intp]:
+        learned, shown = self._network.observation_space.shape, batch.observations.shape[1:]
+        if shown != learned:
+            raise ValueError(
+                f"the model learned from observations of shape {learned}, and these have {shown}; "
+                "give the rules that it was trained on"
+            )
+        return np.where(batch.action_masks, self._scores(batch.observations), -np.inf).argmax(
+            axis=1
+        )
+
+    def _scores(self, observations: NDArray[Any]) -> Any:
+        import torch
+
+        network = self._network
+        network.set_training_mode(False)
+        if self._scaling is not None:
+            mean, spread, limit = self._scaling
+            observations = ((observations - mean) / spread).clip(-limit, limit)
+        with torch.no_grad():
+            inputs = network.obs_to_tensor(observations)[0]
+            if hasattr(network, "q_net"):
+                scores = network.q_net(inputs)
+            elif hasattr(network, "quantile_net"):
+                scores = network.quantile_net(inputs).mean(dim=1)
+            else:
+                scores = network.get_distribution(inputs).distribution.logits
+        return scores.cpu().numpy()
+
+
+def _defaults(id: str) -> dict[str, Any]:
+    """The options that one of our environments is registered with."""
+    entry = "phutball.envs:PhutballVectorEnv"
+    ours = {
+        name: spec for name, spec in gymnasium.registry.items() if spec.vector_entry_point == entry
+    }
+    if id not in ours:
+        raise ValueError(f"id must be one of {list(ours)}, not {id!r}")
+    limit = ours[id].max_episode_steps
+    return {"max_episode_steps": limit, **ours[id].kwargs}
+
+
 def _rows(infos: dict[str, Any]) -> list[dict[str, Any]]:
     """A vector `info` as one dict for each game."""
     numbers = (infos[key].tolist() for key in ("to_move", "ball_row", "illegal"))
@@ -154,7 +269,7 @@ def _rows(infos: dict[str, Any]) -> list[dict[str, Any]]:
         {"action_mask": mask, "to_move": to_move, "ball_row": ball_row, "illegal": illegal}
         for mask, to_move, ball_row, illegal in zip(infos["action_mask"], *numbers, strict=True)
     ]
-    if "opponent" in infos:
-        for row, index in zip(rows, infos["opponent"].tolist(), strict=True):
-            row["opponent"] = index
+    for key in infos.keys() & {"opponent", "level"}:
+        for row, number in zip(rows, infos[key].tolist(), strict=True):
+            row[key] = number
     return rows
