@@ -23,7 +23,7 @@ def test_pages(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for block in blocks(page, "python"):
-        if "import torch" not in block:  # tests/torch_extra runs it.
+        if not re.search(r"import (torch|jax|mctx)|sb3", block):  # tests/torch_extra runs those.
             exec(block, names)
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("phutball ") and "--dask" not in line:
