@@ -1,21 +1,13 @@
 //! Observations and masks, expanded from bitboards.
 
 use super::encoding::{Encoding, Features, PLANES};
-use super::frame::{Frame, men_around_ball};
+use super::frame::{Frame, centring};
 use super::jump_planes::JumpPlanes;
 use crate::error::Result;
 use crate::kernels::Kernel;
 use crate::kernels::spread::{BYTES, LANE, Spread, Writer};
-use crate::rules::{Point, Position, Rules, Side};
+use crate::rules::{Position, Rules};
 use crate::workers::Workers;
-
-impl Rules {
-    /// The row of `point` in `side`'s frame. Behind a goal line, it is drawn on that line.
-    #[inline(always)]
-    pub(super) fn drawn_row(self, point: Point, side: Side) -> usize {
-        self.progress(point, side).clamp(1, self.rows())
-    }
-}
 
 /// Room for the observations `(N, planes, rows, cols)` and masks `(N, actions)` of N positions.
 /// Every byte is written, so the memory need not be cleared first. Leave one of the two empty if
@@ -196,13 +188,9 @@ fn write<const ROLLED: bool>(
     let hops = BYTES[position.hops().seen_by(mover).bits() as usize];
     // These look at the last bytes, so that with a constant size no later store needs a check.
     let _ = (observation[PLANES * area - 1], mask[area + 8]);
-    let taken = if ROLLED {
-        spread(size, position, &men_around_ball(size, position), observation, mask);
-        size.placement(size.centre().row(), size.centre().col())
-    } else {
-        spread(size, position, position.men(), observation, mask);
-        ball
-    };
+    spread(size, position, ROLLED.then(|| centring(size, position)), observation, mask);
+    let taken =
+        if ROLLED { size.placement(size.centre().row(), size.centre().col()) } else { ball };
 
     let (planes, len) = (&mut observation[area..], (PLANES - 1) * area);
     // These planes are nearly all zeros, and aligned stores are twice as fast.

@@ -6,7 +6,16 @@
 use std::hint::select_unpredictable;
 
 use super::{Action, BoardAction};
-use crate::rules::{Bitboard, Point, Position, Rules};
+use crate::kernels::spread::Shift;
+use crate::rules::{Point, Position, Rules, Side};
+
+impl Rules {
+    /// The row of `point` in `side`'s frame. Behind a goal line, it is drawn on that line.
+    #[inline(always)]
+    pub(super) fn drawn_row(self, point: Point, side: Side) -> usize {
+        self.progress(point, side).clamp(1, self.rows())
+    }
+}
 
 /// How the points of observations, and the placements among actions, are numbered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,19 +29,11 @@ impl Frame {
     /// What takes `position` from the mover's frame into this one.
     #[inline(always)]
     pub fn roll(self, position: &Position) -> Roll {
-        let (rules, ball) = (position.rules(), position.ball());
         let (up, right) = match self {
             Self::Mover => (0, 0),
-            Self::Ball => {
-                let row = rules.progress(ball, position.turn()).clamp(1, rules.rows());
-                let centre = rules.centre();
-                (
-                    wrapped(centre.row() + rules.rows() - row, rules.rows()),
-                    wrapped(centre.col() + rules.cols() - ball.col(), rules.cols()),
-                )
-            }
+            Self::Ball => centring(position.rules(), position),
         };
-        Roll { rules, up: up as u8, right: right as u8 }
+        Roll { rules: position.rules(), up: up as u8, right: right as u8 }
     }
 
     /// The number in this frame of an action in the mover's.
@@ -117,13 +118,15 @@ impl Roll {
     }
 }
 
-/// The men of a board of this `size` in the ball's frame, before it is turned for Blue.
+/// What takes the ball to the centre of a board of this `size`.
 #[inline(always)]
-pub(super) fn men_around_ball(size: Rules, position: &Position) -> Bitboard {
-    let (rows, cols, ball) = (size.rows(), size.cols(), position.ball());
-    let centre = size.seen_by(size.centre(), position.turn());
-    let up = wrapped(centre.row() + rows - ball.row().clamp(1, rows), rows);
-    position.men().rolled((rows, cols), up, wrapped(centre.col() + cols - ball.col(), cols))
+pub(super) fn centring(size: Rules, position: &Position) -> Shift {
+    let (ball, centre) = (position.ball(), size.centre());
+    let row = size.drawn_row(ball, position.turn());
+    (
+        wrapped(centre.row() + size.rows() - row, size.rows()),
+        wrapped(centre.col() + size.cols() - ball.col(), size.cols()),
+    )
 }
 
 /// The remainder of a number below `2 * len`.

@@ -36,7 +36,13 @@ impl Bitboard {
         self.0[row % 32] >> 1
     }
 
-    /// Four rows as they are stored, column 0 in bit 1.
+    /// One row as it is stored, column 0 in bit 1.
+    #[inline]
+    pub fn word(&self, row: usize) -> u32 {
+        self.0[row % 32]
+    }
+
+    /// Four rows as they are stored.
     #[inline]
     pub fn words(&self, first_row: usize) -> [u32; 4] {
         *self.0[first_row..].first_chunk().expect("the grid has a margin of six rows")
@@ -124,22 +130,6 @@ impl Bitboard {
     #[inline(always)]
     pub fn mirrored(&self, cols: usize) -> Self {
         Self::from_rows(|row| self.row(row).reverse_bits() >> (32 - cols))
-    }
-
-    /// The members of a board of this size, moved `up` and `right` by less than its sides. Those
-    /// that leave it come back on the other side.
-    #[inline(always)]
-    pub fn rolled(&self, (rows, cols): (usize, usize), up: usize, right: usize) -> Self {
-        let turned =
-            |word: u32| (word << right | word >> (cols - right)) & (((1 << cols) - 1) << 1);
-        let mut twice = [0; 64];
-        for first in [0, rows] {
-            for row in 0..rows.next_multiple_of(8).min(31) {
-                twice[first + row] = self.0[row + 1];
-            }
-        }
-        let from = &twice[(rows - up) % 32..][..32];
-        Self::from_words(|row| if (1..=rows).contains(&row) { turned(from[row - 1]) } else { 0 })
     }
 
     /// Every member moved one step.
