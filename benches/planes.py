@@ -1,14 +1,33 @@
 """One network learns from the same engine games, with and without the jump planes."""
 
 import importlib.util
-import runpy
-from pathlib import Path
 from typing import Any
 
 import phutball as pb
 from timing import report, target
 
-EXAMPLE = Path(__file__).parents[1] / "examples" / "selfplay_ppo.py"
+
+def network(planes: int, width: int = 24) -> Any:
+    """Three convolutions. Placements are judged at their own points; hops and the value, at the ball's."""
+    import torch
+    from torch import nn
+
+    layers = [nn.Conv2d(inputs, width, 3, padding=1) for inputs in (planes + 1, width, width)]
+    body = nn.Sequential(*(part for layer in layers for part in (layer, nn.ReLU())))
+    place = nn.Conv2d(width, 1, 1)
+    others = nn.Sequential(nn.Linear(2 * width, 64), nn.ReLU(), nn.Linear(64, 9 + 1))
+
+    def forward(batch: pb.TrainingBatch) -> tuple[Any, Any]:
+        x = torch.from_numpy(batch.observations).float()
+        ball = x[:, 1:2]
+        height = torch.linspace(-1, 1, x.shape[2])[:, None].expand_as(ball)
+        x = body(torch.cat([x, height], 1).contiguous(memory_format=torch.channels_last))
+        rest = others(torch.cat([(x * ball).sum((2, 3)), x.amax((2, 3))], 1))
+        logits = torch.cat([place(x).flatten(1), rest[:, :9]], 1)
+        logits = logits.masked_fill(torch.from_numpy(~batch.action_masks), -1e9)
+        return torch.distributions.Categorical(logits=logits), rest[:, 9].tanh()
+
+    return forward, nn.ModuleList([body, place, others]).parameters()
 
 
 def trained(train: pb.Dataset, test: pb.Dataset, features: Any) -> tuple[float, float]:
@@ -16,11 +35,11 @@ def trained(train: pb.Dataset, test: pb.Dataset, features: Any) -> tuple[float, 
     import torch
 
     torch.manual_seed(0)
-    net = runpy.run_path(str(EXAMPLE))["Network"](len(pb.Position().observation(features=features)))
-    optimiser, steps = torch.optim.AdamW(net.parameters()), sum(1 for _ in train.batches(64))
+    net, weights = network(len(pb.Position().observation(features=features)))
+    optimiser, steps = torch.optim.AdamW(weights), sum(1 for _ in train.batches(64))
 
     def judged(batch: pb.TrainingBatch) -> tuple[Any, Any, Any]:
-        policy, values = net(batch.observations, batch.action_masks)
+        policy, values = net(batch)
         return (
             policy,
             torch.from_numpy(batch.actions),
