@@ -39,6 +39,13 @@ ENVIRONMENTS = {
     "random": {"opponent": "random", "rules": "5x3,must-continue", "plays": "either", "opening": 5},
     "cut off": {"rules": "11x9", "plays": "either", "start": ["e6", "blue c4"], "max_turns": 7},
     "engine": {"opponent": "level:12", "rules": "13x11", "plays": "second", "opening": 30},
+    "ladder": {
+        "opponent": "ladder",
+        "rules": "8x6",
+        "frame": "ball",
+        "shaping": 0.5,
+        "opening": 20,
+    },
 }
 
 

@@ -41,8 +41,8 @@ pub(super) struct Policies {
 
 impl Policies {
     /// Fills as many of `rows` as it has policies. Each comes with the action that was played,
-    /// which has all the weight if nothing was stored, and with the roll into its frame. `seen` maps
-    /// actions as they are, and mirrored.
+    /// which has all the weight if nothing was stored, and with the roll into its frame. `seen`
+    /// maps actions as they are, and mirrored.
     pub fn write<'a>(
         &self,
         seen: &[Vec<Action>; 2],

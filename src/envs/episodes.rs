@@ -102,8 +102,8 @@ impl Config {
         Ok(())
     }
 
-    /// A whole step of one game, whose opponent is quick if it has one. True if the action was legal
-    /// and the game goes on.
+    /// A whole step of one game, whose opponent is quick if it has one. True if the action was
+    /// legal and the game goes on.
     #[inline(always)]
     pub(super) fn step_quickly(
         &self,

@@ -62,8 +62,8 @@ impl Config {
     }
 
     /// Makes a `change` to each slot, given its index, and shows it. `change` may return true if it
-    /// knows that the action was legal and the game goes on. Ctrl-C waits: this is brief, and cannot
-    /// be undone.
+    /// knows that the action was legal and the game goes on. Ctrl-C waits: this is brief, and
+    /// cannot be undone.
     #[inline]
     pub(super) fn show(
         &self,

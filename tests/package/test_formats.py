@@ -208,6 +208,23 @@ def test_pickles_3():
     assert str(saved["standings"].crosstable()) == str(saved["crosstable"])
 
 
+@pytest.mark.parametrize(
+    ("version", "digest"),
+    [(1, "0ff8036d799adc66"), (2, "9173c87bb762fbe0"), (3, "0ff8036d799adc66")],
+)
+def test_an_environment_goes_on_as_it_did(version, digest):
+    envs = pickle.loads((SAMPLES / f"pickles-{version}.pickle").read_bytes())["envs"]
+    assert pins.digest([envs.step(envs.sample_actions()) for _ in range(300)]) == digest
+
+
+def test_pickles_4():
+    saved = pickle.loads((SAMPLES / "pickles-4.pickle").read_bytes())
+    assert saved["framed"] == players.Policy(len, frame="ball")
+    _, rewards, *_, infos = saved["ladder"].step([35, 35])
+    assert (rewards.tolist(), infos["level"].tolist()) == (pytest.approx([1 / 3] * 2), [3, 3])
+    assert saved["ladder"].encoding == {"features": None, "frame": "ball"}
+
+
 @pytest.mark.parametrize("protocol", [2, pickle.HIGHEST_PROTOCOL])
 def test_new_pickles_record_only_public_names_that_a_sample_holds(protocol):
     values = everything_that_pickles()

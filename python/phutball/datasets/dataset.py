@@ -156,8 +156,8 @@ class Dataset(Versioned):
             part: `(worker, workers)` gives one worker's share, which is a run of whole games. The
                 shares do not depend on the seed, never overlap, and together hold every row.
             features: With "jumps", observations also show where jumps lead.
-            frame: With "ball", observations, masks, actions and policies are rolled so that the ball
-                lies in the centre, after any mirroring.
+            frame: With "ball", observations, masks, actions and policies are rolled so that the
+                ball lies in the centre, after any mirroring.
         """
         worker, workers = _checked_part((0, 1) if part is None else part)
         encoding = Encoding(features=features, frame=frame)

@@ -62,7 +62,7 @@ class NativeBacked(FixedOptions, Versioned):
 
     @property
     def encoding(self) -> Encoding:
-        """Its `features` and its `frame`, so that `Policy(fn, **encoding)` sees as the agent does."""
+        """Its `features` and `frame`, so that `Policy(fn, **encoding)` sees as the agent does."""
         return Encoding(features=self._options["features"], frame=self._options["frame"])
 
     def _open(self, given: dict[str, Any]) -> None:

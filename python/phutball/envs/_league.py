@@ -28,7 +28,7 @@ class League(TypedDict):
     weights: ArrayLike | None
     is_ladder: bool
     reported: list[str]
-    """The keys that `info` has gained: "opponent" once a list was given, "level" once the ladder."""
+    """The keys that `info` has gained: "opponent" from a list, and "level" from the ladder."""
 
 
 def succeeding(earlier: League | None, opponent: Opponents, weights: ArrayLike | None) -> League:
@@ -40,7 +40,7 @@ def succeeding(earlier: League | None, opponent: Opponents, weights: ArrayLike |
     if is_ladder := any(isinstance(one, str) and one.strip().lower() == "ladder" for one in listed):
         if is_list or weights is not None:
             raise ValueError(
-                "the ladder chooses its own opponents, so it takes no weights and cannot be in a list"
+                "the ladder chooses its opponents, so it takes no weights and cannot be in a list"
             )
         listed = _LADDER
     if not 1 <= len(listed) <= _MAX_MEMBERS:

@@ -167,7 +167,7 @@ class VecEnv(FixedOptions, Versioned, _VecEnv):  # type: ignore[misc]
 
 
 class LevelLogger(BaseCallback):  # type: ignore[misc]
-    """A callback for `learn`. It logs `rollout/level_mean`, the ladder's level over recent steps."""
+    """A callback for `learn`. It logs the ladder's recent level as `rollout/level_mean`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -193,8 +193,8 @@ def player(model: Any, *, name: str | None = None) -> Policy:
         raise TypeError(f"model must be one of Stable-Baselines3's, not {type(model).__name__}")
     if (envs := model.get_env()) is None or not envs.has_attr("encoding"):
         raise ValueError(
-            "the model has no phutball environment to tell its features and its frame. Load it with "
-            'the one that it was trained in, as in load(path, VecEnv(id="phutball/Ladder-v0")).'
+            "the model has no phutball environment to tell its features and its frame. Load it "
+            'with the one that it learned in, as in load(path, VecEnv(id="phutball/Ladder-v0")).'
         )
     return Policy(_BestAction(model), name=name, **envs.get_attr("encoding", 0)[0])
 
@@ -220,7 +220,7 @@ class _BestAction(Versioned):
         model.policy.set_training_mode(training)
         self._network = copy.deepcopy(model.policy)
 
-    def __call__(self, batch: Batch) -> NDArray[np.intp]:
+    def __call__(self, batch: Batch) -> Any:
         learned, shown = self._network.observation_space.shape, batch.observations.shape[1:]
         if shown != learned:
             raise ValueError(

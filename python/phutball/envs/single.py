@@ -42,15 +42,15 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         opening: How many men are placed at random before play. They use up no turns.
         opponent: Any player, which replies inside `step`. From a list of up to 1,024, one is drawn
             for each episode. With None, the caller acts for both sides. "ladder" begins at level 1,
-            and goes up one after a win and down one after a loss, as far as level 17. A reset with a
-            seed begins again.
+            and goes up one after a win and down one after a loss, as far as level 17. A reset with
+            a seed begins again.
         plays: Whether the agent moves "first" or "second" against an opponent, or "either" at
             random.
         max_turns: The turns of both sides together after which the game is truncated. A goal on the
             last turn is a goal.
         on_illegal: An illegal action loses the game, or with "raise" is an `IllegalMoveError`. With
-            "replace", it becomes stop if that is legal, and otherwise a random legal action. An action
-            outside the space is always an error.
+            "replace", it becomes stop if that is legal, and otherwise a random legal action. An
+            action outside the space is always an error.
         features: With "jumps", the agent's observations also show where jumps lead. An opponent has
             its own option.
         frame: With "ball", observations, masks and actions are rolled so that the ball lies in the

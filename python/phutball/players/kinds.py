@@ -30,8 +30,8 @@ class Player(Versioned, abc.ABC):
         seconds: The most time for a move. With it, the same seed need not give the same move.
         noise: From 0 to 1, the share of its turns that it plays as `Random` does.
         features: With "jumps", your function's observations also show where jumps lead.
-        frame: With "ball", every array that it gives or takes is rolled so that the ball lies in the
-            centre: observations, masks, actions, logits and the results of `search`.
+        frame: With "ball", every array that it gives or takes is rolled so that the ball lies in
+            the centre: observations, masks, actions, logits and the results of `search`.
         version: Your word that this is the same player as any other with this version. Without it,
             your function's answers must show that before stored games are used.
         name: What ratings, records and datasets call it.

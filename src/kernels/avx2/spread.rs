@@ -93,7 +93,7 @@ pub fn lend(size: Rules, writer: impl Writer) {
                 let lowest = first.wrapping_add(stride.wrapping_mul(row));
                 let rows = match shift {
                     None => _mm256_broadcastsi128_si256(cast(position.men().words(lowest))),
-                    // Loading each row alone saves a third of a step, against shifting the board first.
+                    // Shifting the board first would make a step half as long again.
                     Some(_) => {
                         gathered(per_lane, |nth| position.men().word(cycle[row + nth].into()))
                     }
