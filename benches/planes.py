@@ -8,7 +8,7 @@ from timing import report, target
 
 
 def network(planes: int, width: int = 24) -> Any:
-    """Three convolutions. Placements are judged at their own points; hops and the value, at the ball's."""
+    """Convolutions judge placements at their own points, and the rest at the ball's."""
     import torch
     from torch import nn
 

@@ -1,12 +1,11 @@
-"""PPO from scratch, against itself and against a league of its own checkpoints.
+"""PPO from scratch, against itself.
 
-python examples/selfplay_ppo.py --minutes 10
+OMP_NUM_THREADS=1 python examples/selfplay_ppo.py --minutes 30
 """
 
 import argparse
-import copy
-import functools
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import gymnasium as gym
@@ -14,111 +13,106 @@ import matplotlib.pyplot as plt
 import numpy as np
 import phutball as pb
 import torch
-from phutball import players
 from torch import Tensor, nn
-from torch.distributions import Categorical
 
-STEPS, GAMMA, LAMBDA, CLIP, LEAGUE_SIZE = 32, 0.98, 0.8, 0.2, 8
+MEN, BALL, JUMPING, LANDINGS, MY_MEN, MY_END, THEIR_MEN, THEIR_END = range(8)
+STEPS, LAMBDA, CLIP, WIDTH = 16, 0.8, 0.2, 192
 
 
 class Network(nn.Module):
-    """Placements are judged at their own points; hops and the value, at the ball's."""
+    """It looks and places through three windows: at the ball, and where each side's best jump ends.
 
-    def __init__(self, planes: int, width: int = 24) -> None:
+    Jumps are lengthened and spoiled at their ends, so what it learns there holds at any distance.
+    """
+
+    def __init__(self, rules: pb.Rules) -> None:
         super().__init__()
-        conv = functools.partial(nn.Conv2d, out_channels=width, kernel_size=3, padding=1)
-        self.body = nn.Sequential(
-            conv(planes + 1), nn.ReLU(), conv(width), nn.ReLU(), conv(width), nn.ReLU()
+        grid, near = np.arange(rules.rows * rules.cols).reshape(rules.rows, -1), range(-3, 4)
+        self.windows = np.stack(
+            [np.roll(grid, (r, c), (0, 1)).ravel() for r in near for c in near], 1
         )
-        self.place = nn.Conv2d(width, 1, 1)
-        self.rest = nn.Sequential(nn.Linear(2 * width, 64), nn.ReLU(), nn.Linear(64, 9 + 1))
+        lines = np.eye(rules.rows)[grid // rules.cols], np.eye(rules.cols)[grid % rules.cols]
+        self.places = np.dstack(lines).reshape(grid.size, -1).astype(np.int8)
+        self.centre = grid[(rules.rows - 1) // 2, rules.cols // 2]
+        self.stem = nn.Linear(4 * 3 * 49 + 3 * (rules.rows + rules.cols) + 1, WIDTH)
+        self.block = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
+        self.head = nn.Linear(WIDTH, 3 * 49 + 9 + 1)
 
-    def forward(self, observations: np.ndarray, masks: np.ndarray) -> tuple[Categorical, Tensor]:
-        x = torch.from_numpy(observations).float()
-        ball = x[:, 1:2]
-        height = torch.linspace(-1, 1, x.shape[2])[:, None].expand_as(ball)
-        x = self.body(torch.cat([x, height], 1).contiguous(memory_format=torch.channels_last))
-        rest = self.rest(torch.cat([(x * ball).sum((2, 3)), x.amax((2, 3))], 1))
-        logits = torch.cat([self.place(x).flatten(1), rest[:, :9]], 1)
-        logits = logits.masked_fill(torch.from_numpy(masks == 0), -1e9)
-        return Categorical(logits=logits, validate_args=False), rest[:, 9].tanh()
+    def look(self, observations: np.ndarray, masks: np.ndarray) -> list[Tensor]:
+        """What `forward` takes: the inputs, the windows' points, and the illegal actions."""
+        count, planes = len(masks), observations.reshape(*observations.shape[:2], -1)
+        marks = planes[:, [BALL, MY_END, THEIR_END]].view(bool)
+        found = np.where(marks.any(2), marks.argmax(2), self.centre)
+        points = self.windows[np.c_[[self.centre] * count, found[:, 1:]]].reshape(count, -1)
+        seen = planes[:, [MEN, LANDINGS, MY_MEN, THEIR_MEN]]
+        seen = torch.from_numpy(seen).gather(2, torch.from_numpy(points)[:, None].expand(-1, 4, -1))
+        inputs = np.c_[
+            seen.flatten(1), self.places[found].reshape(count, -1), planes[:, JUMPING, 0]
+        ]
+        return [torch.from_numpy(array) for array in (inputs, points, masks == 0)]
+
+    def forward(self, inputs: Tensor, points: Tensor, illegal: Tensor) -> tuple[Tensor, Tensor]:
+        """The actions' log probabilities, and the value for the side to move."""
+        x = self.stem(inputs.float()).relu()
+        cells, hops, value = self.head((x + self.block(x)).relu()).split([3 * 49, 9, 1], 1)
+        board = torch.full((len(x), len(self.windows)), -4.0).scatter_add(1, points, cells + 2)
+        return torch.cat([board, hops], 1).masked_fill(illegal, -1e9).log_softmax(1), value[:, 0]
 
     @torch.no_grad()
-    def act(self, batch: players.Batch) -> np.ndarray:
-        return self(batch.observations, batch.action_masks)[0].sample().numpy()
-
-    def checkpoint(self, name: str) -> players.Policy:
-        return players.Policy(copy.deepcopy(self).act, name=name, features="jumps")
+    def act(self, batch: pb.players.Batch) -> np.ndarray:
+        return self(*self.look(batch.observations, batch.action_masks))[0].argmax(1).numpy()
 
 
 def signed_advantages(
-    rewards: np.ndarray,
-    values: np.ndarray,
-    signs: np.ndarray,
-    terminated: np.ndarray,
-    truncated: np.ndarray,
-) -> np.ndarray:
+    rewards: Tensor, values: Tensor, signs: Tensor, terminated: Tensor, truncated: Tensor
+) -> Tensor:
     """Generalised advantage estimates (Schulman et al., 2015), each for the side that acted.
 
-    The arrays are `(steps, games)`, and `values` has one more step. A value is for the side to
-    move, so what follows a step counts with its sign: -1 if the mover changed, and 1 if the mover
-    acts again, as within a jump or against an opponent.
+    The arrays are `(steps, games)`, and `values` has one more step. What follows a step counts with
+    its sign: -1 if the mover changed, and 1 within a jump. There is no discount, which would pay
+    the agent for racing ahead where it should defend.
     """
-    advantages, later = np.zeros_like(values[:-1]), 0.0
+    advantages, later = torch.zeros_like(values[:-1]), 0.0
     for step in reversed(range(len(rewards))):
-        discount = GAMMA * signs[step] * ~terminated[step]
-        error = rewards[step] + discount * values[step + 1] - values[step]
-        advantages[step] = later = error + LAMBDA * discount * ~truncated[step] * later
+        sign = signs[step] * ~terminated[step]
+        error = rewards[step] + sign * values[step + 1] - values[step]
+        advantages[step] = later = error + LAMBDA * sign * ~truncated[step] * later
     return advantages
 
 
-class Games:
-    """A vector environment, from which a network gathers rows to learn from."""
-
-    def __init__(self, args: argparse.Namespace, opponent: list[players.Policy] | None) -> None:
-        options = {"rules": args.rules, "opening": 2, "max_turns": 8 * args.rules.rows}
-        options |= {"opponent": opponent, "plays": "either", "features": "jumps"}
-        self.envs = gym.make_vec("phutball/Phutball-v0", args.games, **options).unwrapped
-        self.plays_both_sides = opponent is None
-        self.observations, self.info = self.envs.reset(seed=int(torch.randint(2**31, ())))
-        self.ended = np.zeros(args.games, bool)
-
-    @torch.no_grad()
-    def gather(self, net: Network) -> list[np.ndarray]:
-        """Observations, masks, actions, their log probabilities, advantages and value targets."""
-        rows, outcomes, values, counts = [], [], [], []
+@torch.no_grad()
+def rollouts(net: Network, envs: gym.vector.VectorEnv, seed: int) -> Iterator[list[Tensor]]:
+    """The network's inputs, its actions, their log probabilities, advantages and value targets."""
+    (observations, info), ended = envs.reset(seed=seed), np.zeros(envs.num_envs, bool)
+    while True:
+        rows, outcomes = [], []
         for _ in range(STEPS):
-            masks, mover = self.info["action_mask"], self.info["to_move"]
-            policy, value = net(self.observations, masks)
-            actions = policy.sample()
-            rows.append((self.observations, masks, actions, policy.log_prob(actions)))
-            values.append(value)
-            counts.append(~self.ended)  # The step after a game's end only begins the next game.
-            self.observations, rewards, terminated, truncated, self.info = self.envs.step(actions)
-            signs = np.where(self.plays_both_sides & (self.info["to_move"] != mover), -1, 1)
-            outcomes.append((rewards, signs, terminated, truncated))
-            self.ended = terminated | truncated
-        values = np.stack([*values, net(self.observations, self.info["action_mask"])[1]])
-        rewards, signs, terminated, truncated = map(np.stack, zip(*outcomes, strict=True))
-        advantages = signed_advantages(rewards, values, signs, terminated, truncated)
-        columns = [*map(np.stack, zip(*rows, strict=True)), advantages, advantages + values[:-1]]
-        return [column[np.stack(counts)] for column in columns]
+            seen, mover = net.look(observations, info["action_mask"]), info["to_move"]
+            policy, values = net(*seen)
+            sums = policy.exp().cumsum(1)  # This draws far sooner than `multinomial` does.
+            actions = torch.searchsorted(sums, (1 - torch.rand(len(sums), 1)) * sums[:, -1:])
+            rows.append((*seen, actions, policy.gather(1, actions)[:, 0], values))
+            observations, rewards, won, cut, info = envs.step(actions[:, 0])
+            outcomes.append((rewards, np.where(info["to_move"] == mover, 1, -1), won, cut, ended))
+            ended = won | cut
+        *columns, values = map(torch.stack, zip(*rows, strict=True))
+        rewards, *ends, skipped = (torch.tensor(np.stack(c)) for c in zip(*outcomes, strict=True))
+        last = net(*net.look(observations, info["action_mask"]))[1]
+        advantages = signed_advantages(rewards, torch.cat([values, last[None]]), *ends)
+        # The step after a game's end only begins the next game.
+        yield [c[~skipped] for c in (*columns, advantages / advantages.std(), advantages + values)]
 
 
-def learn(net: Network, optimiser: torch.optim.Optimizer, columns: list[np.ndarray]) -> None:
-    """Two passes of the clipped objective (Schulman et al., 2017)."""
-    count = len(columns[0])
-    for rows in torch.cat([torch.randperm(count) for _ in range(2)]).chunk(32):
-        observations, masks, *rest = (column[rows.numpy()] for column in columns)
-        actions, before, advantages, targets = map(torch.from_numpy, rest)
-        policy, values = net(observations, masks)
-        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-6)
-        ratio = (policy.log_prob(actions) - before).exp()
+def learn(net: Network, optimiser: torch.optim.Optimizer, rows: list[Tensor], bonus: float) -> None:
+    """One pass of the clipped objective (Schulman et al., 2017), since new games cost little."""
+    for chosen in torch.randperm(len(rows[0])).chunk(8):
+        *seen, actions, before, advantages, targets = (c.index_select(0, chosen) for c in rows)
+        policy, values = net(*seen)
+        ratio = (policy.gather(1, actions)[:, 0] - before).exp()
         gain = torch.min(ratio * advantages, ratio.clamp(1 - CLIP, 1 + CLIP) * advantages)
-        loss = (values - targets) ** 2 - gain - 0.03 * policy.entropy()
+        loss = 4 * (values - targets) ** 2 - gain + bonus * (policy.exp() * policy).sum(1)
         optimiser.zero_grad()
         loss.mean().backward()
-        nn.utils.clip_grad_norm_(net.parameters(), 1.0)
         optimiser.step()
 
 
@@ -139,37 +133,34 @@ def save(net: Network, curve: list[list[float]], out: Path) -> None:
 
 def main(args: argparse.Namespace) -> None:
     torch.manual_seed(args.seed)
-    net = Network(planes=len(pb.Position().observation(features="jumps")))
-    optimiser = torch.optim.Adam(net.parameters())
-    league = [net.checkpoint("update 0")]
-    itself, others = Games(args, None), Games(args, league)
-    began, curve, updates = time.monotonic(), [], 0
-    while True:
+    net = Network(args.rules)
+    optimiser = torch.optim.Adam(net.parameters(), fused=True)
+    # Random men show it jumps to defend against, which its own first games never would.
+    options = {"rules": args.rules, "opening": 12, "max_turns": 200, "features": "jumps"}
+    envs = gym.make_vec("phutball/Ladder-v0", args.games, opponent=None, threads=1, **options)
+    me = pb.players.Policy(net.act, name="self-play PPO", **envs.unwrapped.encoding)
+    began, curve = time.monotonic(), []
+    for update, rows in enumerate(rollouts(net, envs, args.seed)):
         minutes = (time.monotonic() - began) / 60
         if minutes >= len(curve) * args.minutes / 10:
-            me = net.checkpoint("self-play PPO")
             rating = pb.rate(me, games=args.test_games, rules=args.rules, progress=False)
-            print(f"{minutes:5.1f} min {updates:5} updates  level {rating.level:4.1f}", flush=True)
+            steps = update * STEPS * args.games
+            print(f"{minutes:5.1f} min {steps:11,} steps  level {rating.level:4.1f}", flush=True)
             curve.append([minutes, rating.level, rating.level_low, rating.level_high])
             save(net, curve, args.out)
-        if minutes >= args.minutes:
+        if (done := minutes / args.minutes) >= 1:
             break
-        optimiser.param_groups[0]["lr"] = 2e-3 * (1.05 - minutes / args.minutes)
-        gathered = zip(itself.gather(net), others.gather(net), strict=True)
-        learn(net, optimiser, [np.concatenate(parts) for parts in gathered])
-        updates += 1
-        if updates % 20 == 0:
-            # Older selves keep it from forgetting how to beat them. Newer ones are met more often.
-            league = [*league, net.checkpoint(f"update {updates}")][-LEAGUE_SIZE:]
-            others.envs.set_opponent(league, weights=range(1, len(league) + 1))
+        optimiser.param_groups[0]["lr"] = 3e-3 * (1.02 - done)
+        # A defence is one placement among hundreds, so the bonus for entropy starts high.
+        learn(net, optimiser, rows, bonus=0.15 * 0.2**done)
     print(rating)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rules", type=pb.Rules.parse, default="9x7")
-    parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--games", type=int, default=128, help="at once, in each of the two sets")
+    parser.add_argument("--rules", type=pb.Rules.parse, default="19x15")
+    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--games", type=int, default=512, help="at once")
     parser.add_argument("--test-games", type=int, default=400, help="for each rating")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default="runs/selfplay_ppo")

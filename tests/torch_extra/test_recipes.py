@@ -1,5 +1,6 @@
 """The examples, and the manual's recipe for a DataLoader."""
 
+import re
 import runpy
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import sys
 import numpy as np
 import phutball as pb
 import pytest
+import torch
 from helpers import HERE, blocks
 
 EXAMPLES = HERE.parent / "examples"
@@ -50,20 +52,36 @@ def test_alphazero_goes_on_from_its_checkpoint_on_the_full_board(lessons, tmp_pa
 
 def test_advantages_change_sign_with_the_mover_and_stay_in_their_game():
     example = runpy.run_path(str(EXAMPLES / "selfplay_ppo.py"))
-    gamma, decay = example["GAMMA"], example["GAMMA"] * example["LAMBDA"]
+    decay = example["LAMBDA"]
     # A placement; the other side's two hops, which score; a reset; a step that is cut off; a reset.
     steps = [(0, -1, 0, 0), (0, 1, 0, 0), (1, -1, 1, 0), (0, 1, 0, 0), (0, -1, 0, 1), (0, 1, 0, 0)]
-    rewards, signs, terminated, truncated = np.array(steps).T[..., None]
-    values = np.array([0, 0, 0, 0.9, 0, 0.5, 0.7])[:, None]
+    rewards, signs, terminated, truncated = torch.tensor(steps).T[..., None]
+    values = torch.tensor([0, 0, 0, 0.9, 0, 0.5, 0.7])[:, None]
     found = example["signed_advantages"](rewards, values, signs, terminated > 0, truncated > 0)
-    assert found[[0, 1, 2, 4], 0] == pytest.approx([-(decay**2), decay, 1, -gamma * 0.5])
+    assert found[[0, 1, 2, 4], 0].tolist() == pytest.approx([-(decay**2), decay, 1, -0.5])
 
 
 def test_self_play_ppo_learns(tmp_path):
-    options = ["--minutes=1", "--rules=7x5", "--games=64", f"--out={tmp_path}"]
+    options = ["--minutes=0.7", "--test-games=100", f"--out={tmp_path}"]
     subprocess.run([sys.executable, EXAMPLES / "selfplay_ppo.py", *options], check=True)
     levels = np.loadtxt(tmp_path / "curve.csv", delimiter=",", skiprows=1)[:, 1]
-    assert levels[0] < 4 < 7 < levels[-1]
+    assert levels[0] < 4 < 10 < levels[-1]
+
+
+def test_the_readmes_agent_passes_greedy():
+    code = blocks(HERE.parent / "README.md", "python")[0]
+    output = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert float(re.findall(r"level_mean +\| ([\d.]+)", output)[-1]) > 9
+    assert float(re.findall(r"my agent is at level ([\d.]+)", output)[0]) > 10
+
+
+def test_a_saved_model_plays_a_match_and_on_the_board(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = HERE.parent / "docs" / "guides" / "environments.md"
+    (recipe,) = (code for code in blocks(page, "python") if "sb3" in code)
+    exec(recipe, names := {})
+    game = pb.display.play(names["agent"], side="blue").game
+    assert (game.tags["Red"], len(game.moves)) == ("my agent", 1)
 
 
 CHECK = """

@@ -131,7 +131,7 @@ def test_a_player_stays_as_it_was_and_comes_back_from_a_file(tmp_path):
     ]
     moves = [[game.moves for game in some] for some in games]
     assert moves[0] == moves[1] != moves[2]
-    with pytest.raises(ValueError, match="Load it with the one that it was trained in"):
+    with pytest.raises(ValueError, match="Load it with the one that it learned in"):
         player(MaskablePPO.load(tmp_path / "model"))
     with pytest.raises(ValueError, match="give the rules that it was trained on"):
         early.choose("h10")
