@@ -47,7 +47,7 @@ def room_for(array: np.ndarray) -> np.ndarray:
 
 
 def copier(games: int = GAMES, rules: str = "19x15", whole: bool = False) -> Callable[[], float]:
-    """Times a copy of the observations and the masks into kept memory, or of all a step's arrays."""
+    """Times a copy of the observations and the masks into kept memory, or of all the arrays."""
     envs = gym.make_vec("phutball/Phutball-v0", num_envs=games, opponent=None, rules=rules)
     observations, infos = envs.reset(seed=0)
     masks = infos["action_mask"]

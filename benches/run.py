@@ -10,7 +10,7 @@ SPEED = [
 ]  # fmt: skip
 LONG = [
     "proofs", "solved", "review", "engine", "strength", "learned", "duels", "ladder", "rungs",
-    "ratings", "levels", "boards", "planes", "cluster", "sameness",
+    "ratings", "levels", "boards", "planes", "learning", "cluster", "sameness",
 ]  # fmt: skip
 
 if __name__ == "__main__":
