@@ -1,6 +1,5 @@
 """Phutball for Stable-Baselines3, in the `sb3` extra. `PPO` and `MaskablePPO` take it as it is."""
 
-import copy
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -13,8 +12,9 @@ from phutball._support.extras import needs
 from phutball._support.pickles import Versioned
 from phutball.envs._core import FIXED, METADATA, FixedOptions, core_of, start_option
 from phutball.envs._league import Opponents
+from phutball.envs._sb3_model import BestAction
 from phutball.envs.vector import PhutballVectorEnv
-from phutball.players import Batch, Policy
+from phutball.players import Policy
 
 with needs("sb3"):
     from stable_baselines3.common.callbacks import BaseCallback
@@ -196,58 +196,7 @@ def player(model: Any, *, name: str | None = None) -> Policy:
             "the model has no phutball environment to tell its features and its frame. Load it "
             'with the one that it learned in, as in load(path, VecEnv(id="phutball/Ladder-v0")).'
         )
-    return Policy(_BestAction(model), name=name, **envs.get_attr("encoding", 0)[0])
-
-
-class _BestAction(Versioned):
-    """A copy of a model's network, as a policy's function. Pickles hold this name."""
-
-    def __init__(self, model: Any) -> None:
-        space, training = model.observation_space, model.policy.training
-        if len(space.shape or ()) != 3 or space.low.any() or (space.high != 1).any():
-            raise ValueError(
-                f"a wrapper has changed the model's observations to {space}. Write a "
-                "players.Policy that changes a batch's observations in the same way."
-            )
-        if hasattr(model.policy, "lstm_actor"):
-            raise TypeError("a recurrent model cannot be a player, which remembers nothing")
-        self._network, self._scaling = model.policy, None
-        if (wrapper := model.get_vec_normalize_env()) is not None and wrapper.norm_obs:
-            spread = np.sqrt(wrapper.obs_rms.var + wrapper.epsilon)
-            self._scaling = wrapper.obs_rms.mean.copy(), spread, wrapper.clip_obs
-        # A network keeps its last answer, which cannot be copied while it has gradients.
-        self._scores(np.zeros((1, *space.shape), space.dtype))
-        model.policy.set_training_mode(training)
-        self._network = copy.deepcopy(model.policy)
-
-    def __call__(self, batch: Batch) -> Any:
-        learned, shown = self._network.observation_space.shape, batch.observations.shape[1:]
-        if shown != learned:
-            raise ValueError(
-                f"the model learned from observations of shape {learned}, and these have {shown}; "
-                "give the rules that it was trained on"
-            )
-        return np.where(batch.action_masks, self._scores(batch.observations), -np.inf).argmax(
-            axis=1
-        )
-
-    def _scores(self, observations: NDArray[Any]) -> Any:
-        import torch
-
-        network = self._network
-        network.set_training_mode(False)
-        if self._scaling is not None:
-            mean, spread, limit = self._scaling
-            observations = ((observations - mean) / spread).clip(-limit, limit)
-        with torch.no_grad():
-            inputs = network.obs_to_tensor(observations)[0]
-            if hasattr(network, "q_net"):
-                scores = network.q_net(inputs)
-            elif hasattr(network, "quantile_net"):
-                scores = network.quantile_net(inputs).mean(dim=1)
-            else:
-                scores = network.get_distribution(inputs).distribution.logits
-        return scores.cpu().numpy()
+    return Policy(BestAction(model), name=name, **envs.get_attr("encoding", 0)[0])
 
 
 def _defaults(id: str) -> dict[str, Any]:
