@@ -171,6 +171,16 @@ def test_the_frame_changes_no_game_and_no_stored_policy(ours, plain):
     assert pickle.loads(pickle.dumps(ours)).frame == "ball"
 
 
+def test_a_folder_goes_on_only_in_its_frame(tmp_path):
+    def play(games, frame):
+        player = Policy(last_legal, frame=frame, name="mine", version="1")
+        return pb.selfplay(tmp_path / "games", games=games, player=player, rules="9x7", max_turns=9)
+
+    assert (len(play(2, "ball")), len(play(4, "ball"))) == (2, 4)
+    with pytest.raises(ValueError, match="frame=ball"):
+        play(6, "mover")
+
+
 @pytest.mark.parametrize(("ours", "plain"), [(evaluate, Net().evaluate), (None, None)])
 def test_search_results_and_their_picture(ours, plain):
     many = pb.Positions([position for position in varied("9x7") if not position.winner][:30])

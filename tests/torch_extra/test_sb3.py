@@ -8,7 +8,7 @@ import torch
 from helpers import ID, LADDER, assert_same, flat
 from phutball.envs.sb3 import LevelLogger, VecEnv, player
 from phutball.players import Batch, Mcts
-from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
+from sb3_contrib import ARS, QRDQN, MaskablePPO, RecurrentPPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import A2C, DQN, PPO
@@ -145,6 +145,8 @@ def test_what_cannot_be_a_player():
         player(PPO("MlpPolicy", "CartPole-v1"))
     with pytest.raises(TypeError, match="recurrent"):
         player(RecurrentPPO("MlpLstmPolicy", VecEnv(rules="5x5")))
+    with pytest.raises(TypeError, match="ARS gives no score"):
+        player(ARS("MlpPolicy", VecEnv(rules="5x5")))
     with pytest.raises(TypeError, match="not str"):
         player("model.zip")
 

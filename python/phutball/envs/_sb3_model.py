@@ -22,6 +22,12 @@ class BestAction(Versioned):
             )
         if hasattr(model.policy, "lstm_actor"):
             raise TypeError("a recurrent model cannot be a player, which remembers nothing")
+        if not any(
+            hasattr(model.policy, way) for way in ("q_net", "quantile_net", "get_distribution")
+        ):
+            raise TypeError(
+                f"{type(model).__name__} gives no score to each action, as a player needs"
+            )
         self._network, self._scaling = model.policy, None
         if (wrapper := model.get_vec_normalize_env()) is not None and wrapper.norm_obs:
             spread = np.sqrt(wrapper.obs_rms.var + wrapper.epsilon)

@@ -95,9 +95,7 @@ class _TwoPlayers(Versioned, AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
         else:
             outcome = self._game.step(action)[1:]
-            self._cumulative_rewards[actor] = (
-                0.0  # `last` has given it, so it must not count again.
-            )
+            self._cumulative_rewards[actor] = 0.0  # `last` has given it already.
             self._record(actor, *outcome)
 
     def observe(self, agent: str) -> dict[str, Any]:
