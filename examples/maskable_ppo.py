@@ -33,7 +33,7 @@ def save(model: MaskablePPO, curve: list[list[float]], out: Path) -> None:
 def main(args: argparse.Namespace) -> None:
     model = MaskablePPO(
         "MlpPolicy",
-        # The jump planes show it threats, and random men give it more of them to defend against.
+        # The jump planes show it threats, which it would otherwise have to work out.
         sb3.VecEnv(256, id="phutball/Ladder-v0", rules=args.rules, features="jumps", opening=12),
         n_steps=16,
         batch_size=512,

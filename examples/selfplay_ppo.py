@@ -69,8 +69,8 @@ def signed_advantages(
     """Generalised advantage estimates (Schulman et al., 2015), each for the side that acted.
 
     The arrays are `(steps, games)`, and `values` has one more step. What follows a step counts with
-    its sign: -1 if the mover changed, and 1 within a jump. There is no discount, which would pay
-    the agent for racing ahead where it should defend.
+    its sign: -1 if the mover changed, and 1 within a jump. There is no discount, so a slow win
+    is worth as much as a quick one.
     """
     advantages, later = torch.zeros_like(values[:-1]), 0.0
     for step in reversed(range(len(rewards))):
@@ -135,7 +135,6 @@ def main(args: argparse.Namespace) -> None:
     torch.manual_seed(args.seed)
     net = Network(args.rules)
     optimiser = torch.optim.Adam(net.parameters(), fused=True)
-    # Random men show it jumps to defend against, which its own first games never would.
     options = {"rules": args.rules, "opening": 12, "max_turns": 200, "features": "jumps"}
     envs = gym.make_vec("phutball/Ladder-v0", args.games, opponent=None, threads=1, **options)
     me = pb.players.Policy(net.act, name="self-play PPO", **envs.unwrapped.encoding)
