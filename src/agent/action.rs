@@ -1,6 +1,5 @@
 //! Turns cut into actions of a fixed size.
 
-use super::Frame;
 use crate::error::{Result, refuse};
 use crate::random::{self, Rng};
 use crate::rules::{Direction, Hop, Move, Point, Position, Rules, Side};
@@ -152,13 +151,16 @@ impl Position {
     /// What an action of this board means, or why it is illegal.
     #[inline(always)]
     pub fn check_action(&self, action: Action) -> Result<BoardAction> {
-        self.check_action_in(Frame::Mover, action)
+        self.check_decoded(action, self.decode(action))
     }
 
-    /// As [`Position::check_action`], for an action in any frame.
+    /// Refuses what `action` was `decoded` to, unless it is legal.
     #[inline(always)]
-    pub fn check_action_in(&self, frame: Frame, action: Action) -> Result<BoardAction> {
-        let decoded = frame.meant(self, self.decode(action));
+    pub(super) fn check_decoded(
+        &self,
+        action: Action,
+        decoded: BoardAction,
+    ) -> Result<BoardAction> {
         if !self.allows(decoded) {
             self.explain(decoded)
                 .map_err(|why| why.at(format_args!("action {action} is illegal")))?;

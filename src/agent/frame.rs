@@ -6,6 +6,7 @@
 use std::hint::select_unpredictable;
 
 use super::{Action, BoardAction};
+use crate::error::Result;
 use crate::kernels::spread::Shift;
 use crate::rules::{Point, Position, Rules, Side};
 
@@ -56,6 +57,14 @@ impl Frame {
             wrapped(point.row() - 1 + up, rows) + 1,
             wrapped(point.col() + right, cols),
         ))
+    }
+}
+
+impl Position {
+    /// As [`Position::check_action`], for an action in any frame.
+    #[inline(always)]
+    pub fn check_action_in(&self, frame: Frame, action: Action) -> Result<BoardAction> {
+        self.check_decoded(action, frame.meant(self, self.decode(action)))
     }
 }
 
