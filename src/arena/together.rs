@@ -53,7 +53,7 @@ pub fn play<R: Recorder>(
     })?;
     let forests = job.players.iter().map(|player| match player {
         Player::Mcts(Mcts { evaluator: Some(evaluator), settings }) => {
-            Some(Forest::new(&**evaluator, *settings, BatchSizes::up_to(most_seats)))
+            Some(Forest::new(&**evaluator, *settings, BatchSizes::up_to(most_seats), workers))
         }
         _ => None,
     });

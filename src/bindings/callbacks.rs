@@ -1,5 +1,6 @@
 //! Users' Python functions, as the core calls them.
 
+use std::num::NonZero;
 use std::sync::Arc;
 
 use numpy::PyReadonlyArrayDyn;
@@ -15,6 +16,7 @@ use super::convert::errors;
 use super::encoded::{Encoded, Layout, showing};
 use super::position::PyPosition;
 use super::positions::PyPositions;
+use super::runtime::gil::{threads_for, without_gil};
 use super::values::read_move;
 use crate::agent::{Encoding, Frame};
 use crate::error::Result;
@@ -34,6 +36,8 @@ pub struct Batch {
     shown: Shown,
     all: Arc<Vec<Position>>,
     positions: PyOnceLock<Py<PyPositions>>,
+    /// Those of the call that waits for its answers, if one does.
+    threads: Option<usize>,
 }
 
 /// The arrays of a batch.
@@ -58,7 +62,7 @@ impl Batch {
     ) -> PyResult<Self> {
         let encoding = arguments::encoding(features, frame)?;
         let PyPositions { rules, all } = PyPositions::new(positions, None)?;
-        Self::of(py, rules, all, encoding)
+        Self::of(py, rules, all, encoding, None)
     }
 
     /// `int8 (B, planes, rows, cols)`, each in its mover's frame or its ball's.
@@ -92,11 +96,30 @@ impl Batch {
 }
 
 impl Batch {
-    fn of(py: Python, rules: Rules, all: Vec<Position>, encoding: Encoding) -> PyResult<Self> {
+    fn of(
+        py: Python,
+        rules: Rules,
+        all: Vec<Position>,
+        encoding: Encoding,
+        threads: Option<usize>,
+    ) -> PyResult<Self> {
         let layout = Layout { rules, encoding, count: Some(all.len()) };
         let (encoded, ()) = layout.both(py, showing(py, &all))?;
-        Ok(Shown::new(rules, encoded)?.with(Arc::new(all)))
+        Ok(Shown::new(rules, encoded)?.with(Arc::new(all), threads))
     }
+}
+
+/// Calls `work` with the first row of each part of a batch, on the threads that wait for it.
+///
+/// So a network that releases the GIL needs no threads of its own, to compete with these.
+#[pyfunction]
+pub fn in_parts(py: Python, batch: &Batch, rows: NonZero<usize>, work: Py<PyAny>) -> PyResult<()> {
+    let firsts = (0..batch.all.len()).step_by(rows.get());
+    let threads = batch.threads.map_or_else(|| threads_for(firsts.len(), 1, None), Ok)?;
+    without_gil(py, threads, |workers| {
+        workers
+            .for_each(firsts, |first| Ok(Python::attach(|py| work.call1(py, (first,)).map(drop))?))
+    })
 }
 
 impl Shown {
@@ -105,8 +128,8 @@ impl Shown {
         Ok(Self { rules, observations: encoded.observations.into_any().unbind(), action_masks })
     }
 
-    fn with(self, all: Arc<Vec<Position>>) -> Batch {
-        Batch { shown: self, all, positions: PyOnceLock::new() }
+    fn with(self, all: Arc<Vec<Position>>, threads: Option<usize>) -> Batch {
+        Batch { shown: self, all, positions: PyOnceLock::new(), threads }
     }
 }
 
@@ -139,10 +162,11 @@ impl Policy for Callback {
         self.encoding.frame
     }
 
-    fn act(&self, positions: Vec<Position>) -> Result<Vec<i64>> {
+    fn act(&self, positions: Vec<Position>, threads: usize) -> Result<Vec<i64>> {
         let count = positions.len();
         Python::attach(|py| {
-            let batch = Batch::of(py, positions[0].rules(), positions, self.encoding)?;
+            let batch =
+                Batch::of(py, positions[0].rules(), positions, self.encoding, Some(threads))?;
             let answer = self.function.bind(py).call1((batch,))?;
             let (actions, shape) = arrays::integers("the policy's actions", &answer)?;
             arrays::require_shape("the policy's actions", &shape, &[count])?;
@@ -152,8 +176,8 @@ impl Policy for Callback {
 }
 
 impl Evaluator for Callback {
-    fn open(&self) -> Box<dyn Exchange + '_> {
-        Box::new(Calls { callback: self, shown: None })
+    fn open(&self, threads: usize) -> Box<dyn Exchange + '_> {
+        Box::new(Calls { callback: self, shown: None, threads })
     }
 }
 
@@ -161,6 +185,7 @@ impl Evaluator for Callback {
 struct Calls<'a> {
     callback: &'a Callback,
     shown: Option<Shown>,
+    threads: usize,
 }
 
 impl Exchange for Calls<'_> {
@@ -172,7 +197,11 @@ impl Exchange for Calls<'_> {
         work: Work,
     ) -> Result<()> {
         Python::attach(|py| {
-            let batch = self.shown.take().zip(asked).map(|(shown, all)| shown.with(all));
+            let batch = self
+                .shown
+                .take()
+                .zip(asked)
+                .map(|(shown, all)| shown.with(all, Some(self.threads)));
             let answer = batch.map(|batch| self.evaluate(py, batch)).transpose()?;
             let answers = match &answer {
                 Some([logits, values]) => {

@@ -39,7 +39,7 @@ mod _native {
         analysis::turns_to_end,
         arena::{PyJob, PySetup},
         batches::{PyBatches, random_mask},
-        callbacks::Batch,
+        callbacks::{Batch, in_parts},
         columns::{PlayedGames, PyFinished, PySource, check_games, list_turns},
         convert::arguments::integer,
         convert::errors::{BudgetError, IllegalMoveError, NotationError},
@@ -50,7 +50,7 @@ mod _native {
         players::PyPlayer,
         position::{PyPosition, as_position, perft},
         positions::{PyJumpList, PyPositions},
-        proofs::{PyProof, forced_win, solve},
+        proofs::{PyProof, forced_win, quickest_wins, solve},
         records::{
             PyRecords, Record, is_position, locate, point_name, read_record, resigned_in,
             write_record,

@@ -8,13 +8,13 @@ use pyo3::{PyTraverseError, PyVisit};
 
 use super::analysis::Analysis;
 use super::callbacks::Callback;
-use super::convert::arguments::{self, Flag, Int, Object, Seed, number, wrong_type};
+use super::convert::arguments::{self, Flag, FrameName, Int, Object, Seed, number, wrong_type};
 use super::network::PyNetwork;
 use super::position::{PyPosition, read_position};
 use super::positions::read_positions;
 use super::runtime::gil::{thread_count, without_gil};
-use super::search::SearchResult;
-use super::values::PyMove;
+use super::search::{SearchResult, Searcher};
+use super::values::{PyMove, moves};
 use crate::agent::{Encoding, Features};
 use crate::engine::learned::{self, Engine};
 use crate::engine::{Limits, classic};
@@ -179,14 +179,17 @@ impl PyPlayer {
         &self,
         py: Python<'py>,
         positions: &Object,
+        frame: FrameName,
         seed: Seed,
         threads: Option<Int>,
     ) -> PyResult<SearchResult<'py>> {
-        let Player::Mcts(search) = &self.player else {
-            return Err(PyTypeError::new_err("only Mcts searches many positions"));
+        let searcher = match &self.player {
+            Player::Mcts(search) => Searcher::Mcts(search),
+            Player::Engine { engine, .. } => Searcher::Engine(engine),
+            _ => return Err(PyTypeError::new_err("only Mcts and Engine search many positions")),
         };
-        let positions = read_positions("positions", positions, None)?;
-        SearchResult::new(py, search, positions, seed.0, thread_count(threads)?)
+        let (frame, positions) = (frame.frame()?, read_positions("positions", positions, None)?);
+        SearchResult::new(py, searcher, &positions, frame, seed.0, thread_count(threads)?)
     }
 
     #[getter]
@@ -217,5 +220,21 @@ impl PyPlayer {
             self.player.choose(&position, &earlier, random::stream(seed.0, 0), workers)
         })
         .map(PyMove)
+    }
+
+    /// Each position has a number, which with the `seed` makes its generator.
+    fn choose_each(
+        &self,
+        positions: &Object,
+        numbers: Vec<u64>,
+        seed: Seed,
+        threads: Option<Int>,
+    ) -> PyResult<Vec<PyMove>> {
+        let (py, positions) = (positions.py(), read_positions("positions", positions, None)?);
+        let rngs = numbers.into_iter().map(|number| random::stream(seed.0, number));
+        without_gil(py, thread_count(threads)?, |workers| {
+            self.player.choose_each(&positions, rngs, workers)
+        })
+        .map(moves)
     }
 }

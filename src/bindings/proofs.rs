@@ -10,7 +10,7 @@ use super::convert::arguments::{self, Int, Object};
 use super::network::PyNetwork;
 use super::position::{PyPosition, read_position};
 use super::runtime::gil::{thread_count, without_gil, without_gil_ticking};
-use super::values::{PyMove, move_tuple};
+use super::values::{PyMove, move_tuple, moves};
 use crate::budget::Budget;
 use crate::proof::{Forced, MAX_TURNS, Progress, Proof, Solver};
 use crate::rules::Side;
@@ -32,6 +32,25 @@ pub fn forced_win(
         Forced::new(&network.0, &position).quickest(most, budget)
     })?;
     Ok(found.map(|(mv, turns)| (PyMove(mv), turns)))
+}
+
+/// Every first move of a quickest win of 2 or more turns, and those turns. The test suite's maker
+/// uses it.
+#[pyfunction]
+pub fn quickest_wins(
+    py: Python,
+    network: &PyNetwork,
+    position: &PyPosition,
+    turns: Int,
+    max_nodes: Int,
+) -> PyResult<Option<(Vec<PyMove>, u8)>> {
+    let (most, max_nodes) = (turns.within("turns", 2..=MAX_TURNS)?, nodes(Some(max_nodes))?);
+    without_gil(py, 1, |workers| {
+        let budget = &mut Budget::new(max_nodes, None, workers);
+        let mut forced = Forced::new(&network.0, &position.0);
+        let Some((_, turns @ 2..)) = forced.quickest(most, budget)? else { return Ok(None) };
+        Ok(Some((moves(forced.winning_moves(turns, budget)?), turns)))
+    })
 }
 
 fn nodes(max_nodes: Option<Int>) -> PyResult<u64> {

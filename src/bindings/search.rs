@@ -1,4 +1,4 @@
-//! What the tree search finds.
+//! What a search finds in many positions.
 
 use numpy::prelude::*;
 use pyo3::exceptions::PyValueError;
@@ -9,11 +9,20 @@ use super::convert::arrays::Array;
 use super::runtime::blocks::empty;
 use super::runtime::gil::without_gil;
 use super::values::move_tuple;
-use crate::agent::Roll;
+use crate::agent::{Frame, Roll};
+use crate::engine::learned::{self, Engine};
 use crate::mcts::{BatchSizes, Client, Decision, Mcts};
 use crate::memory;
+use crate::players::Votes;
 use crate::random::{self, Rng};
 use crate::rules::{Move, Position};
+use crate::workers::Workers;
+
+#[derive(Clone, Copy)]
+pub enum Searcher<'a> {
+    Mcts(&'a Mcts),
+    Engine(&'a Engine),
+}
 
 /// The fields of Python's `SearchResult`, which cross as a dict.
 #[derive(IntoPyObject)]
@@ -29,8 +38,9 @@ pub struct SearchResult<'py> {
 impl<'py> SearchResult<'py> {
     pub fn new(
         py: Python<'py>,
-        search: &Mcts,
-        positions: Vec<Position>,
+        searcher: Searcher,
+        positions: &[Position],
+        frame: Frame,
         seed: u64,
         threads: usize,
     ) -> PyResult<Self> {
@@ -53,18 +63,20 @@ impl<'py> SearchResult<'py> {
             let wide = (wide.0.as_slice_mut()?.chunks_mut(width))
                 .zip(wide.1.as_slice_mut()?.chunks_mut(width))
                 .zip(wide.2.as_slice_mut()?.chunks_mut(width));
-            let clients = each.zip(wide).enumerate().map(|(index, (each, wide))| {
+            let rows = each.zip(wide).enumerate().map(|(index, (each, wide))| {
                 let (((action, value), line), ((policy, visits), action_values)) = (each, wide);
-                // A player forks its game's generator too, so `search` and `choose` agree on a seed.
-                let root = Some((positions[index], random::stream(seed, index as u64).fork()));
-                let roll = search.settings.frame.roll(&positions[index]);
+                let root = Some((positions[index], random::stream(seed, index as u64)));
+                let roll = frame.roll(&positions[index]);
                 Row { root, roll, action, policy, value, visits, action_values, line }
             });
             let sizes = |most| {
                 if most == count { BatchSizes::one_each(most) } else { BatchSizes::up_to(most) }
             };
-            without_gil(py, threads, |workers| {
-                search.serve(clients, rules, count, sizes, workers)
+            without_gil(py, threads, |workers| match searcher {
+                Searcher::Mcts(search) => search.serve(rows, rules, count, sizes, workers),
+                Searcher::Engine(engine) => {
+                    workers.for_each(rows, |row| row.analyse(engine, workers))
+                }
             })?;
         }
         let lines = lines.into_iter().map(|line| move_tuple(py, line?));
@@ -85,9 +97,30 @@ struct Row<'a> {
     line: &'a mut crate::Result<Vec<Move>>,
 }
 
+impl Row<'_> {
+    /// The engine has no simulations, so its action counts as the only one visited.
+    fn analyse(self, engine: &Engine, workers: &Workers) -> crate::Result<()> {
+        let Some((position, mut rng)) = self.root else { return Ok(()) };
+        let mut analysis = engine.analyse(&position, &[], 1, &mut rng, workers)?;
+        let (votes, best) = (Votes::new(&position, &analysis)?, analysis.choices.swap_remove(0));
+        let (action, weights) = (self.roll.action(votes.best()[0]), votes.weights(0));
+        let (value, total) = (learned::value(best.score), weights.iter().map(|w| w.1).sum::<f32>());
+        (*self.action, *self.value, *self.line) = (action.into(), value, Ok(best.line));
+        self.policy.fill(0.0);
+        for (voted, weight) in weights {
+            self.policy[usize::from(self.roll.action(voted))] = weight / total;
+        }
+        self.visits.fill(0);
+        self.action_values.fill(f32::NAN);
+        (self.visits[usize::from(action)], self.action_values[usize::from(action)]) = (1, value);
+        Ok(())
+    }
+}
+
 impl Client for Row<'_> {
     fn next_root(&mut self) -> Option<(Position, Rng)> {
-        self.root.take()
+        // A player forks its game's generator too, so `search` and `choose` agree on a seed.
+        self.root.take().map(|(position, mut rng)| (position, rng.fork()))
     }
 
     fn keep(&mut self, found: Decision) {

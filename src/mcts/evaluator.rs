@@ -9,8 +9,8 @@ use crate::rules::{Position, Rules};
 
 /// Judges many positions at once.
 pub trait Evaluator: Send + Sync {
-    /// Begins a series of batches.
-    fn open(&self) -> Box<dyn Exchange + '_>;
+    /// Begins a series of batches. So many `threads` have nothing else to do while one is judged.
+    fn open(&self, threads: usize) -> Box<dyn Exchange + '_>;
 }
 
 /// Reads the answers to one batch, and shows the positions of the next.

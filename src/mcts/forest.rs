@@ -33,8 +33,13 @@ struct Plot<C> {
 }
 
 impl<'a, C: Client> Forest<'a, C> {
-    pub fn new(evaluator: &'a dyn Evaluator, settings: Settings, rows: BatchSizes) -> Self {
-        let (exchange, batch) = (evaluator.open(), Arc::default());
+    pub fn new(
+        evaluator: &'a dyn Evaluator,
+        settings: Settings,
+        rows: BatchSizes,
+        workers: &Workers,
+    ) -> Self {
+        let (exchange, batch) = (evaluator.open(workers.threads()), Arc::default());
         Self {
             exchange,
             settings,

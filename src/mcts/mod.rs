@@ -60,7 +60,7 @@ impl Mcts {
         let rows = rows(self.most_trees(rules, seats)?);
         // Trees that have no row of their own are freed at once, so that batches can shrink.
         let quorum = if rows.keeps_order() { usize::MAX } else { 1 };
-        let mut forest = Forest::new(&**evaluator, self.settings, rows);
+        let mut forest = Forest::new(&**evaluator, self.settings, rows, workers);
         while clients.len() + forest.clients() > 0 {
             clients.by_ref().take(forest.room()).try_for_each(|client| forest.add(client))?;
             forest.serve(quorum, workers, drop)?;

@@ -42,27 +42,46 @@ pub fn play_turn(
     Ok(())
 }
 
-/// Plays the best move, and logs a policy with each of its actions. Each iteration of the search
-/// votes for its best move, with twice the weight of the one before.
+/// Plays the best move, and logs a policy with each of its actions.
 fn follow(analysis: &Analysis, game: &mut Playout) -> Result<()> {
-    let votes = analysis.favourites.iter().rev().take(VOTERS).map(|mv| game.position.actions(mv));
-    let votes: Vec<Vec<Action>> = votes.collect::<Result<_>>()?;
-    for (done, &played) in votes[0].iter().enumerate() {
+    let votes = Votes::new(&game.position, analysis)?;
+    for (done, &played) in votes.best().iter().enumerate() {
+        if let Some(log) = &mut game.log {
+            log.add_policy(&votes.weights(done));
+        }
+        game.apply(game.position.decode(played));
+    }
+    Ok(())
+}
+
+/// What makes the engine's policy. Each of a search's last iterations votes for the actions of its
+/// best move, with twice the weight of the one before.
+pub struct Votes(Vec<Vec<Action>>);
+
+impl Votes {
+    pub fn new(position: &Position, analysis: &Analysis) -> Result<Self> {
+        let latest = analysis.favourites.iter().rev().take(VOTERS);
+        latest.map(|mv| position.actions(mv)).collect::<Result<_>>().map(Self)
+    }
+
+    /// The actions of the move to play.
+    pub fn best(&self) -> &[Action] {
+        &self.0[0]
+    }
+
+    /// For the action after the first `done` of the best move. They do not sum to 1.
+    pub fn weights(&self, done: usize) -> Vec<(Action, f32)> {
         let mut policy: Vec<(Action, f32)> = Vec::new();
-        for (age, vote) in votes.iter().enumerate() {
-            let Some(&[action, ..]) = vote.strip_prefix(&votes[0][..done]) else { continue };
+        for (age, vote) in self.0.iter().enumerate() {
+            let Some(&[action, ..]) = vote.strip_prefix(&self.best()[..done]) else { continue };
             let weight = 1.0 / (1 << age) as f32;
             match policy.iter_mut().find(|(other, _)| *other == action) {
                 Some((_, total)) => *total += weight,
                 None => policy.push((action, weight)),
             }
         }
-        if let Some(log) = &mut game.log {
-            log.add_policy(&policy);
-        }
-        game.apply(game.position.decode(played));
+        policy
     }
-    Ok(())
 }
 
 impl Playout {

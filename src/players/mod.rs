@@ -10,7 +10,7 @@ mod tree_search;
 use std::sync::Arc;
 
 pub use function::Function;
-pub use learned::Noise;
+pub use learned::{Noise, Votes};
 pub use playout::{Log, Playout};
 pub use policy::Policy;
 
@@ -94,8 +94,21 @@ impl Player {
         let mut game = Playout::logged(*position, rng);
         game.remember(earlier);
         self.play_turn(&mut game, workers)?;
-        let actions = game.log.map(|log| log.actions).unwrap_or_default();
-        position.moves_from(&actions)?.pop().ok_or(Error::Stopped)
+        move_of(position, game)
+    }
+
+    /// Its move in each of many positions of one board, which share their batches.
+    pub fn choose_each(
+        &self,
+        positions: &[Position],
+        rngs: impl Iterator<Item = Rng>,
+        workers: &Workers,
+    ) -> Result<Vec<Move>> {
+        positions.iter().try_for_each(Position::require_ongoing)?;
+        let games = positions.iter().zip(rngs).map(|(at, rng)| Playout::logged(*at, rng));
+        let mut games: Vec<Playout> = games.collect();
+        self.finish_turns(games.iter_mut().collect(), positions.len(), workers)?;
+        positions.iter().zip(games).map(|(position, game)| move_of(position, game)).collect()
     }
 
     /// Plays to the end of the turn in one game, which is not over.
@@ -129,7 +142,7 @@ impl Player {
     /// Plays at least one action in each game, and at most the rest of the turn.
     pub fn advance(&self, games: &mut [&mut Playout], workers: &Workers) -> Result<()> {
         match self {
-            Self::Policy(policy) => return policy::advance(&**policy, games),
+            Self::Policy(policy) => return policy::advance(&**policy, games, workers),
             Self::Mcts(search) => {
                 return tree_search::finish_turns(search, games, games.len(), workers);
             }
@@ -160,6 +173,12 @@ impl Player {
         }
         Ok(())
     }
+}
+
+/// The one turn that a logged game has played from `start`.
+fn move_of(start: &Position, game: Playout) -> Result<Move> {
+    let actions = game.log.map(|log| log.actions).unwrap_or_default();
+    start.moves_from(&actions)?.pop().ok_or(Error::Stopped)
 }
 
 /// The least work that is worth handing to another thread.

@@ -4,6 +4,7 @@ use super::Playout;
 use crate::agent::Frame;
 use crate::error::Result;
 use crate::rules::Position;
+use crate::workers::Workers;
 
 /// The most games in one call: 16 MB of arrays on the standard board.
 const MAX_BATCH: usize = 16_384;
@@ -17,14 +18,16 @@ pub trait Policy: Send + Sync {
     fn frame(&self) -> Frame;
 
     /// One number for each position. They need not be legal: the caller checks.
-    fn act(&self, positions: Vec<Position>) -> Result<Vec<i64>>;
+    /// So many `threads` have nothing else to do meanwhile.
+    fn act(&self, positions: Vec<Position>, threads: usize) -> Result<Vec<i64>>;
 }
 
 /// Plays one action in each game.
-pub fn advance(policy: &dyn Policy, games: &mut [&mut Playout]) -> Result<()> {
+pub fn advance(policy: &dyn Policy, games: &mut [&mut Playout], workers: &Workers) -> Result<()> {
     for games in games.chunks_mut(MAX_BATCH) {
         let positions: Vec<Position> = games.iter().map(|game| game.position).collect();
-        for (row, (game, number)) in games.iter_mut().zip(policy.act(positions)?).enumerate() {
+        let numbers = policy.act(positions, workers.threads())?;
+        for (row, (game, number)) in games.iter_mut().zip(numbers).enumerate() {
             let position = &game.position;
             let action = position.rules().action(number);
             let decoded =

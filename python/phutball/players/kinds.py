@@ -231,6 +231,27 @@ class Engine(Player):
         )
         return dataclasses.replace(best, alternatives=tuple(others))
 
+    def search(
+        self,
+        positions: Position | str | Iterable[Position | str],
+        *,
+        frame: Frame = "mover",
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> SearchResult:
+        """Label each of `positions`, of one board and none of them finished, without noise.
+
+        The action is the first of its best move, and the policy is the one that its games store:
+        each of the search's last five iterations votes, with twice the weight of the one before.
+        Only that action counts as visited. Unlike `analyse`, it looks for no proofs.
+
+        Args:
+            frame: With "ball", the actions and the columns are rolled around the ball.
+            seed: The same seed gives the same result, whatever the threads.
+            threads: How many positions it searches at once. By default, one for each core.
+        """
+        return SearchResult(**self._core().search(positions, frame, seed, threads))
+
     def _own_traits(self) -> dict[str, Any]:
         """A network is known by what is in its file, wherever that is."""
         network = self._own_weights and f"sha256:{self._own_weights.digest}"
@@ -292,7 +313,7 @@ class Mcts(Player):
             seed: The same seed gives the same result, whatever the threads.
             threads: By default, one for each core.
         """
-        return SearchResult(**self._core().search(positions, seed, threads))
+        return SearchResult(**self._core().search(positions, self.frame, seed, threads))
 
     def _own_traits(self) -> dict[str, Any]:
         code = (

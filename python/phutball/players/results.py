@@ -55,9 +55,9 @@ class EngineAnalysis(Analysis):
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class SearchResult(Versioned):
-    """What a tree search found in B positions, with a column for each of the A actions.
+    """What a search found in B positions, with a column for each of the A actions.
 
-    Arrays are in the player's `frame`, and values are from -1 to 1 for the side to move.
+    Arrays are in the search's `frame`, and values are from -1 to 1 for the side to move.
 
     Attributes:
         actions: `int64 (B,)`. The action to play.
@@ -68,7 +68,7 @@ class SearchResult(Versioned):
         lines: B tuples of `Move`, which are never flipped. Each has the chosen action and then the
             most visited ones, for up to 30 actions, and any winning jump that the search saw. A
             later jump that it left unfinished is dropped. If the first is unfinished, it is ended
-            as soon as it can be without an own goal.
+            as soon as it can be without an own goal. The engine gives the line that it expects.
     """
 
     actions: NDArray[np.int64]
