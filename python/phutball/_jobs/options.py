@@ -8,7 +8,7 @@ from typing import Any
 
 from phutball._native import Rules, integer, thread_count
 from phutball._support import progress as bars
-from phutball.tactics import Starts
+from phutball.tactics.puzzle import Starts
 
 
 @dataclasses.dataclass

@@ -13,7 +13,7 @@ from phutball.datasets.dataset import Dataset, dataset_of
 from phutball.players import Player
 from phutball.players.kinds import traits
 from phutball.players.participant import named
-from phutball.tactics import Starts
+from phutball.tactics.puzzle import Starts
 
 
 @with_args(Options.__doc__)

@@ -26,7 +26,7 @@ from phutball.comparisons import LLR_BOUND, Match, Verdict
 from phutball.datasets.dataset import Dataset, dataset_of
 from phutball.players import Player
 from phutball.players.participant import named
-from phutball.tactics import Starts
+from phutball.tactics.puzzle import Starts
 
 _GAMES = 200
 _MOST_GAMES = 100_000

@@ -15,7 +15,7 @@ from phutball.comparisons import Tournament
 from phutball.datasets.dataset import dataset_of
 from phutball.players import Player, parse
 from phutball.players.participant import named
-from phutball.tactics import Starts
+from phutball.tactics.puzzle import Starts
 
 _MAX_PLAYERS = 256
 

@@ -21,7 +21,7 @@ from phutball._support.pickles import Versioned
 from phutball.envs._core import METADATA, core_of, start_option
 from phutball.envs.single import PhutballEnv
 from phutball.side import Side
-from phutball.tactics import Starts
+from phutball.tactics.puzzle import Starts
 
 with needs("pettingzoo"):
     from pettingzoo import AECEnv

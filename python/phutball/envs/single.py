@@ -10,7 +10,7 @@ from phutball._native import Position, Rules
 from phutball._support.encoding import Frame
 from phutball.envs._core import METADATA, NativeBacked, start_option
 from phutball.envs._league import Opponents
-from phutball.tactics import Starts
+from phutball.tactics.puzzle import Starts
 
 
 class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):

@@ -15,7 +15,7 @@ from phutball._support.encoding import Frame
 from phutball.envs._core import METADATA, NativeBacked, start_option
 from phutball.envs._league import Opponents
 from phutball.envs.single import PhutballEnv
-from phutball.tactics import Starts
+from phutball.tactics.puzzle import Starts
 
 _Infos = dict[str, Any]
 

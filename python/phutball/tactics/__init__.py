@@ -8,15 +8,11 @@ Whether a winning jump exists is NP-complete, so each function has a budget, `ma
 raises `BudgetError` when that runs out. The default lasts a few seconds, and for `solve` a minute.
 """
 
-import dataclasses
-from collections.abc import Iterable
-from typing import Literal
-
 from phutball import _native
-from phutball._native import Move, Position, Rules
+from phutball._native import Move, Position
 from phutball._support import networks
-from phutball._support.pickles import Versioned
 from phutball.tactics.proofs import Proof, solve
+from phutball.tactics.puzzle import Puzzle, puzzles
 
 __all__ = [
     "Proof",
@@ -75,65 +71,3 @@ def forced_win(
     """
     found = _native.forced_win(networks.shipped().core, position, turns, max_nodes, None)
     return None if found is None else found[0]
-
-
-@dataclasses.dataclass(frozen=True)
-class Puzzle(Versioned):
-    """A position with all of its solutions.
-
-    Attributes:
-        position: Either side may be to move.
-        solutions: The moves that solve it, with one path for each outcome.
-        hops: The length of the shortest winning jump at stake. It is 0 in the kind "forced", where
-            the defence decides which jump wins.
-        turns: In that kind, the mover's own turns in the quickest win. Otherwise None.
-    """
-
-    position: Position
-    solutions: tuple[Move, ...] = dataclasses.field(repr=False)
-    hops: int
-    turns: int | None = dataclasses.field(default=None, kw_only=True)
-
-
-Starts = Position | Puzzle | str | Iterable[Position | Puzzle | str] | None
-"""What every `start` option takes."""
-
-
-def puzzles(
-    kind: Literal["win", "defend", "force", "forced"],
-    *,
-    count: int = 100,
-    hops: int | None = None,
-    turns: int | None = None,
-    rules: Rules | str | None = None,
-    seed: int = 0,
-) -> list[Puzzle]:
-    """Distinct positions with exact solutions. They can be the `start` of games.
-
-    Most puzzles of the first three kinds that a simple habit would solve are dropped. Of the wins
-    of four hops or more that always hopping forward would solve, 1 in 32 is kept. Of the defences
-    that a man beside the ball would solve, 1 in 8 is kept.
-
-    "forced" puzzles come from quick games of the engine, on all cores, so a later release may give
-    others for the same seed. Only the positions that are quickest to search through are kept. On
-    19x15 one of 5 turns takes seconds, and a smaller board is much faster.
-
-    Args:
-        kind: In "win", the solutions are the winning jumps, shortest first. In "defend", the
-            opponent threatens a winning jump and the mover has none, and they are the `defences`.
-            In "force", the mover has none yet, and they are the `winning_placements`. In "forced",
-            the quickest `forced_win` takes `turns`, and they are all its first moves.
-        count: How many to make.
-        hops: From 1 to 16, the length of the shortest win: the mover's, the threatened one, or one
-            that a solution threatens. By default a mixture up to 6, or for "force" up to 4. A
-            "force" puzzle of 6 hops takes about half a second to find, and one of 12 takes some
-            seconds.
-        turns: For "forced", in place of `hops`, from 2 to 5. By default a mixture up to 4.
-        rules: By default, 19x15.
-        seed: The same seed gives the same puzzles.
-
-    Raises:
-        BudgetError: The board yields too few such puzzles. That takes some seconds to find.
-    """
-    found = _native.puzzles(kind, count, (hops, turns), rules, seed, networks.shipped().core)
-    return [Puzzle(at, tuple(moves), hops, turns=turns) for at, moves, hops, turns in found]
