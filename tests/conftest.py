@@ -1,7 +1,10 @@
 import contextlib
+import os
 
 import pytest
 from phutball.datasets.sharding import sharded
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # For the tests that import ONNX Runtime themselves.
 
 
 @pytest.fixture

@@ -34,7 +34,7 @@ jobs:
           args: --release --out dist
       - name: Install the wheel, run the main job, and test
         run: |
-          python -m pip install dist/*.whl pytest pytest-timeout pettingzoo
+          python -m pip install dist/*.whl pytest pytest-timeout pettingzoo onnx onnxruntime
           phutball selfplay --games 100000 --out "$RUNNER_TEMP/games"
           python -m pytest -q tests/game/test_rules.py tests/envs/test_envs.py tests/package/test_formats.py
       - uses: actions/upload-artifact@v4

@@ -31,8 +31,9 @@ PYTHON = [
     "side",
     "_drawing",
     "game",
-    "tactics",
+    "_onnx",
     "players",
+    "tactics",
     "reviews",
     "envs",
 ]

@@ -1,0 +1,1 @@
+"""Networks as ONNX files: reading one safely, running it, and writing one from PyTorch."""
