@@ -1,12 +1,13 @@
 """Asking a model of Stable-Baselines3 for its best legal action."""
 
 import copy
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from phutball._native import Batch
+from phutball._native import Batch, Rules
 from phutball._support.pickles import Versioned
 
 
@@ -51,17 +52,35 @@ class BestAction(Versioned):
     def _scores(self, observations: NDArray[Any]) -> Any:
         import torch
 
-        network = self._network
-        network.set_training_mode(False)
-        if self._scaling is not None:
-            mean, spread, limit = self._scaling
-            observations = ((observations - mean) / spread).clip(-limit, limit)
+        self._network.set_training_mode(False)
         with torch.no_grad():
-            inputs = network.obs_to_tensor(observations)[0]
-            if hasattr(network, "q_net"):
-                scores = network.q_net(inputs)
-            elif hasattr(network, "quantile_net"):
-                scores = network.quantile_net(inputs).mean(dim=1)
-            else:
-                scores = network.get_distribution(inputs).distribution.logits
-        return scores.cpu().numpy()
+            inputs = torch.tensor(observations, dtype=torch.float, device=self._network.device)
+            return _scores_of(self._network, self._scaled(inputs)).cpu().numpy()
+
+    def _scaled(self, inputs: Any) -> Any:
+        if self._scaling is None:
+            return inputs
+        mean, spread, limit = self._scaling
+        return ((inputs - inputs.new_tensor(mean)) / inputs.new_tensor(spread)).clip(-limit, limit)
+
+    def exportable(self) -> tuple[Any, Callable[[Any, Any], Any], Rules]:
+        """What `Model.export` needs: a torch module, the way to ask it, and its board."""
+
+        def forward(network: Any, inputs: Any) -> tuple[Any, Any]:
+            scores = _scores_of(network, scaled := self._scaled(inputs))
+            has_critic = hasattr(network, "predict_values")
+            # A return is not quite a game's value, but a search gains more from it than from 0.
+            returns = network.predict_values(scaled) if has_critic else scores.amax(dim=1)
+            return scores, returns.clip(-1, 1)
+
+        # Tracing leaves its own tensors in the network's last answer.
+        module = copy.deepcopy(self._network)
+        return module, forward, Rules(*module.observation_space.shape[1:])
+
+
+def _scores_of(network: Any, inputs: Any) -> Any:
+    if hasattr(network, "q_net"):
+        return network.q_net(inputs)
+    if hasattr(network, "quantile_net"):
+        return network.quantile_net(inputs).mean(dim=1)
+    return network.get_distribution(inputs).distribution.logits

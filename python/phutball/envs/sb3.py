@@ -181,7 +181,8 @@ class LevelLogger(BaseCallback):  # type: ignore[misc]
 def player(model: Any, *, name: str | None = None) -> Policy:
     """A `Policy` that plays the legal action which `model` likes best, even if it learned unmasked.
 
-    It holds a copy of the network, so further training does not change it.
+    It holds a copy of the network, so further training does not change it. `Model.export` writes
+    it as a file.
 
     Args:
         model: Such as a `MaskablePPO`, `PPO`, `A2C` or `DQN`. Its environment tells the `features`
