@@ -9,6 +9,7 @@ Wherever a player is taken, its text is taken too.
 
 from phutball._native import Batch
 from phutball.players.kinds import AlphaBeta, Engine, Function, Greedy, Mcts, Player, Policy, Random
+from phutball.players.model import Model
 from phutball.players.results import Analysis, EngineAnalysis, SearchResult
 from phutball.players.text import parse
 
@@ -21,6 +22,7 @@ __all__ = [
     "Function",
     "Greedy",
     "Mcts",
+    "Model",
     "Player",
     "Policy",
     "Random",

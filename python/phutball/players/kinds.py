@@ -98,8 +98,7 @@ class Player(Versioned, abc.ABC):
         return {f.name: values[f.name] for f in fields if values[f.name] != f.default}
 
     def _spelled(self, **in_place: Any) -> str:
-        changed = self._changed(**in_place, version=None)
-        options = ",".join(f"{name}={_option_text(value)}" for name, value in changed.items())
+        options = spelled(self._changed(**in_place, version=None))
         return ":".join(filter(None, [type(self).__name__.lower(), options]))
 
 
@@ -383,6 +382,11 @@ def _with_move(found: dict[str, Any]) -> dict[str, Any]:
 
 def _encoding(player: Mcts | Policy) -> Encoding:
     return Encoding(features=player.features, frame=player.frame)
+
+
+def spelled(options: dict[str, Any]) -> str:
+    """As a player's text has them."""
+    return ",".join(f"{name}={_option_text(value)}" for name, value in options.items())
 
 
 def _option_text(value: Any) -> str:

@@ -9,7 +9,7 @@ from typing import Any, Self
 from phutball.players.fingerprint import Fingerprint
 from phutball.players.identity import Identity, name_in
 from phutball.players.kinds import Player, traits
-from phutball.players.text import is_source, parse, parse_stored
+from phutball.players.text import is_model, is_source, parse, parse_stored
 
 KEYS = {"names", "players", "player_versions", "versions", "fingerprints"}
 """The settings of a job that describe its players."""
@@ -64,7 +64,8 @@ class Participant:
             return True
         name, mine = unnumbered(self.name), Identity.read(self.text)
         has_network = "network" in dict(mine.options) and re.match(r"engine:.*network=", name)
-        if Identity.read(name) == mine or has_network or is_source(name):
+        has_file = has_network or (mine.kind == "model" and is_model(name))
+        if Identity.read(name) == mine or has_file or is_source(name):
             return False
         return (player := parse_stored(name)) is None or Identity.read(traits(player).text) != mine
 

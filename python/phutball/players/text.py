@@ -1,11 +1,14 @@
 """Players as people type them."""
 
 import dataclasses
+import os
+import re
 from typing import Any
 
 from phutball._native import NotationError
 from phutball.players.kinds import AlphaBeta, Engine, Greedy, Mcts, Player, Random
 from phutball.players.ladder import RUNGS
+from phutball.players.model import Model
 
 KINDS: dict[str, type[Player]] = {
     "random": Random,
@@ -14,12 +17,20 @@ KINDS: dict[str, type[Player]] = {
     "engine": Engine,
     "mcts": Mcts,
 }
+_MODEL = re.compile(r"(.+?\.onnx)(?::(.*))?", re.IGNORECASE | re.DOTALL)
+_WORDS = ("name", "network", "rules")
+"""The options whose values are kept as they are typed."""
 
 
 def parse(text: Player | str) -> Player:
-    """The player that text such as "greedy:noise=0.1" or "level:3" names, or the player itself."""
+    """The player that text names, or the player itself.
+
+    Such `text` is "greedy:noise=0.1", "level:3", or a `Model`'s file as in "ck.onnx:simulations=0".
+    """
     if isinstance(text, Player):
         return text
+    if isinstance(text, os.PathLike):
+        return Model(text)
     if callable(text) and not isinstance(text, type):
         raise TypeError(
             "a function is not yet a player. Wrap it in players.Function if it takes a position "
@@ -30,6 +41,8 @@ def parse(text: Player | str) -> Player:
             f"a player must be one of phutball.players or its text, not {type(text).__name__}. "
             f"{_choices()}"
         )
+    if model := _model_in(text):
+        return _read_model(model[1], model[2] or "")
     name, _, rest = (part.strip() for part in text.partition(":"))
     name = name.lower()
     try:
@@ -53,9 +66,41 @@ def parse(text: Player | str) -> Player:
 def parse_stored(text: str) -> Player | None:
     """The built-in player that a name in a record or a dataset spells. It opens no file."""
     try:
-        return None if "network" in text.lower() else parse(text)
+        return None if "network" in text.lower() or is_model(text) else parse(text)
     except ValueError:
         return None
+
+
+def settled(entrant: Player | str) -> Player | str:
+    """One that can be parsed again without reading a file again. A level's text is its name."""
+    player = parse(entrant)
+    is_level = isinstance(entrant, str) and entrant.partition(":")[0].strip().lower() == "level"
+    return entrant if is_level else player
+
+
+def is_model(text: str) -> bool:
+    return _model_in(text) is not None
+
+
+def _model_in(text: str) -> re.Match[str] | None:
+    """Another player's name or network may end as a model's file does."""
+    is_other = text.partition(":")[0].strip().lower() in KINDS
+    return None if is_other else _MODEL.fullmatch(text.strip())
+
+
+def _read_model(path: str, text: str) -> Model:
+    known = ["name", "features", *_option_names(Model)]
+    try:
+        options = _read_options(text, known)
+    except ValueError as error:
+        raise NotationError(
+            f"cannot read the options of {path}: {error}. A model has {', '.join(known)}, as in "
+            "'ck.onnx:simulations=0'."
+        ) from None
+    try:
+        return Model(path, **options)
+    except OSError as error:
+        raise NotationError(f"cannot read the model {path}: {error.strerror}") from None
 
 
 def is_source(text: str) -> bool:
@@ -82,7 +127,8 @@ def _choices() -> str:
         for name, kind in KINDS.items()
     ]
     return (
-        f"The players are level:1 to level:{len(RUNGS)}, {', '.join(forms)}; "
+        f"The players are level:1 to level:{len(RUNGS)}, {', '.join(forms)}, and a model's "
+        "file such as ck.onnx; "
         "options are written as in 'alphabeta:nodes=5000,noise=0.1'."
     )
 
@@ -96,12 +142,12 @@ def _read_options(text: str, known: list[str]) -> dict[str, Any]:
             raise ValueError(f"it has no option {name[:40]!r}")
         if name in options:
             raise ValueError(f"{name} is given twice")
-        options[name] = value if name in ("name", "network") else _option_value(name, value.lower())
+        options[name] = value if name in _WORDS else _option_value(name, value.lower())
     return options
 
 
 def _option_value(name: str, text: str) -> bool | int | float | str:
-    if name == "frame":
+    if name in ("frame", "features"):
         return text
     if text in ("true", "false"):
         return text == "true"

@@ -38,6 +38,9 @@ class Traits:
     search: Callable[..., SearchResult] | None = None
     frame: Frame = "mover"
     """That of the search's arrays."""
+    rules: _native.Rules | None = None
+    """Those that it was made for, if it plays on no other board."""
+    require_board: Callable[[_native.Rules], None] = lambda _: None
 
     @property
     def identity(self) -> Identity:
