@@ -23,6 +23,8 @@ from reference import random_position
 
 HERE = Path(__file__).parent
 ID, LADDER = "phutball/Phutball-v0", "phutball/Ladder-v0"
+# Explicit addresses keep Dask on this machine.
+LOOPBACK = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
 
 
 def cases(name):

@@ -14,13 +14,11 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 import phutball as pb
 import pytest
 from distributed import Client, LocalCluster
-from helpers import assert_ctrl_c_stops, cli, files_in, last_legal
+from helpers import LOOPBACK, assert_ctrl_c_stops, cli, files_in, last_legal
 from phutball.players import Policy
 from phutball.players.participant import Participant
 
 JOB = {"games": 2000, "player": "random", "rules": "7x5"}
-# Explicit addresses keep Dask on this machine.
-LOOPBACK = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 

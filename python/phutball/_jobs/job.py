@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import math
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any, Self
@@ -15,6 +16,7 @@ from phutball.datasets import arrow, shard
 from phutball.datasets.columns import to_table
 from phutball.datasets.sharding import Sharding
 from phutball.players import Player
+from phutball.players.boards import require_board, rules_for
 from phutball.players.fingerprint import Fingerprint
 from phutball.players.kinds import traits
 from phutball.players.participant import Participant, settings_of
@@ -27,6 +29,7 @@ OPENING = 4
 """The random men of paired games, unless a user gives starts. It also rated the ladder."""
 _SHARD_SECONDS = 20
 _SHARD_TURNS = 10**8
+_LEAST_BATCHED_TASK = 32
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,7 +69,9 @@ class Job:
         participants = [Participant.of(name, player) for name, player in players.items()]
         is_usual = is_paired and options.opening is None
         opening: Any = (OPENING if options.start is None else 0) if is_usual else options.opening
-        setup = _native.Setup(options.rules, options.start, opening, options.max_turns)
+        rules = rules_for(players.values(), options.rules, options.start)
+        setup = _native.Setup(rules, options.start, opening, options.max_turns)
+        require_board(players.values(), setup.starts[0].rules)
         job = cls(
             players=list(players.values()),
             participants=participants,
@@ -153,10 +158,14 @@ class Job:
             size = min(max(size, self.batch_size), 4 * self.batch_size, sharding.games)
         return max(min(size, max(_SHARD_TURNS // self.max_turns, 1000)), at_least)
 
-    def task_size(self, sharding: Sharding, threads: int) -> int:
+    def task_size(self, sharding: Sharding, threads: int, workers: int) -> int:
         """A worker returns nothing before its task ends, so a slow one gets a game a thread."""
         size = self.shard_size(sharding, at_least=threads)
-        if any(traits(player).core().calls_user for player in self.players) and not self.is_batched:
+        if self.is_batched:
+            # Such tasks are few and long, so each worker gets the same number of them.
+            tasks = workers * math.ceil(self.games / (workers * size))
+            return min(size, max(math.ceil(self.games / tasks), _LEAST_BATCHED_TASK))
+        if any(traits(player).core().calls_user for player in self.players):
             # A function of one position may be slow, so even a short job goes to many workers.
             return min(size, max(self.games // 64, threads))
         return size

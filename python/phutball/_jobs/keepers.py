@@ -68,8 +68,9 @@ class AsTheyEnd:
             self._in_play.append(_InPlay(len(games), now := time.perf_counter(), now))
             yield games, self._in_play[-1].finished
 
-    def tasks(self) -> Iterator[range]:
-        return self._store.missing(self.end, self._job.task_size(self._sharding, self._threads))
+    def tasks(self, workers: int) -> Iterator[range]:
+        size = self._job.task_size(self._sharding, self._threads, workers)
+        return self._store.missing(self.end, size)
 
     def tick(self, *, is_last: bool = False) -> None:
         for own in self._in_play.copy():
@@ -138,9 +139,9 @@ class InOrder:
     def shards(self) -> Iterator[tuple[range, Finished]]:
         return ((gap, self._finished) for gap in self._store.missing(self.end, self.end))
 
-    def tasks(self) -> Iterator[range]:
+    def tasks(self, workers: int) -> Iterator[range]:
         """They grow with the games played, so that a short test waits for few needless ones."""
-        most = self._job.task_size(self._sharding, self._threads)
+        most = self._job.task_size(self._sharding, self._threads, workers)
         # A small task would starve a batch.
         least = most if self._job.is_batched else max(_FEWEST_GAMES, self._threads)
         for gap in self._store.missing(self.end, self.end):

@@ -18,7 +18,7 @@ class Options:
     Args:
         out: A new folder, or one that holds part of the same job: then only what is missing is
             played. With None, the games stay in memory.
-        rules: By default those of `start`, or 19x15.
+        rules: By default those of `start`, or of a `Model` that plays, or else 19x15.
         start: A position, or a list of positions or puzzles. Self-play draws one for each game.
             A match or a tournament plays each in turn, with both colours.
         opening: How many men are placed at random before play. They use up no turns. In a match

@@ -5,8 +5,10 @@ caller's disk, and a worker that dies cannot leave half a file.
 """
 
 import contextlib
+import dataclasses
 import functools
 import itertools
+import math
 import os
 import pkgutil
 import time
@@ -25,6 +27,7 @@ from typing import Any, TypeVar
 from phutball import _native
 from phutball._jobs import worker
 from phutball._jobs.job import Job
+from phutball._jobs.parcels import Lacking, Parcel, keep
 from phutball._jobs.worker import Failure, Lease, leased, require_same_version
 from phutball.players.fingerprint import Fingerprint
 
@@ -38,19 +41,22 @@ _Result = TypeVar("_Result")
 def played(
     executor: Executor,
     job: Job,
-    ranges: Iterator[range],
+    ranges: Callable[[int], Iterator[range]],
     pack: Callable[[Job, _native.PlayedGames], Any],
     threads: int,
     in_flight: int | None,
 ) -> Generator[tuple[range, Any], None, None]:
-    """What `pack` makes of each range's games, as it arrives. Closing this stops the tasks."""
+    """What `pack` makes of each range's games, as it arrives. Closing this stops the tasks.
+
+    `ranges` is told how many workers there are.
+    """
     work = functools.partial(worker.play, pack=pack, threads=threads)
     return _results(executor, work, job, ranges, in_flight)
 
 
 def fingerprints(executor: Executor, job: Job) -> list[Fingerprint | None]:
     """Those of the job's players, as one of the workers has them."""
-    ((_, found),) = _results(executor, worker.fingerprints, job, iter([range(0)]), 1)
+    ((_, found),) = _results(executor, worker.fingerprints, job, lambda _: iter([range(0)]), 1)
     return found
 
 
@@ -58,29 +64,30 @@ def _results(
     executor: Executor,
     work: Callable[[Job, range, Lease], _Result],
     job: Job,
-    ranges: Iterator[range],
+    ranges: Callable[[int], Iterator[range]],
     in_flight: int | None,
 ) -> Generator[tuple[range, _Result], None, None]:
     _require_open(executor)
     _check_dask_workers(executor)
     in_flight = in_flight or _default_in_flight(executor)
-    running: dict[_Task, tuple[range, int]] = {}
+    unsent, courier = ranges(math.ceil(in_flight / 2)), _Courier(executor, job)
+    running: dict[_Task, tuple[range, int, int]] = {}
 
-    def submit(games: range, attempt: int, lease: Lease) -> None:
+    def submit(games: range, attempt: int, lease: Lease, parcel: Parcel = courier.parcel) -> None:
         _require_open(executor)
         try:
-            task = executor.submit(worker.attempt, _native.VERSION, work, job, games, lease)
+            task = executor.submit(worker.attempt, _native.VERSION, work, parcel, games, lease)
         except BrokenExecutor as error:
             raise _lost("the executor is broken and takes no more work", error) from error
         except Exception:
             _require_open(executor)
             raise
-        running[task] = games, attempt
+        running[task] = games, attempt, courier.deliveries
 
     try:
         with leased(local=isinstance(executor, ThreadPoolExecutor | ProcessPoolExecutor)) as lease:
             while True:
-                for games in itertools.islice(ranges, in_flight - len(running)):
+                for games in itertools.islice(unsent, in_flight - len(running)):
                     submit(games, 1, lease)
                 if not running:
                     return
@@ -88,12 +95,15 @@ def _results(
                 wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
                 # Shards first, so that none is lost to a failure that came at the same time.
                 for task in sorted(filter(Future.done, running), key=_has_no_shard):
-                    games, attempt = running.pop(task)
+                    games, attempt, deliveries = running.pop(task)
                     if not _was_lost(task):
                         result = task.result()
                         if isinstance(result, Failure):
                             result.throw()
-                        yield games, result
+                        if isinstance(result, Lacking):
+                            submit(games, attempt, lease, courier.supply(result, deliveries))
+                        else:
+                            yield games, result
                     elif attempt < _ATTEMPTS:
                         submit(games, attempt + 1, lease)
                     else:
@@ -109,6 +119,31 @@ def _results(
                 vars(task).update(set_result=lambda _: None, set_exception=lambda _: None)
             with contextlib.suppress(Exception):  # Dask raises once its client has closed.
                 task.cancel()
+
+
+class _Courier:
+    """Gets models' files to the workers that say they lack them."""
+
+    def __init__(self, executor: Executor, job: Job) -> None:
+        self.parcel, self._files = Parcel.of(job)
+        self.deliveries, self._client = 0, _dask_client(executor)
+        self._latest: dict[str, int] = {}
+        """The number of the last delivery for each worker."""
+
+    def supply(self, lacking: Lacking, deliveries: int) -> Parcel:
+        """What to send in place of a task that was sent after so many `deliveries`.
+
+        An executor cannot be told which worker to use, but the idle one is the likeliest.
+        """
+        if self._latest.get(lacking.worker, 0) > deliveries:
+            return self.parcel  # The files are on their way.
+        self._latest[lacking.worker] = self.deliveries = self.deliveries + 1
+        files = tuple(self._files[digest] for digest in lacking.digests)
+        if self._client:
+            with contextlib.suppress(OSError):  # That worker has gone.
+                self._client.run(keep, files, self.parcel.digests, workers=[lacking.worker])
+                return self.parcel
+        return dataclasses.replace(self.parcel, files=files)
 
 
 def _dask_client(executor: Executor) -> Any:

@@ -82,7 +82,7 @@ def _play(job: Job, keeper: AsTheyEnd | InOrder, options: Options) -> None:
         job.play(keeper.shards(), options.threads, keeper.tick)
         return
     arrivals = remote.played(
-        options.executor, job, keeper.tasks(), keeper.pack, options.threads, options.in_flight
+        options.executor, job, keeper.tasks, keeper.pack, options.threads, options.in_flight
     )
     with contextlib.closing(arrivals):
         for games, packed in arrivals:

@@ -13,6 +13,7 @@ from phutball.datasets.dataset import Dataset, dataset_of
 from phutball.players import Player
 from phutball.players.kinds import traits
 from phutball.players.participant import named
+from phutball.players.text import settled
 from phutball.tactics.puzzle import Starts
 
 
@@ -48,8 +49,8 @@ def selfplay(
         blue: Another player for Blue.
     """
     options = Options.among(locals())
-    players.parse(player)  # A mistake in it is refused even if it does not play.
-    sides = [player if side is None else side for side in (red, blue)]
+    player = settled(player)  # A mistake in it is refused even if it does not play.
+    sides = [player if side is None else settled(side) for side in (red, blue)]
     one, other = map(players.parse, sides)
     alone = one == other and traits(one).text == traits(other).text
     entrants, pairing = (named(sides[:1]), (0, 0)) if alone else (named(sides), (0, 1))

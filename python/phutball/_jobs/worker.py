@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 
 from phutball import _native
 from phutball._jobs.job import Job
+from phutball._jobs.parcels import Lacking, Parcel
 from phutball.players.fingerprint import Fingerprint
 from phutball.players.kinds import traits
 
@@ -113,11 +114,14 @@ def require_same_version(*, worker: str, caller: str) -> None:
         )
 
 
-def attempt(version: str, work: Callable[..., object], *arguments: object) -> object:
-    """What `work` gives, or its `Failure`. `version` is the caller's."""
+def attempt(
+    version: str, work: Callable[..., object], parcel: Parcel, *arguments: object
+) -> object:
+    """What `work` gives for the job, or its `Failure`, or `Lacking`. `version` is the caller's."""
     try:
         require_same_version(worker=_native.VERSION, caller=version)
-        return work(*arguments)
+        job = parcel.opened()
+        return job if isinstance(job, Lacking) else work(job, *arguments)
     except (Exception, SystemExit) as error:
         return Failure(error, traceback.format_exc().rstrip())
 

@@ -26,9 +26,11 @@ from phutball.comparisons import Bound, Rating
 from phutball.datasets.dataset import dataset_of
 from phutball.datasets.selection import Selection
 from phutball.players import Player, parse
+from phutball.players.boards import rules_for
 from phutball.players.kinds import traits
 from phutball.players.ladder import Ladder
 from phutball.players.participant import named
+from phutball.players.text import settled
 
 _MOST_GAMES = 400
 _FIRST_ROUND = 8
@@ -68,7 +70,8 @@ def rate(
             and at most 400.
     """
     options = Options.among(locals())
-    board = Position(rules=rules).rules
+    player = settled(player)
+    options.rules = board = Position(rules=rules_for([parse(player)], rules)).rules
     options.opening = min(OPENING, board.rows * board.cols - 1)
     ladder = Ladder.on(board)
     rungs = [f"level:{level}" for level in range(1, ladder.top + 1)]
