@@ -35,7 +35,7 @@ def analyse(
     analyst = _analyst(player, limits)
     if top != 1 and not traits(analyst).rank:
         raise click.UsageError(f"only the learned engine can show --top moves, and not {player}")
-    (game,) = sources.read(source, rules)
+    (game,) = sources.read(source, rules, players=[analyst])
     position = game.position
     if position.winner:
         advice = [("why", "phutball review shows where the game was lost")] * bool(game.moves)

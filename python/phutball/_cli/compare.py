@@ -44,7 +44,7 @@ def _print(result: "phutball.Match | phutball.Rating", *, as_json: bool) -> None
 def match(new: str, old: str, dask: str | None, as_json: bool, **arguments: Any) -> None:
     """Measure how much better the player NEW is than OLD.
 
-    A player may be your own, as in bots.py:mine or package.module:mine.
+    A player may be your own, as in ck.onnx, bots.py:mine or package.module:mine.
     """
     with streams.results_only(), options.executor(dask) as executor:
         first, second = read_players([new, old])
@@ -59,7 +59,7 @@ def match(new: str, old: str, dask: str | None, as_json: bool, **arguments: Any)
 def rate(player: str, dask: str | None, as_json: bool, **arguments: Any) -> None:
     """Find PLAYER's level on the ladder, and its Elo.
 
-    A player may be your own, as in bots.py:mine or package.module:mine.
+    A player may be your own, as in ck.onnx, bots.py:mine or package.module:mine.
     """
     with streams.results_only(), options.executor(dask) as executor:
         result = phutball.rate(read_players([player])[0], executor=executor, **arguments)

@@ -13,7 +13,8 @@ from phutball._support.extras import needs
 Command = Callable[..., None]
 
 rules = click.option(
-    "--rules", help="Rows x columns, such as 9x7 or 19x15,must-continue.  [default: 19x15]"
+    "--rules",
+    help="Rows x columns, such as 9x7 or 19x15,must-continue.  [default: a model's, or 19x15]",
 )
 threads = click.option("--threads", type=int, help="[default: one for each core]")
 progress = click.option("--progress/--no-progress", default=True, help="A bar on standard error.")

@@ -18,7 +18,7 @@ from phutball._cli.saving import Saver
 from phutball._play.session import Session
 from phutball._support.files import expanded
 from phutball._support.text import printable
-from phutball.players.text import is_source, parse_stored
+from phutball.players.text import is_model, is_source, parse_stored
 
 _HELP = """\
 h11            place a man
@@ -36,7 +36,8 @@ _MOST_JUMPS = 30
 
 @click.command()
 @click.option(
-    "--opponent", help='Any player, bots.py:mine, or "none" for two people.  [default: level:10]'
+    "--opponent",
+    help='Any player, ck.onnx, bots.py:mine, or "none" for two people.  [default: level:10]',
 )
 @click.option("--level", type=int, help="Short for --opponent level:N.")
 @click.option(
@@ -77,10 +78,12 @@ def play(
         session = Session(
             game, _rival(opponent) if opponent else saved_opponent, side or saved_side, seed
         )
-    if isinstance(session.opponent, Imported):
+    again = []
+    if opponent and isinstance(session.opponent, Imported | players.Model):
         # Its name could pass for a person's, or for a built-in player's.
-        session.game.tags[session.opponent_tag] = session.opponent.source
-    _Terminal(session, resume).run()
+        session.game.tags[session.opponent_tag] = opponent.strip()
+        again = ["--opponent", opponent.strip()]
+    _Terminal(session, Saver(session.game, resume, again)).run()
 
 
 def _rival(text: str) -> players.Player | str | None:
@@ -92,7 +95,7 @@ def _vacate(game: Game, *, is_replaced: bool) -> tuple[str | None, str]:
     for theirs, mine in (("Blue", "red"), ("Red", "blue")):
         if parse_stored(source := game.tags.get(theirs, "")):
             return game.tags.pop(theirs), mine
-        if is_source(source) or re.match(r"(?i)\s*engine\s*:.*network", source):
+        if is_source(source) or is_model(source) or re.match(r"(?i)\s*engine\s*:.*network", source):
             if is_replaced:
                 del game.tags[theirs]
                 return None, mine
@@ -127,10 +130,8 @@ def _coloured(game: Game) -> str:
 
 
 class _Terminal:
-    def __init__(self, session: Session, path: Path | None) -> None:
-        self.session, self.game, rival = session, session.game, session.opponent
-        again = ["--opponent", rival.source] if isinstance(rival, Imported) else []
-        self.saver = Saver(session.game, path, again)
+    def __init__(self, session: Session, saver: Saver) -> None:
+        self.session, self.game, self.saver = session, session.game, saver
 
     def run(self) -> None:
         with contextlib.suppress(ImportError):

@@ -22,7 +22,7 @@ def selfplay(dask: str | None, as_json: bool, **arguments: Any) -> None:
     """Play games in bulk into a folder of Parquet files.
 
     Running the same command again plays only what is missing. A player may be your own, as in
-    bots.py:mine or package.module:mine.
+    ck.onnx, bots.py:mine or package.module:mine.
     """
     play = phutball.selfplay  # It loads pyarrow, which is no part of the rate.
     sides = [side for side in ("player", "red", "blue") if arguments[side] is not None]

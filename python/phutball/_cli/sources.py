@@ -2,6 +2,7 @@
 
 import os.path
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import phutball
@@ -12,21 +13,32 @@ from phutball._native import is_position
 from phutball._support.files import is_like_path
 from phutball._support.reading import read_text
 from phutball.game import parse_game
+from phutball.players import Player
+from phutball.players.boards import rules_for
 
 
-def read(source: str, rules: str | None = None, *, many: bool = False) -> list[Game]:
-    """The games in the file `source`, or the position that it spells, as a game with no moves."""
+def read(
+    source: str, rules: str | None = None, *, many: bool = False, players: Iterable[Player] = ()
+) -> list[Game]:
+    """The games in the file `source`, or the position that it spells, as a game with no moves.
+
+    A position that names no board is on that of any model among the `players`.
+    """
+
+    def at(text: str) -> list[Game]:
+        return [Game(Position.parse(text, rules=rules_for(players, rules, text)))]
+
     # Unlike Path.exists, this is false for text too long to be a file's name.
     if source != "-" and not os.path.exists(source):  # noqa: PTH110
         if is_like_path(source):
             raise ValueError(f"there is no file {source}")
-        return [Game(Position.parse(source, rules=rules))]
+        return at(source)
     if source == "-":
         streams.require_input()
     try:
         text = read_text(sys.stdin.buffer if source == "-" else Path(source), many=many)
         if is_position(text):
-            return [Game(Position.parse(text, rules=rules))]
+            return at(text)
         return _one_or_many(text, rules) if many else [parse_game(text, rules)]
     except ValueError as error:
         raise ValueError(f"{source}: {error}") from None

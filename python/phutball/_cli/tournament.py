@@ -24,7 +24,7 @@ def tournament(
 ) -> None:
     """Play a round robin between PLAYERS, such as greedy and level:5, and rate them.
 
-    A player may be your own, as in bots.py:mine or package.module:mine.
+    A player may be your own, as in ck.onnx, bots.py:mine or package.module:mine.
     """
     with streams.results_only(), options.executor(dask) as executor:
         result = phutball.tournament(read_players(players), executor=executor, **arguments)

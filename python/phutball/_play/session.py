@@ -8,7 +8,9 @@ from phutball import _native, players
 from phutball._native import Move, Position, Rules, as_position, integer
 from phutball.game import Game, require_not_resigned
 from phutball.players import Player
+from phutball.players.boards import require_board, rules_for
 from phutball.players.kinds import traits
+from phutball.players.text import is_model
 from phutball.side import Side
 
 _HINT_NODES = 200_000
@@ -22,6 +24,7 @@ class Session:
     ) -> None:
         self.game, self.side = game, Position(turn=side).turn
         self.opponent = None if opponent is None else players.parse(opponent)
+        require_board(filter(None, [self.opponent]), game.position.rules)
         self._seed = secrets.randbits(32) if seed is None else integer(seed, "seed", 0, 2**63 - 1)
         self._furthest = Game(game.positions[0])
         """The game as it was before the undos that can be redone."""
@@ -42,6 +45,10 @@ class Session:
         seed: int | None,
     ) -> Self:
         """A new game, with the ball `handicap` rows nearer to where `side` scores."""
+        if isinstance(opponent, str) and is_model(opponent):
+            opponent = players.parse(opponent)
+        if isinstance(opponent, Player):
+            rules = rules_for([opponent], rules, start)
         first = as_position(start, rules)
         if handicap:
             first = _native.with_handicap(first, side, handicap)

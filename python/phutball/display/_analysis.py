@@ -11,6 +11,7 @@ from phutball._native import Position, as_position, integer
 from phutball._support.encoding import Frame
 from phutball._support.text import percent
 from phutball.display.picture import Picture
+from phutball.players.boards import rules_for
 from phutball.players.kinds import traits
 from phutball.side import Side
 
@@ -31,12 +32,13 @@ def analysis(
     chances.
 
     Args:
-        player: An `Engine`, whose best moves are numbered on the board, or an `Mcts`, whose actions
-            are as large as their visits.
+        player: An `Engine`, whose best moves are numbered on the board, or an `Mcts` or a
+            `Model`, whose actions are as large as their visits.
         top: How many moves to list, up to 20.
         seed: That of its search.
     """
-    start, thinker = as_position(position), players.parse(player)
+    thinker = players.parse(player)
+    start = as_position(position, rules_for([thinker], start=position))
     top = integer(top, "top", 1, _MOST_MOVES)
     scene = draw(start, start, ())
     if rank := traits(thinker).rank:
@@ -45,8 +47,8 @@ def analysis(
         _add_tree(scene, search([start], seed=seed), traits(thinker).frame, top)
     else:
         raise TypeError(
-            f"only an Engine and an Mcts weigh several moves, and not {thinker}; draw its move "
-            "with display.board(position, move=player.choose(position))"
+            "only an Engine and an Mcts weigh several moves, or a Model with simulations, and not "
+            f"{thinker}; draw its move with display.board(position, move=player.choose(position))"
         )
     return Picture(scene)
 

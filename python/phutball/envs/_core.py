@@ -16,6 +16,7 @@ from phutball._support.encoding import Encoding
 from phutball._support.pickles import Versioned
 from phutball._support.warn import warn
 from phutball.envs._league import League, Opponents, installed, succeeding
+from phutball.players.boards import require_board, rules_for
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
@@ -58,7 +59,7 @@ class NativeBacked(FixedOptions, Versioned):
                 "an environment cannot change between self-play (opponent=None) and play against "
                 "an opponent; make a new one"
             )
-        self._league = installed(succeeding(self._league, opponent, weights), self._envs)
+        self._league = self._installed(succeeding(self._league, opponent, weights))
 
     @property
     def encoding(self) -> Encoding:
@@ -77,10 +78,15 @@ class NativeBacked(FixedOptions, Versioned):
         # Until a reset gives another, this is the games' seed and Gymnasium's `np_random_seed`.
         seed = secrets.randbits(63)
         self._np_random, self._np_random_seed = seeding.np_random(seed)
+        league = None if opponent is None else succeeding(None, opponent, None)
+        rivals = league["players"].values() if league else ()
+        options["rules"] = rules_for(rivals, options["rules"], options["start"])
         self._build(seed, **_DEFAULTS | options)
-        self._league = (
-            None if opponent is None else installed(succeeding(None, opponent, None), self._envs)
-        )
+        self._league = league and self._installed(league)
+
+    def _installed(self, league: League) -> League:
+        require_board(league["players"].values(), self._options["rules"])
+        return installed(league, self._envs)
 
     def _build(self, seed: int, **options: Any) -> None:
         others = dict(options)
