@@ -47,8 +47,8 @@ class Network(nn.Module):
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         flat = planes.flatten(2)
-        height = torch.arange(1, flat.shape[2] + 1, dtype=torch.int16, device=flat.device)
-        ball, mine, theirs = flat[:, BALL], flat[:, MY_END], flat[:, THEIR_END]
+        height = torch.arange(1, flat.shape[2] + 1, dtype=torch.int32, device=flat.device)
+        ball, mine, theirs = (flat[:, plane].int() for plane in (BALL, MY_END, THEIR_END))
         ends = [ball, (ball | mine) * height, (ball | theirs) * height.flip(0)]
         centres = torch.stack([end.argmax(1) for end in ends], 1)
         rows, cols = centres // self.cols, centres % self.cols
@@ -168,9 +168,13 @@ def main(args: argparse.Namespace) -> None:
             net, optimiser, recent.split(min(3 * args.games / len(recent), 1), seed=seed)[1], seed
         )
         done, minutes = done + 1, minutes + (time.monotonic() - began) / 60
-    torch.save(net.state_dict(), args.out / "network.pt")
     print(pb.rate(tested, games=args.test_games, **tests))
     print(pb.match(tested, "level:13", games=min(args.test_games, 200), **tests))
+    torch.save(net.state_dict(), args.out / "network.pt")
+    file = players.Model.export(
+        net, args.out / "model.onnx", rules=args.rules, features="jumps"
+    ).path
+    print(f"Play against it with: phutball play --opponent {file}")
 
 
 if __name__ == "__main__":

@@ -57,6 +57,8 @@ def main(args: argparse.Namespace) -> None:
         model.lr_schedule = FloatSchedule(2e-3 * (1.02 - minutes / args.minutes))
         model.learn(4096, reset_num_timesteps=False)
     print(rating)
+    file = pb.players.Model.export(me, args.out / "model.onnx").path
+    print(f"Play against it with: phutball play --opponent {file}")
 
 
 if __name__ == "__main__":

@@ -27,40 +27,56 @@ class Network(nn.Module):
 
     def __init__(self, rules: pb.Rules) -> None:
         super().__init__()
-        grid, near = np.arange(rules.rows * rules.cols).reshape(rules.rows, -1), range(-3, 4)
-        self.windows = np.stack(
-            [np.roll(grid, (r, c), (0, 1)).ravel() for r in near for c in near], 1
+        grid, near = torch.arange(rules.rows * rules.cols).view(rules.rows, -1), range(-3, 4)
+        windows = [grid.roll((r, c), (0, 1)).flatten() for r in near for c in near]
+        lines = torch.eye(rules.rows)[grid // rules.cols], torch.eye(rules.cols)[grid % rules.cols]
+        self.windows, self.places = (
+            torch.stack(windows, 1),
+            torch.dstack(lines).flatten(0, 1).char(),
         )
-        lines = np.eye(rules.rows)[grid // rules.cols], np.eye(rules.cols)[grid % rules.cols]
-        self.places = np.dstack(lines).reshape(grid.size, -1).astype(np.int8)
-        self.centre = grid[(rules.rows - 1) // 2, rules.cols // 2]
+        self.centre = int(grid[(rules.rows - 1) // 2, rules.cols // 2])
+        self.potentials = torch.linspace(-1, 1, rules.rows).repeat_interleave(rules.cols)
         self.stem = nn.Linear(4 * 3 * 49 + 3 * (rules.rows + rules.cols) + 1, WIDTH)
         self.block = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
         self.head = nn.Linear(WIDTH, 3 * 49 + 9 + 1)
 
-    def look(self, observations: np.ndarray, masks: np.ndarray) -> list[Tensor]:
-        """What `forward` takes: the inputs, the windows' points, and the illegal actions."""
-        count, planes = len(masks), observations.reshape(*observations.shape[:2], -1)
-        marks = planes[:, [BALL, MY_END, THEIR_END]].view(bool)
-        found = np.where(marks.any(2), marks.argmax(2), self.centre)
-        points = self.windows[np.c_[[self.centre] * count, found[:, 1:]]].reshape(count, -1)
-        seen = planes[:, [MEN, LANDINGS, MY_MEN, THEIR_MEN]]
-        seen = torch.from_numpy(seen).gather(2, torch.from_numpy(points)[:, None].expand(-1, 4, -1))
-        inputs = np.c_[
-            seen.flatten(1), self.places[found].reshape(count, -1), planes[:, JUMPING, 0]
-        ]
-        return [torch.from_numpy(array) for array in (inputs, points, masks == 0)]
+    def look(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """What `think` takes: the inputs, and the windows' points."""
+        planes = observations.flatten(2)
+        marks = planes.index_select(1, torch.tensor([BALL, MY_END, THEIR_END]))
+        found = marks.argmax(2).where(marks.amax(2) > 0, self.centre)
+        centres = nn.functional.pad(found[:, 1:], (1, 0), value=self.centre)
+        points = nn.functional.embedding(centres, self.windows).flatten(1)
+        seen = planes.index_select(1, torch.tensor([MEN, LANDINGS, MY_MEN, THEIR_MEN]))
+        seen = seen.gather(2, points[:, None].expand(-1, 4, -1))
+        parts = seen, nn.functional.embedding(found, self.places), planes[:, JUMPING, :1]
+        return torch.cat([part.flatten(1) for part in parts], 1), points
 
-    def forward(self, inputs: Tensor, points: Tensor, illegal: Tensor) -> tuple[Tensor, Tensor]:
-        """The actions' log probabilities, and the value for the side to move."""
+    def think(self, inputs: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:
+        """The actions' logits, and the shaped return for the side to move."""
         x = self.stem(inputs.float()).relu()
         cells, hops, value = self.head((x + self.block(x)).relu()).split([3 * 49, 9, 1], 1)
-        board = torch.full((len(x), len(self.windows)), -4.0).scatter_add(1, points, cells + 2)
-        return torch.cat([board, hops], 1).masked_fill(illegal, -1e9).log_softmax(1), value[:, 0]
+        board = torch.full((x.shape[0], len(self.windows)), -4.0).scatter_add(1, points, cells + 2)
+        return torch.cat([board, hops], 1), value[:, 0]
+
+    def judge(self, inputs: Tensor, points: Tensor, illegal: Tensor) -> tuple[Tensor, Tensor]:
+        """As `think`, with log probabilities in place of the logits."""
+        logits, values = self.think(inputs, points)
+        return logits.masked_fill(illegal, -1e9).log_softmax(1), values
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """What its file gives. A shaped return is the game's value less the ball's potential."""
+        logits, returns = self.think(*self.look(observations))
+        potentials = observations[:, BALL].flatten(1).float() @ self.potentials
+        return logits, (returns + potentials).clip(-1, 1)
+
+    def see(self, observations: np.ndarray, masks: np.ndarray) -> list[Tensor]:
+        """What `judge` takes."""
+        return [*self.look(torch.from_numpy(observations)), torch.from_numpy(masks == 0)]
 
     @torch.no_grad()
     def act(self, batch: pb.players.Batch) -> np.ndarray:
-        return self(*self.look(batch.observations, batch.action_masks))[0].argmax(1).numpy()
+        return self.judge(*self.see(batch.observations, batch.action_masks))[0].argmax(1).numpy()
 
 
 def signed_advantages(
@@ -87,8 +103,8 @@ def rollouts(net: Network, envs: gym.vector.VectorEnv, seed: int) -> Iterator[li
     while True:
         rows, outcomes = [], []
         for _ in range(STEPS):
-            seen, mover = net.look(observations, info["action_mask"]), info["to_move"]
-            policy, values = net(*seen)
+            seen, mover = net.see(observations, info["action_mask"]), info["to_move"]
+            policy, values = net.judge(*seen)
             sums = policy.exp().cumsum(1)  # This draws far sooner than `multinomial` does.
             actions = torch.searchsorted(sums, (1 - torch.rand(len(sums), 1)) * sums[:, -1:])
             rows.append((*seen, actions, policy.gather(1, actions)[:, 0], values))
@@ -97,7 +113,7 @@ def rollouts(net: Network, envs: gym.vector.VectorEnv, seed: int) -> Iterator[li
             ended = won | cut
         *columns, values = map(torch.stack, zip(*rows, strict=True))
         rewards, *ends, skipped = (torch.tensor(np.stack(c)) for c in zip(*outcomes, strict=True))
-        last = net(*net.look(observations, info["action_mask"]))[1]
+        last = net.judge(*net.see(observations, info["action_mask"]))[1]
         advantages = signed_advantages(rewards, torch.cat([values, last[None]]), *ends)
         # The step after a game's end only begins the next game.
         yield [c[~skipped] for c in (*columns, advantages / advantages.std(), advantages + values)]
@@ -107,7 +123,7 @@ def learn(net: Network, optimiser: torch.optim.Optimizer, rows: list[Tensor], bo
     """One pass of the clipped objective (Schulman et al., 2017), since new games cost little."""
     for chosen in torch.randperm(len(rows[0])).chunk(8):
         *seen, actions, before, advantages, targets = (c.index_select(0, chosen) for c in rows)
-        policy, values = net(*seen)
+        policy, values = net.judge(*seen)
         ratio = (policy.gather(1, actions)[:, 0] - before).exp()
         gain = torch.min(ratio * advantages, ratio.clamp(1 - CLIP, 1 + CLIP) * advantages)
         loss = 4 * (values - targets) ** 2 - gain + bonus * (policy.exp() * policy).sum(1)
@@ -137,7 +153,8 @@ def main(args: argparse.Namespace) -> None:
     optimiser = torch.optim.Adam(net.parameters(), fused=True)
     options = {"rules": args.rules, "opening": 12, "max_turns": 200, "features": "jumps"}
     envs = gym.make_vec("phutball/Ladder-v0", args.games, opponent=None, threads=1, **options)
-    me = pb.players.Policy(net.act, name="self-play PPO", **envs.unwrapped.encoding)
+    encoding = envs.unwrapped.encoding
+    me = pb.players.Policy(net.act, name="self-play PPO", **encoding)
     began, curve = time.monotonic(), []
     for update, rows in enumerate(rollouts(net, envs, args.seed)):
         minutes = (time.monotonic() - began) / 60
@@ -153,6 +170,8 @@ def main(args: argparse.Namespace) -> None:
         # A defence is one placement among hundreds, so the bonus for entropy starts high.
         learn(net, optimiser, rows, bonus=0.15 * 0.2**done)
     print(rating)
+    file = pb.players.Model.export(net, args.out / "model.onnx", rules=args.rules, **encoding).path
+    print(f"Play against it with: phutball play --opponent {file}")
 
 
 if __name__ == "__main__":

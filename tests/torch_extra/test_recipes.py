@@ -9,7 +9,7 @@ import numpy as np
 import phutball as pb
 import pytest
 import torch
-from helpers import HERE, blocks
+from helpers import HERE, blocks, cli
 
 EXAMPLES = HERE.parent / "examples"
 
@@ -27,7 +27,12 @@ def one_thread(monkeypatch):
 def test_the_examples_run(example, network, tmp_path):
     script = EXAMPLES / f"{example}.py"
     options = ["--minutes=0.1", "--rules=7x5", "--test-games=4", f"--out={tmp_path}"]
-    assert "On 7x5, " in subprocess.check_output([sys.executable, script, *options], text=True)
+    output = subprocess.check_output([sys.executable, script, *options], text=True)
+    assert "On 7x5, " in output
+    command = output.splitlines()[-1].partition("Play against it with: phutball ")[2].split()
+    assert cli(*command, input=f"a1\nsave {tmp_path}/game.txt\nquit\n").exit_code == 0
+    game = pb.Game.load(tmp_path / "game.txt")
+    assert (len(game.moves), game.position.rules) == (2, pb.Rules(7, 5))
     assert {path.name for path in tmp_path.iterdir()} >= {network, "curve.csv", "curve.png"}
 
 
