@@ -1,6 +1,7 @@
 """All that opens the pickles of earlier releases: the names that they hold, and their states."""
 
 import collections
+import contextlib
 import functools
 import inspect
 import pkgutil
@@ -65,7 +66,24 @@ def _to_4(name: str, state: State) -> State:
             }
         case "VecEnv":
             return {"_returns": np.zeros(state["num_envs"]), **state}
+        case "Puzzle":
+            return state | {"kind": _kind_of_puzzle(state)}
     return state
+
+
+def _kind_of_puzzle(state: State) -> str | None:
+    """The kind whose solutions these are. A few are both "defend" and "force"."""
+    position, solutions, nodes = state["position"], set(state["solutions"]), 20_000_000
+    if state.get("turns"):
+        return "forced"
+    with contextlib.suppress(_native.BudgetError):
+        if _native.winning_jump(position, nodes):
+            return "win"
+        if solutions == set(_native.defences(position, nodes)):
+            return "defend"
+        if solutions == set(_native.winning_placements(position, nodes)):
+            return "force"
+    return None
 
 
 def _to_3(kind: type, name: str, state: State) -> State:

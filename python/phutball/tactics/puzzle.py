@@ -9,6 +9,8 @@ from phutball._native import Move, Position, Rules
 from phutball._support import networks
 from phutball._support.pickles import Versioned
 
+Kind = Literal["win", "defend", "force", "forced"]
+
 
 @dataclasses.dataclass(frozen=True)
 class Puzzle(Versioned):
@@ -19,13 +21,17 @@ class Puzzle(Versioned):
         solutions: The moves that solve it, with one path for each outcome.
         hops: The length of the shortest winning jump at stake. It is 0 in the kind "forced", where
             the defence decides which jump wins.
-        turns: In that kind, the mover's own turns in the quickest win. Otherwise None.
+        turns: In that kind, the mover's own turns in the quickest win. Otherwise it is None, or in
+            a suite 1.
+        kind: "win", "defend", "force" or "forced", as `puzzles` describes them. One that you
+            build yourself may have None.
     """
 
     position: Position
     solutions: tuple[Move, ...] = dataclasses.field(repr=False)
     hops: int
     turns: int | None = dataclasses.field(default=None, kw_only=True)
+    kind: Kind | None = dataclasses.field(default=None, kw_only=True, compare=False)
 
 
 Starts = Position | Puzzle | str | Iterable[Position | Puzzle | str] | None
@@ -33,7 +39,7 @@ Starts = Position | Puzzle | str | Iterable[Position | Puzzle | str] | None
 
 
 def puzzles(
-    kind: Literal["win", "defend", "force", "forced"],
+    kind: Kind,
     *,
     count: int = 100,
     hops: int | None = None,
@@ -69,4 +75,6 @@ def puzzles(
         BudgetError: The board yields too few such puzzles. That takes some seconds to find.
     """
     found = _native.puzzles(kind, count, (hops, turns), rules, seed, networks.shipped().core)
-    return [Puzzle(at, tuple(moves), hops, turns=turns) for at, moves, hops, turns in found]
+    return [
+        Puzzle(at, tuple(moves), hops, turns=turns, kind=kind) for at, moves, hops, turns in found
+    ]
