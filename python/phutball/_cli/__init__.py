@@ -13,6 +13,7 @@ from phutball._cli.analyse import analyse
 from phutball._cli.compare import match, rate
 from phutball._cli.play import play
 from phutball._cli.review import review
+from phutball._cli.score import score
 from phutball._cli.selfplay import selfplay
 from phutball._cli.show import show
 from phutball._cli.solve import solve
@@ -52,7 +53,19 @@ class _Commands(click.Group):
 @click.group(
     "phutball",
     cls=_Commands,
-    commands=[analyse, match, play, rate, ratings, review, selfplay, show, solve, tournament],
+    commands=[
+        analyse,
+        match,
+        play,
+        rate,
+        ratings,
+        review,
+        score,
+        selfplay,
+        show,
+        solve,
+        tournament,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(phutball.__version__, prog_name="phutball")

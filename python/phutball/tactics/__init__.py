@@ -1,4 +1,4 @@
-"""Exact answers about the next few turns, puzzles made from them, and proofs of who wins.
+"""Exact answers about the next few turns, puzzles to score players on, and proofs of who wins.
 
 >>> from phutball import tactics
 >>> tactics.winning_jump("ball h15 men h16 j18")
@@ -13,14 +13,19 @@ from phutball._native import Move, Position
 from phutball._support import networks
 from phutball.tactics.proofs import Proof, solve
 from phutball.tactics.puzzle import Puzzle, puzzles
+from phutball.tactics.scores import Score, score
+from phutball.tactics.suites import suite
 
 __all__ = [
     "Proof",
     "Puzzle",
+    "Score",
     "defences",
     "forced_win",
     "puzzles",
+    "score",
     "solve",
+    "suite",
     "winning_jump",
     "winning_placements",
 ]
