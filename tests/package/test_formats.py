@@ -89,6 +89,22 @@ def test_network_1():
     assert pb.match(players.Engine(nodes=300, network=path), "level:13", games=10).wins >= 9
 
 
+def test_model_1():
+    """The numbers are PyTorch's, so its weights mean what they did only if the planes do."""
+    model, saved = players.Model(SAMPLES / "model-1.onnx", simulations=4), pickled_checkpoints()
+    assert (str(model.rules), model.features, model.frame) == ("7x5,must-continue", "jumps", "ball")
+    for same in (model, saved["model"]):
+        logits, values = same.evaluate("7x5,must-continue blue ball b3 men b2 c4 d6")
+        found = *logits[0, [0, 1, -1]], values[0]
+        assert found == pytest.approx([0.0857, -0.3581, 0.1341, -0.0313], abs=1e-4)
+    assert (saved["model"], str(saved["model"])) == (model, "model-1.onnx:simulations=4")
+    assert (saved["score"].by_kind, saved["score"].missed[0].kind) == ({"defend": 0}, "defend")
+
+
+def pickled_checkpoints():
+    return pickle.loads((SAMPLES / "checkpoints-0.9.0.pickle").read_bytes())
+
+
 def test_pickles_of_the_engine():
     saved = pickle.loads((SAMPLES / "engine-0.6.0.pickle").read_bytes())
     assert saved["engine"] == players.Engine(nodes=500, threads=2, noise=0.25)
@@ -164,7 +180,7 @@ def test_pickles_1():
     ]
     assert saved["tournament"].standings.groups == [saved["tournament"].standings]
     assert saved["puzzle"].position.play(saved["puzzle"].solutions[0]).winner
-    assert saved["puzzle"].turns is None
+    assert (saved["puzzle"].turns, saved["puzzle"].kind) == (None, "win")
     assert saved["analysis"].move == pb.Move("h17-h19")
     assert saved["env"].position == saved["envs"].positions[1] == jumping
     assert saved["env"].step(67)[1:3] == (-1, True)
@@ -235,7 +251,8 @@ def test_new_pickles_record_only_public_names_that_a_sample_holds(protocol):
     ours = {name for name in names if name.startswith("phutball")}
     assert len(ours) >= 20
     assert not [name for name in ours if "._" in name]
-    assert ours <= names_in((SAMPLES / "pickles-3.pickle").read_bytes()), "add a sample"
+    latest = (SAMPLES / name for name in ("pickles-3.pickle", "checkpoints-0.9.0.pickle"))
+    assert ours <= {name for path in latest for name in names_in(path.read_bytes())}, "add a sample"
 
 
 def test_old_pickles_open_before_anything_is_imported():
