@@ -11,6 +11,7 @@ SPEED = [
 LONG = [
     "proofs", "solved", "review", "engine", "strength", "learned", "duels", "ladder", "rungs",
     "ratings", "levels", "boards", "planes", "learning", "cluster", "sameness",
+    "checkpoints", "scores",
 ]  # fmt: skip
 
 if __name__ == "__main__":
