@@ -23,10 +23,10 @@ def test_pages(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for block in blocks(page, "python"):
-        if not re.search(r"import (torch|jax|mctx)|sb3", block):  # tests/torch_extra runs those.
+        if not re.search(r"import (torch|jax|mctx)|sb3|onnx", block):  # torch_extra runs those.
             exec(block, names)
     for line in "".join(blocks(page, "sh")).splitlines():
-        if line.startswith("phutball ") and "--dask" not in line:
+        if line.startswith("phutball ") and not re.search("--dask|onnx", line):
             assert cli(*shlex.split(line, comments=True)[1:], input="").exit_code == 0, line
     for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / link).exists(), link
