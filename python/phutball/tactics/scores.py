@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from phutball import _native
 from phutball._native import Move, Rules
-from phutball._support import progress as bars
 from phutball._support import tables
 from phutball._support.pickles import Versioned
 from phutball._support.text import printable
@@ -87,9 +86,11 @@ def score(
         threads: By default, one for each core.
         progress: Whether to show a bar on standard error; by default, in terminals and notebooks.
     """
+    from phutball._support.progress import meter  # It loads tqdm.
+
     ((name, solver),), posed = named([player]).items(), _listed(puzzles)
     right = [False] * len(posed)
-    with bars.meter("Scoring", progress) as show:
+    with meter("Scoring", progress) as show:
         for done, (index, move) in enumerate(_moves(solver, posed, seed, threads), 1):
             play = posed[index].position.play
             right[index] = play(move) in map(play, posed[index].solutions)
