@@ -15,6 +15,7 @@ import phutball as pb
 import pytest
 from distributed import Client, LocalCluster
 from helpers import LOOPBACK, assert_ctrl_c_stops, cli, files_in, last_legal
+from phutball._jobs.parcels import Parcel
 from phutball.players import Policy
 from phutball.players.participant import Participant
 
@@ -113,11 +114,11 @@ def test_subinterpreters_are_refused(monkeypatch, tmp_path):
 class FailsFirst(Executor):
     """Runs each task as it is given, and the first has a player who fails."""
 
-    def submit(self, task, version, work, job, games, *rest):
+    def submit(self, task, version, work, parcel, games, *rest):
         if games.start == 0:
             sent = Participant.of("failing", player := Policy(fail))
-            job = dataclasses.replace(job, players=[player], sent=[sent])
-        (future := Future()).set_result(task(version, work, job, games, *rest))
+            parcel = Parcel(dataclasses.replace(parcel.job, sent=[sent]), [player])
+        (future := Future()).set_result(task(version, work, parcel, games, *rest))
         return future
 
 

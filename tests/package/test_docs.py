@@ -57,7 +57,8 @@ def test_the_process_pool_example_as_a_script_whose_workers_import_it(tmp_path):
 
 def test_docstrings():
     found = (module.name for module in pkgutil.walk_packages(pb.__path__, "phutball."))
-    modules = [pb, *(importlib.import_module(name) for name in found if not name.endswith("sb3"))]
+    without_torch = (name for name in found if not name.endswith(("sb3", "export")))
+    modules = [pb, *map(importlib.import_module, without_torch)]
     results = [doctest.testmod(module) for module in modules]
     assert sum(result.attempted for result in results) > 15
     assert not any(result.failed for result in results)
