@@ -18,6 +18,8 @@ from pathlib import Path
 import phutball as pb
 from phutball import _native, players, tactics
 from phutball._support import networks
+from phutball._support.files import write_atomically
+from phutball.side import other
 from phutball.tactics import Puzzle, suites
 
 Group = tuple[str, int]
@@ -43,7 +45,7 @@ def games(seed: int) -> Iterator[pb.Game]:
 
 
 def passed(position: pb.Position) -> pb.Position:
-    return _native.with_turn(position, pb.Side("blue" if position.turn == "red" else "red"))
+    return _native.with_turn(position, other(position.turn))
 
 
 def row_after(position: pb.Position, jump: pb.Move) -> int:
@@ -154,8 +156,7 @@ def main(out: Path, minutes: float, threads: int) -> None:
                 is_wanted = lacking(group) and (allows_habits(group) or not is_habitual(puzzle))
                 if is_wanted and found.setdefault(shape(puzzle), puzzle) is puzzle:
                     habitual[group] += is_habitual(puzzle)
-            (partial := out.with_suffix(".tmp")).write_text(suites.written(found.values()))
-            partial.replace(out)
+            write_atomically(out, suites.written(found.values()).encode())
             print(f"{len(found):,} of {sum(WANTED.values()):,}", flush=True)
 
 
