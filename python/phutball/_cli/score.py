@@ -45,10 +45,8 @@ def score(
         if source in CHECKSUMS:
             puzzles = tactics.suite(source)
         else:
-            board, count = (
-                rules_for([players.parse(solver)], rules),
-                100 if count is None else count,
-            )
+            board = rules_for([players.parse(solver)], rules)
+            count = 100 if count is None else count
             puzzles = tactics.puzzles(source, count=count, rules=board, seed=arguments["seed"])
         result = tactics.score(solver, puzzles, **arguments)
     missed = [puzzle.position.text for puzzle in result.missed]
