@@ -127,6 +127,8 @@ impl PyPlayer {
             evaluator: callback.clone().map(|callback| callback as _),
             settings: Settings {
                 simulations: simulations.within("simulations", 1..=100_000)?,
+                considered: 16,
+                value_scale: 0.1,
                 exact: exact.named("exact")?,
                 exploration: number("exploration", exploration, 0.0..=100.0)? as f32,
                 frame: encoding.frame,

@@ -56,7 +56,7 @@ impl Tree {
     /// Turns the root's logits into the improved policy, and gives its value.
     fn improve_policy(&mut self) -> f32 {
         let (root, policy) = (&self.nodes[ROOT], &mut self.logits[..]);
-        let completion = Completion::of(root, &self.nodes);
+        let completion = Completion::of(root, &self.nodes, self.settings.value_scale);
         let children =
             || root.children(&self.nodes).map(|(_, c)| (usize::from(c.action), c.mean()));
         let untried_bonus = completion.bonus(completion.mixed);

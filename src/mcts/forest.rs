@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::evaluator::{Answer, Exchange};
-use super::tree::{Progress, Tree};
-use super::{BatchSizes, Client, Evaluator, Settings, spare};
+use super::plot::Plot;
+use super::{BatchSizes, Client, Evaluator, Settings};
 use crate::error::Result;
 use crate::kernels::prefetch;
 use crate::rules::Position;
@@ -23,13 +23,6 @@ pub struct Forest<'a, C> {
     is_asked: bool,
     /// That batch's masks, which the evaluator cannot change, and room for the next one's.
     masks: [Vec<u8>; 2],
-}
-
-/// A client, and the tree that serves it.
-struct Plot<C> {
-    is_served: bool,
-    tree: Tree,
-    client: C,
 }
 
 impl<'a, C: Client> Forest<'a, C> {
@@ -62,9 +55,7 @@ impl<'a, C: Client> Forest<'a, C> {
     }
 
     pub fn add(&mut self, client: C) -> Result<()> {
-        let mut plot = Plot { is_served: false, tree: spare::take(), client };
-        plot.begin(self.settings)?;
-        self.plots.push(plot);
+        self.plots.push(Plot::new(client, self.settings)?);
         Ok(())
     }
 
@@ -76,16 +67,14 @@ impl<'a, C: Client> Forest<'a, C> {
         workers: &Workers,
         mut release: impl FnMut(C),
     ) -> Result<()> {
-        let mut served = self.plots.iter().filter(|plot| plot.is_served).count();
+        let mut served = self.plots.iter().filter(|plot| plot.is_served()).count();
         while served < quorum.min(self.plots.len()) {
             served += self.round(workers)?;
         }
         // From the back, so that what fills a gap has been looked at.
         for index in (0..self.plots.len()).rev() {
-            if self.plots[index].is_served {
-                let Plot { tree, client, .. } = self.plots.swap_remove(index);
-                spare::keep(tree);
-                release(client);
+            if self.plots[index].is_served() {
+                release(self.plots.swap_remove(index).into_client());
             }
         }
         Ok(())
@@ -95,8 +84,7 @@ impl<'a, C: Client> Forest<'a, C> {
     fn round(&mut self, workers: &Workers) -> Result<usize> {
         let Self { exchange, rows, plots, batch, is_asked, masks, .. } = self;
         let keeps_order = rows.keeps_order();
-        let (size, trees, padding) =
-            (rows.for_trees(plots.len()), plots.len(), *plots[0].tree.root());
+        let (size, trees, padding) = (rows.for_trees(plots.len()), plots.len(), *plots[0].root());
         let (asked, served) = (AtomicUsize::new(0), AtomicUsize::new(0));
         masks.swap(0, 1);
         let ([next_masks, masks], actions) = (masks, padding.rules().num_actions());
@@ -168,12 +156,12 @@ impl<C: Client> Task<'_, C> {
     fn run<'a>(&mut self, answer: impl Fn(usize) -> Answer<'a>) -> Result<()> {
         for index in 0..self.plots.len() {
             if let Some(next) = self.plots.get(index + 1) {
-                next.tree.prefetch();
+                next.prefetch();
             }
             prefetch(self.plots.get(index + 2..index + 3).unwrap_or_default());
-            self.plots[index].tree.expand(&answer, self.workers)?;
+            self.plots[index].take_answers(&answer, self.workers)?;
             if !self.offer_row(index)? && self.keeps_order {
-                self.leaves[self.written] = *self.plots[index].tree.root();
+                self.leaves[self.written] = *self.plots[index].root();
                 self.written += 1;
             }
         }
@@ -190,32 +178,15 @@ impl<C: Client> Task<'_, C> {
         Ok(())
     }
 
-    /// Has a tree go on, from one search to the next, until it takes the row or must wait.
+    /// Whether the tree takes the next row.
     #[inline]
     fn offer_row(&mut self, index: usize) -> Result<bool> {
         let (plot, leaf) = (&mut self.plots[index], &mut self.leaves[self.written]);
-        while !plot.is_served {
-            match plot.tree.next_leaf(leaf, self.first_row + self.written, self.workers)? {
-                Progress::Leaf => {
-                    (self.written, self.asked) = (self.written + 1, self.asked + 1);
-                    return Ok(true);
-                }
-                Progress::Waiting => break,
-                Progress::Finished => plot.client.keep(plot.tree.decide()),
-            }
-            plot.begin(plot.tree.settings)?;
-            self.served += usize::from(plot.is_served);
-        }
-        Ok(false)
-    }
-}
-
-impl<C: Client> Plot<C> {
-    fn begin(&mut self, settings: Settings) -> Result<()> {
-        match self.client.next_root() {
-            Some((root, rng)) => self.tree.restart(settings, &root, rng)?,
-            None => self.is_served = true,
-        }
-        Ok(())
+        let was_served = plot.is_served();
+        let is_taken = plot.ask(leaf, self.first_row + self.written, self.workers)?;
+        self.written += usize::from(is_taken);
+        self.asked += usize::from(is_taken);
+        self.served += usize::from(plot.is_served() != was_served);
+        Ok(is_taken)
     }
 }

@@ -22,9 +22,8 @@ pub fn serve(mut client: impl Client, settings: Settings, workers: &Workers) -> 
     while let Some((mut position, rng)) = client.next_root() {
         tree.restart(settings, &position, rng)?;
         let mut evaluator = HeuristicEvaluator::new(&position);
-        while tree.next_leaf(&mut position, 0, workers)? == Progress::Leaf {
-            let answer = evaluator.evaluate(&position);
-            tree.expand(|_| answer, workers)?;
+        while let Progress::Leaf(leaf) = tree.next_leaf(&mut position, workers)? {
+            tree.expand(leaf, evaluator.evaluate(&position), workers)?;
         }
         client.keep(tree.decide());
     }

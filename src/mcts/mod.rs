@@ -11,7 +11,9 @@ mod halving;
 mod heuristic;
 mod line;
 mod node;
+mod plot;
 mod root;
+mod settings;
 mod sizes;
 mod spare;
 mod tree;
@@ -21,11 +23,10 @@ use std::sync::Arc;
 pub use decision::{Client, Decision};
 pub use evaluator::{Answers, Evaluator, Exchange, Work};
 pub use forest::Forest;
+pub use settings::Settings;
 pub use sizes::BatchSizes;
-pub use tree::Settings;
 use tree::Tree;
 
-use crate::agent::Frame;
 use crate::error::Result;
 use crate::memory;
 use crate::rules::Rules;
@@ -54,8 +55,8 @@ impl Mcts {
         workers: &Workers,
     ) -> Result<()> {
         let Some(evaluator) = &self.evaluator else {
-            let settings = Settings { frame: Frame::Mover, ..self.settings };
-            return workers.for_each(clients, |client| heuristic::serve(client, settings, workers));
+            return workers
+                .for_each(clients, |client| heuristic::serve(client, self.settings, workers));
         };
         let rows = rows(self.most_trees(rules, seats)?);
         // Trees that have no row of their own are freed at once, so that batches can shrink.

@@ -87,12 +87,11 @@ pub struct Completion {
 
 impl Completion {
     const VISIT_OFFSET: f32 = 50.0;
-    const SCALE: f32 = 0.1;
     /// Values are scaled by their spread, but not so far that noise would decide the policy.
     const LEAST_SPREAD: f32 = 0.25;
 
     #[inline]
-    pub fn of(node: &Node, nodes: &[Node]) -> Self {
+    pub fn of(node: &Node, nodes: &[Node], value_scale: f32) -> Self {
         let (mut most, mut totals, mut priors, mut weighted) = (0, 0.0, 0.0, 0.0);
         let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
         for (_, child) in node.children(nodes) {
@@ -107,7 +106,7 @@ impl Completion {
             (lowest, highest) = (lower(lowest, mixed), higher(highest, mixed));
         }
         let spread = higher(highest - lowest, Self::LEAST_SPREAD);
-        let slope = (Self::VISIT_OFFSET + most as f32) * Self::SCALE / spread;
+        let slope = (Self::VISIT_OFFSET + most as f32) * value_scale / spread;
         Self { mixed, highest, slope }
     }
 

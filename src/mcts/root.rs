@@ -115,8 +115,8 @@ impl Tree {
                     *logit = OUT;
                     continue;
                 }
-                self.attach(ROOT, child);
-                self.halving.enter(draw);
+                let child = self.attach(ROOT, child);
+                self.halving.enter(child, draw);
             }
         }
         Ok(())

@@ -3,11 +3,12 @@
 //! Within a round of halving, the contenders' subtrees do not affect each other. So each contender
 //! may have a leaf out at the same time, and the result is the same as if they had taken turns.
 
+use super::Settings;
 use super::evaluator::Answer;
 use super::exact::{self, ROOT_NODES};
-use super::halving::{CONSIDERED, Halving};
+use super::halving::Halving;
 use super::node::{Completion, Node, ROOT, UNKNOWN, Verdict};
-use crate::agent::{Action, BoardAction, Frame, Roll};
+use crate::agent::{Action, BoardAction};
 use crate::error::Result;
 use crate::kernels::{Kernel, odds, prefetch};
 use crate::math::exp;
@@ -16,21 +17,16 @@ use crate::random::Rng;
 use crate::rules::{Position, Rules};
 use crate::workers::Workers;
 
-#[derive(Clone, Copy, Default)]
-pub struct Settings {
-    pub simulations: usize,
-    /// Whether a position with a winning jump is scored as won, without asking the evaluator.
-    pub exact: bool,
-    /// The scale of the Gumbel noise: 1 samples from the policy, and 0 plays its best.
-    pub exploration: f32,
-    /// That of the evaluator's answers. The tree itself is in the mover's.
-    pub frame: Frame,
+/// A position that waits for its evaluation, and the place of the contender above it.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    node: u32,
+    place: u16,
 }
 
 /// What a tree has to say when it is asked for a leaf.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Progress {
-    Leaf,
+    Leaf(Leaf),
     /// It has no other until those that are out have been evaluated.
     Waiting,
     Finished,
@@ -53,11 +49,6 @@ pub struct Tree {
     pub(super) nodes: Vec<Node>,
     /// A row of [`odds`] for each node that has been evaluated, less the actions taken from it.
     odds: Vec<u8>,
-    /// The leaves that are out, each with the row that its evaluation will be in, and its roll.
-    leaves: [(u32, u32, Roll); CONSIDERED],
-    leaves_out: usize,
-    /// A bit for each contender that has one of those leaves below it.
-    busy: u16,
     pub(super) halving: Halving,
     pub(super) root: Position,
     pub(super) root_value: f32,
@@ -73,9 +64,6 @@ impl Default for Tree {
             settings: Settings::default(),
             nodes: Vec::new(),
             odds: Vec::new(),
-            leaves: [(0, 0, Roll::NONE); CONSIDERED],
-            leaves_out: 0,
-            busy: 0,
             halving: Halving::default(),
             root: Position::start(Rules::STANDARD),
             root_value: 0.0,
@@ -108,7 +96,7 @@ impl Tree {
         }
         let (nodes, actions) = (settings.simulations + 1, root.rules().num_actions());
         (self.stage, self.settings, self.root, self.rng) = (Stage::Fresh, settings, *root, rng);
-        (self.halving, self.busy, self.leaves_out) = (Halving::new(settings.simulations), 0, 0);
+        self.halving.restart(settings.simulations, settings.considered);
         self.nodes.clear();
         self.logits.resize(actions, 0.0);
         memory::reserve(&mut self.nodes, nodes, "the search's trees")?;
@@ -120,105 +108,77 @@ impl Tree {
         &self.root
     }
 
-    /// Has the cache fetch what the next answer and the next simulation are likely to use.
-    /// Doing so one tree ahead saves a sixth of the time.
+    /// Has the cache fetch what the answer for a `leaf` and the next simulation are likely to use.
     #[inline]
-    pub fn prefetch(&self) {
+    pub fn prefetch(&self, leaf: Option<Leaf>) {
         let row = |node: usize| &self.odds[self.row(node)];
         prefetch(&self.nodes[self.nodes.len().saturating_sub(64)..]);
-        if self.leaves_out > 0 {
-            prefetch(row(self.leaves[0].0 as usize));
+        if let Some(leaf) = leaf {
+            prefetch(row(leaf.node as usize));
         }
-        if let Some(place) = self.halving.next(0) {
+        if let Some(place) = self.halving.next() {
             let child = self.halving.child(place);
             prefetch(&self.nodes[child..=child]);
             prefetch(row(child));
         }
     }
 
-    /// Runs simulations until one needs an evaluation, and writes its position into `leaf`.
-    /// That evaluation will be in `row`.
+    /// Runs simulations until one needs an evaluation, and writes its leaf's `position`.
     #[inline]
-    pub fn next_leaf(
-        &mut self,
-        leaf: &mut Position,
-        row: usize,
-        workers: &Workers,
-    ) -> Result<Progress> {
+    pub fn next_leaf(&mut self, position: &mut Position, workers: &Workers) -> Result<Progress> {
         loop {
-            let node = match self.stage {
-                Stage::Fresh => self.begin(leaf, workers)?,
+            let leaf = match self.stage {
+                Stage::Fresh => self.begin(position, workers)?,
                 Stage::RootIsOut => return Ok(Progress::Waiting),
                 Stage::Finished | Stage::Won(_) => return Ok(Progress::Finished),
-                Stage::Halving => match self.halving.next(self.busy) {
-                    Some(place) => self.simulate(place, leaf, workers)?,
-                    None if self.busy != 0 => return Ok(Progress::Waiting),
+                Stage::Halving => match self.halving.next() {
+                    Some(place) => self.simulate(place, position, workers)?,
+                    None if self.halving.is_waiting() => return Ok(Progress::Waiting),
                     None => self.end_round(),
                 },
             };
-            if let Some(node) = node {
-                self.leaves[self.leaves_out] =
-                    (node as u32, row as u32, self.settings.frame.roll(leaf));
-                self.leaves_out += 1;
-                return Ok(Progress::Leaf);
+            if let Some(leaf) = leaf {
+                return Ok(Progress::Leaf(leaf));
             }
         }
-    }
-
-    /// Takes the evaluation of each leaf that is out, which `answer` gives by row.
-    #[inline]
-    pub(super) fn expand<'a>(
-        &mut self,
-        answer: impl Fn(usize) -> Answer<'a>,
-        workers: &Workers,
-    ) -> Result<()> {
-        for index in 0..std::mem::take(&mut self.leaves_out) {
-            let (leaf, row, roll) = self.leaves[index];
-            let (leaf, answer) = (leaf as usize, answer(row as usize));
-            if roll.is_none() {
-                self.take(leaf, answer, workers)?;
-            } else {
-                answer.rolled(roll.inverse(), |answer| self.take(leaf, answer, workers))?;
-            }
-        }
-        self.busy = 0;
-        Ok(())
     }
 
     /// Takes one leaf's evaluation, in the mover's frame.
     #[inline(always)]
-    fn take(&mut self, leaf: usize, answer: Answer, workers: &Workers) -> Result<()> {
-        let row = self.row(leaf);
+    pub(super) fn expand(&mut self, leaf: Leaf, answer: Answer, workers: &Workers) -> Result<()> {
+        let node = leaf.node as usize;
+        let row = self.row(node);
         answer.write_odds(&mut self.odds[row])?;
         let value = answer.checked_value()?;
-        if leaf == ROOT {
+        if node == ROOT {
             self.root_value = value;
             return self.expand_root(answer, workers);
         }
-        self.back_up(leaf, self.nodes[leaf].across(value));
+        self.back_up(node, self.nodes[node].across(value));
+        self.halving.end_visit(leaf.place.into());
         Ok(())
     }
 
-    fn begin(&mut self, leaf: &mut Position, workers: &Workers) -> Result<Option<usize>> {
+    fn begin(&mut self, position: &mut Position, workers: &Workers) -> Result<Option<Leaf>> {
         if self.settings.exact
             && let Some(win) = exact::winning_jump(&self.root, ROOT_NODES, workers)?
         {
             self.stage = Stage::Won(self.root.encode(BoardAction::first_of(&win)));
             return Ok(None);
         }
-        (*leaf, self.stage) = (self.root, Stage::RootIsOut);
+        (*position, self.stage) = (self.root, Stage::RootIsOut);
         self.nodes.push(Node::new(0, 0, Verdict::Open, false));
-        Ok(Some(ROOT))
+        Ok(Some(Leaf { node: ROOT as u32, place: 0 }))
     }
 
-    fn end_round(&mut self) -> Option<usize> {
+    fn end_round(&mut self) -> Option<Leaf> {
         // Adding values to the root as they came would round them in an order that batches decide.
         let children = self.nodes[ROOT].children(&self.nodes);
         let add =
             |(visits, total), (_, child): (_, &Node)| (visits + child.visits, total + child.total);
         (self.nodes[ROOT].visits, self.nodes[ROOT].total) =
             children.fold((1, self.root_value), add);
-        self.halving.end_round(&self.nodes);
+        self.halving.end_round(&self.nodes, self.settings.value_scale);
         if self.halving.simulations_left() == 0 {
             self.stage = Stage::Finished;
         } else {
@@ -234,8 +194,8 @@ impl Tree {
         place: usize,
         position: &mut Position,
         workers: &Workers,
-    ) -> Result<Option<usize>> {
-        self.halving.count_visit(place);
+    ) -> Result<Option<Leaf>> {
+        self.halving.begin_visit(place);
         if self.halving.simulations_left() % 256 == 255 {
             workers.check()?;
         }
@@ -256,10 +216,10 @@ impl Tree {
         }
         if let Some(value) = self.nodes[at].verdict.value() {
             self.back_up(at, value);
+            self.halving.end_visit(place);
             return Ok(None);
         }
-        self.busy |= 1 << place;
-        Ok(Some(at))
+        Ok(Some(Leaf { node: at as u32, place: place as u16 }))
     }
 
     /// Adds a child, and gives its index.
@@ -307,7 +267,7 @@ impl Tree {
                 odds::weight(node.untried_odds) + Kernel::Fastest.total_weight(row);
         }
         let (node, nodes) = (&self.nodes[at], &self.nodes[..]);
-        let completion = Completion::of(node, nodes);
+        let completion = Completion::of(node, nodes, self.settings.value_scale);
         let factor = |value| exp(completion.bonus(value));
         let weight = |child: &Node| odds::weight(child.odds) * factor(child.mean());
         let (mut best, mut lag, mut total) = (Edge::Tried(ROOT), f32::MIN, 0.0);
