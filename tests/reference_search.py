@@ -35,10 +35,10 @@ class Node:
         mixed = (self.values[0] + visits * mean) / (1 + visits)
         return {action: self.value(action) if action in tried else mixed for action in self.logits}
 
-    def improved_logits(self):
+    def improved_logits(self, value_scale):
         values = self.completed_values()
         spread = max(max(values.values()) - min(values.values()), 0.25)
-        slope = (50 + max(map(self.visits, values))) * 0.1 / spread
+        slope = (50 + max(map(self.visits, values))) * value_scale / spread
         return {action: self.logits[action] + slope * values[action] for action in values}
 
 
@@ -58,11 +58,11 @@ def softmax(logits):
 class Search:
     """`judge(position)` gives the logits and the value. The mover has no winning jump."""
 
-    def __init__(self, position, judge, simulations, exact):
-        self.judge, self.exact = judge, exact
+    def __init__(self, position, judge, simulations, exact, considered, value_scale):
+        self.judge, self.exact, self.value_scale = judge, exact, value_scale
         self.root = root = Node(position, exact)
         self.simulate(root)
-        contenders = self.sample(min(16, simulations))
+        contenders = self.sample(min(considered, simulations))
         per_round, left = simulations // max(math.ceil(math.log2(len(contenders))), 1), simulations
         while left:
             turns = (contenders * max(per_round // len(contenders), 1))[:left]
@@ -71,7 +71,7 @@ class Search:
             left -= len(turns)
             contenders = self.ranked(contenders)[: max(len(contenders) // 2, 2)]
         self.action = contenders[0]
-        self.policy = softmax(root.improved_logits())
+        self.policy = softmax(root.improved_logits(value_scale))
         values = root.completed_values()
         self.value = sum(weight * values[action] for action, weight in self.policy.items())
 
@@ -122,7 +122,7 @@ class Search:
         return tactics.winning_jump(passed) is not None
 
     def ranked(self, contenders):
-        logits = self.root.improved_logits()
+        logits = self.root.improved_logits(self.value_scale)
         standing = {a: (self.verdict(a), self.root.visits(a), logits[a]) for a in contenders}
         return sorted(contenders, key=standing.get, reverse=True)
 
@@ -138,7 +138,7 @@ class Search:
             if node is not self.root:
                 node.logits = {action: math.log(prior) for action, prior in node.priors.items()}
         else:
-            policy, visits = softmax(node.improved_logits()), len(node.values)
+            policy, visits = softmax(node.improved_logits(self.value_scale)), len(node.values)
             action = max(policy, key=lambda a: (policy[a] - node.visits(a) / visits, a))
             child = self.child(node, action)
             value = node.sign(child) * self.simulate(child)

@@ -555,9 +555,7 @@ class Player:
     @staticmethod
     def mcts(
         evaluator: Callable[[Batch], object] | None,
-        simulations: int,
-        exact: bool,
-        exploration: float,
+        options: dict[str, object],
         encoding: Encoding,
     ) -> Player: ...
     def search(

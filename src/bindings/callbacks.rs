@@ -5,12 +5,10 @@ use std::sync::Arc;
 
 use numpy::PyReadonlyArrayDyn;
 use numpy::prelude::*;
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyList, PyTuple};
 
-use super::convert::arguments::{self, FrameName, Object, wrong_type};
+use super::convert::arguments::{self, FrameName, Object};
 use super::convert::arrays;
 use super::convert::errors;
 use super::encoded::{Encoded, Layout, showing};
@@ -228,21 +226,11 @@ impl Calls<'_> {
     ) -> PyResult<[PyReadonlyArrayDyn<'py, f32>; 2]> {
         let shape = [batch.all.len(), batch.shown.rules.num_actions()];
         let answer = self.callback.function.bind(py).call1((batch,))?;
-        let (name, expected) = ("the evaluator's answer", "a pair (logits, values)");
-        if !answer.is_instance_of::<PyTuple>() && !answer.is_instance_of::<PyList>() {
-            return Err(wrong_type(name, expected, &answer));
-        }
-        let items = answer.len()?;
-        if items != 2 {
-            let plural = if items == 1 { "" } else { "s" };
-            let why = format!("{name} must be {expected}; got {items} item{plural}");
-            return Err(PyTypeError::new_err(why));
-        }
+        let [logits, values] =
+            arguments::pair("the evaluator's answer", "a pair (logits, values)", &answer)?;
         Ok([
-            arrays::floats("the evaluator's logits", &answer.get_item(0)?, &shape)?
-                .try_into_readonly()?,
-            arrays::floats("the evaluator's values", &answer.get_item(1)?, &shape[..1])?
-                .try_into_readonly()?,
+            arrays::floats("the evaluator's logits", &logits, &shape)?.try_into_readonly()?,
+            arrays::floats("the evaluator's values", &values, &shape[..1])?.try_into_readonly()?,
         ])
     }
 }

@@ -15,11 +15,11 @@ use super::positions::read_positions;
 use super::runtime::gil::{thread_count, without_gil};
 use super::search::{SearchResult, Searcher};
 use super::values::{PyMove, moves};
-use crate::agent::{Encoding, Features};
+use crate::agent::{Encoding, Features, Frame};
 use crate::engine::learned::{self, Engine};
 use crate::engine::{Limits, classic};
 use crate::kernels::Kernel;
-use crate::mcts::{Mcts, Settings};
+use crate::mcts::{Mcts, Quick, Settings};
 use crate::players::{Noise, Player};
 use crate::{proof, random};
 
@@ -47,6 +47,27 @@ fn limits(
         depth: depth.map(|depth| depth.within("depth", 1..=max_depth)).transpose()?,
         nodes: nodes.map(|nodes| nodes.within("nodes", 1..=u64::MAX)).transpose()?,
         time: arguments::seconds(seconds)?,
+    })
+}
+
+/// From the dict in which the package hands on a user's keywords.
+fn search_settings(options: &Object, frame: Frame) -> PyResult<Settings> {
+    let integer = |name, most| Int::of(&options.get_item(name)?).within(name, 1..=most);
+    let scale = |name| PyResult::Ok(number(name, &options.get_item(name)?, 0.0..=100.0)? as f32);
+    let (simulations, mut quick) = (integer("simulations", 100_000)?, Quick::default());
+    if let Some(given) = options.get_item("quick")?.extract::<Option<Object>>()? {
+        let [fewer, share] = arguments::pair("quick", "a pair (simulations, share)", &given)?;
+        quick.simulations = Int::of(&fewer).within("quick's simulations", 1..=simulations)?;
+        quick.share = number("quick's share", &share, 0.0..=1.0)?;
+    }
+    Ok(Settings {
+        simulations,
+        quick,
+        considered: integer("considered", 1000)?,
+        value_scale: scale("value_scale")?,
+        exact: options.get_item("exact")?.extract::<Flag>()?.named("exact")?,
+        exploration: scale("exploration")?,
+        frame,
     })
 }
 
@@ -107,13 +128,7 @@ impl PyPlayer {
     }
 
     #[staticmethod]
-    fn mcts(
-        evaluator: Option<&Object>,
-        simulations: Int,
-        exact: Flag,
-        exploration: &Object,
-        encoding: &Object,
-    ) -> PyResult<Self> {
+    fn mcts(evaluator: Option<&Object>, options: &Object, encoding: &Object) -> PyResult<Self> {
         let encoding = arguments::given_encoding(encoding)?;
         if evaluator.is_none() && encoding.features != Features::None {
             return Err(PyValueError::new_err(
@@ -125,14 +140,7 @@ impl PyPlayer {
             .transpose()?;
         let player = Player::Mcts(Mcts {
             evaluator: callback.clone().map(|callback| callback as _),
-            settings: Settings {
-                simulations: simulations.within("simulations", 1..=100_000)?,
-                considered: 16,
-                value_scale: 0.1,
-                exact: exact.named("exact")?,
-                exploration: number("exploration", exploration, 0.0..=100.0)? as f32,
-                frame: encoding.frame,
-            },
+            settings: search_settings(options, encoding.frame)?,
         });
         Ok(Self { player, callback })
     }

@@ -11,7 +11,7 @@ use super::runtime::gil::without_gil;
 use super::values::move_tuple;
 use crate::agent::{Frame, Roll};
 use crate::engine::learned::{self, Engine};
-use crate::mcts::{BatchSizes, Client, Decision, Mcts};
+use crate::mcts::{BatchSizes, Client, Decision, Mcts, Quick, Settings};
 use crate::memory;
 use crate::players::Votes;
 use crate::random::{self, Rng};
@@ -73,7 +73,10 @@ impl<'py> SearchResult<'py> {
                 if most == count { BatchSizes::one_each(most) } else { BatchSizes::up_to(most) }
             };
             without_gil(py, threads, |workers| match searcher {
-                Searcher::Mcts(search) => search.serve(rows, rules, count, sizes, workers),
+                Searcher::Mcts(search) => {
+                    let settings = Settings { quick: Quick::default(), ..search.settings };
+                    Mcts { settings, ..search.clone() }.serve(rows, rules, count, sizes, workers)
+                }
                 Searcher::Engine(engine) => {
                     workers.for_each(rows, |row| row.analyse(engine, workers))
                 }

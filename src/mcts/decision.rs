@@ -14,6 +14,7 @@ pub struct Decision<'a> {
     pub policy: &'a [f32],
     /// The value of that policy for the side to move.
     pub value: f32,
+    pub is_quick: bool,
     /// For any further choice about this search, so that the game's own generator is left alone.
     pub rng: Rng,
     tree: &'a Tree,
@@ -50,7 +51,8 @@ impl Tree {
         } else {
             (self.nodes[self.halving.child(0)].action, self.improve_policy())
         };
-        Decision { action, value, rng: self.rng.fork(), policy: &self.logits, tree: self }
+        let (is_quick, rng) = (self.is_quick, self.rng.fork());
+        Decision { action, value, is_quick, rng, policy: &self.logits, tree: self }
     }
 
     /// Turns the root's logits into the improved policy, and gives its value.

@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub use decision::{Client, Decision};
 pub use evaluator::{Answers, Evaluator, Exchange, Work};
 pub use forest::Forest;
-pub use settings::Settings;
+pub use settings::{Quick, Settings};
 pub use sizes::BatchSizes;
 use tree::Tree;
 

@@ -46,6 +46,7 @@ pub(super) enum Stage {
 pub struct Tree {
     pub(super) stage: Stage,
     pub(super) settings: Settings,
+    pub(super) is_quick: bool,
     pub(super) nodes: Vec<Node>,
     /// A row of [`odds`] for each node that has been evaluated, less the actions taken from it.
     odds: Vec<u8>,
@@ -62,6 +63,7 @@ impl Default for Tree {
         Self {
             stage: Stage::Fresh,
             settings: Settings::default(),
+            is_quick: false,
             nodes: Vec::new(),
             odds: Vec::new(),
             halving: Halving::default(),
@@ -96,7 +98,10 @@ impl Tree {
         }
         let (nodes, actions) = (settings.simulations + 1, root.rules().num_actions());
         (self.stage, self.settings, self.root, self.rng) = (Stage::Fresh, settings, *root, rng);
-        self.halving.restart(settings.simulations, settings.considered);
+        let quick = settings.quick;
+        self.is_quick = quick.share > 0.0 && self.rng.f64() < quick.share;
+        let simulations = if self.is_quick { quick.simulations } else { settings.simulations };
+        self.halving.restart(simulations, settings.considered);
         self.nodes.clear();
         self.logits.resize(actions, 0.0);
         memory::reserve(&mut self.nodes, nodes, "the search's trees")?;

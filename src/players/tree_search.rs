@@ -46,9 +46,9 @@ impl Playout {
         (self.position, self.rng.fork())
     }
 
-    /// Plays the action that a search chose, and logs its policy and its value with it.
+    /// Plays the action that a search chose, and logs its value, and a full search's policy.
     pub fn follow(&mut self, mut decision: Decision) {
-        if let Some(log) = &mut self.log {
+        if let Some(log) = self.log.as_mut().filter(|_| !decision.is_quick) {
             store(log, decision.policy, &mut decision.rng);
         }
         self.with_value(decision.value, |game| game.apply(game.position.decode(decision.action)));

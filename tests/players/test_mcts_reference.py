@@ -18,7 +18,7 @@ def judge(position, sharpness):
     return logits, np.float32(rng.uniform(-1, 1))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(60))
 def test_it_agrees_with_the_reference(seed):
     rng = random.Random(seed)
     sharpness, exact = rng.choice([0.5, 1, 4]), seed % 2 == 0
@@ -31,9 +31,13 @@ def test_it_agrees_with_the_reference(seed):
         logits, values = zip(*(judge(p, sharpness) for p in batch.positions), strict=True)
         return np.array(logits), np.array(values)
 
-    found = Mcts(evaluate, simulations=simulations, exact=exact, exploration=0).search(positions)
+    options = {"simulations": simulations, "exact": exact, "considered": 16, "value_scale": 0.1}
+    if seed >= 40:
+        options["considered"] = rng.choice([1, 2, 5, 70, 1000])
+        options["value_scale"] = rng.choice([0, 0.02, 0.5])
+    found = Mcts(evaluate, exploration=0, **options).search(positions)
     for row, position in enumerate(positions):
-        plain = Search(position, lambda p: judge(p, sharpness), simulations, exact)
+        plain = Search(position, lambda p: judge(p, sharpness), **options)
         policy = [plain.policy.get(action, 0) for action in range(rules.num_actions)]
         assert found.actions[row] == plain.action, position.text
         np.testing.assert_allclose(found.policy[row], policy, atol=1e-4, err_msg=position.text)

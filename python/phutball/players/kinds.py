@@ -283,6 +283,11 @@ class Mcts(Player):
             be anything that `numpy.asarray` takes; NaN, a wrong shape and a value out of range are
             errors. With None, the classic engine's judgement is used.
         simulations: For each action played, up to 100,000.
+        quick: With `(8, 0.75)`, a random three quarters of the actions that it plays get only 8
+            simulations, and no policy is stored for them. `search` always searches in full.
+        considered: How many actions are sampled at the root, up to 1,000. The simulations are
+            shared among those, and there are never more of them than simulations.
+        value_scale: How far the values that it finds count against the logits, from 0 to 100.
         exact: Whether the exact solver helps. A position with a winning jump then counts as won,
             and an action that loses at once is not among those tried at the root.
         exploration: The scale of the Gumbel noise: 1 for training, and 0 for its best play.
@@ -293,11 +298,18 @@ class Mcts(Player):
     evaluator: Callable[[Batch], tuple[ArrayLike, ArrayLike]] | None = None
     _: dataclasses.KW_ONLY
     simulations: int = 64
+    quick: tuple[int, float] | None = None
+    considered: int = 16
+    value_scale: float = 0.1
     exact: bool = True
     exploration: float = 1.0
     features: Literal["jumps"] | None = None
     frame: Frame = "mover"
     version: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(quick=self.quick and tuple(self.quick))
 
     def search(
         self,
@@ -321,8 +333,7 @@ class Mcts(Player):
         return {"search": self.search, "frame": self.frame, "code": code}
 
     def _core(self) -> _native.Player:
-        options = self.simulations, self.exact, self.exploration, _encoding(self)
-        return _native.Player.mcts(self.evaluator, *options)
+        return _native.Player.mcts(self.evaluator, search_options(self), _encoding(self))
 
 
 @with_args(Player.__doc__)
@@ -371,6 +382,12 @@ class Function(Player):
         return _native.Player.function(self.fn, self.name or _function_name(self.fn))
 
 
+def search_options(player: Player) -> dict[str, Any]:
+    """Those that `Mcts` and `Model` share."""
+    names = ("simulations", "quick", "considered", "value_scale", "exact", "exploration")
+    return {name: getattr(player, name) for name in names}
+
+
 def _limits(engine: AlphaBeta | Engine) -> tuple[int | None, int | None, float | None]:
     limits = engine.depth, engine.nodes, engine.seconds
     return (None, DEFAULT_NODES, None) if limits == (None, None, None) else limits
@@ -394,6 +411,8 @@ def _option_text(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, str):
         return value
+    if isinstance(value, tuple):
+        return "@".join(map(_option_text, value))
     return _function_name(value) if callable(value) else repr(float(value)).removesuffix(".0")
 
 

@@ -17,7 +17,7 @@ from phutball._onnx.metadata import Metadata, is_same_board
 from phutball._onnx.network import Evaluation, Network, network_of, require_bounded
 from phutball._support.encoding import Encoding, Frame
 from phutball._support.files import expanded, write_atomically
-from phutball.players.kinds import Mcts, Player, Policy, spelled, traits
+from phutball.players.kinds import Mcts, Player, Policy, search_options, spelled, traits
 from phutball.players.results import SearchResult
 
 
@@ -31,6 +31,9 @@ class Model(Player):
         path: A file of up to 1 GiB that takes observations and gives `(logits, values)`, as the
             evaluator of an `Mcts` does.
         simulations: For each action, as in `Mcts`. With 0 it plays its best legal logit.
+        quick: Fewer simulations for a share of its actions, as in `Mcts`.
+        considered: How many actions are sampled at the root, as in `Mcts`.
+        value_scale: How far values count against logits, as in `Mcts`.
         exact: Whether the exact solver helps the search, as in `Mcts`.
         exploration: The scale of the search's noise: 0 for its best play, and 1 for training.
         rules: The board. By default, that of the file's metadata or of its input's shape.
@@ -42,6 +45,9 @@ class Model(Player):
     path: str | os.PathLike[str]
     _: dataclasses.KW_ONLY
     simulations: int = 64
+    quick: tuple[int, float] | None = None
+    considered: int = 16
+    value_scale: float = 0.1
     exact: bool = True
     exploration: float = 0.0
     rules: Rules | str | None = None
@@ -56,8 +62,10 @@ class Model(Player):
         if not isinstance(self.path, str | os.PathLike):
             raise TypeError(f"path must be that of an ONNX file, not {type(self.path).__name__}")
         simulations = _native.integer(self.simulations, "simulations", 0, 100_000)
-        if Mcts(exact=self.exact, exploration=self.exploration).exploration and not simulations:
-            raise ValueError("exploration is noise in the search, so it needs simulations")
+        search = Mcts(**search_options(self) | {"simulations": simulations or 100_000})
+        for option in ("quick", "considered", "value_scale", "exploration"):
+            if not simulations and getattr(search, option) != getattr(Model, option):
+                raise ValueError(f"{option} is an option of the search, so it needs simulations")
         frame = "mover" if self.frame is None else self.frame
         asked, path = Metadata.checked(self.rules, self.features, frame), expanded(self.path)
         with file.blamed(os.fspath(self.path)):
@@ -69,7 +77,7 @@ class Model(Player):
             if simulations:
                 require_bounded(values)
         needless = tuple(o for o in vars(own) if network.has_metadata or getattr(self, o) is None)
-        vars(self).update(vars(own), path=os.fspath(self.path))
+        vars(self).update(vars(own), path=os.fspath(self.path), quick=search.quick)
         vars(self).update(_network=network, _needless=needless)
         super().__post_init__()
 
@@ -160,8 +168,7 @@ class Model(Player):
         return traits(Policy(self._best_actions, name=str(self), **self._encoding)).core()
 
     def _searcher(self) -> Mcts:
-        options: dict[str, Any] = {"exact": self.exact, "exploration": self.exploration}
-        return Mcts(self._judge, simulations=self.simulations, **options, **self._encoding)
+        return Mcts(self._judge, **search_options(self), **self._encoding)
 
     @property
     def _rules(self) -> Rules:

@@ -146,9 +146,15 @@ def _read_options(text: str, known: list[str]) -> dict[str, Any]:
     return options
 
 
-def _option_value(name: str, text: str) -> bool | int | float | str:
+def _option_value(name: str, text: str) -> object:
     if name in ("frame", "features"):
         return text
+    if name == "quick":
+        if text.count("@") != 1:
+            raise ValueError(
+                f"quick needs simulations and a share, as in 8@0.75, not {text[:40]!r}"
+            )
+        return tuple(_option_value("each part of quick", part) for part in text.split("@"))
     if text in ("true", "false"):
         return text == "true"
     try:

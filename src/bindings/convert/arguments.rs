@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyString};
+use pyo3::types::{PyBool, PyBytes, PyList, PyString, PyTuple};
 
 use crate::Error;
 use crate::agent::{Encoding, Features, Frame};
@@ -152,6 +152,27 @@ pub fn choice<T: Copy>(name: &str, value: &Object, options: &[(&str, T)]) -> PyR
 pub fn number(name: &str, value: &Object, range: RangeInclusive<f64>) -> PyResult<f64> {
     let number: f64 = value.extract().map_err(|_| wrong_type(name, "a number", value))?;
     if range.contains(&number) { Ok(number) } else { Err(out_of_range(name, &range, number)) }
+}
+
+/// Whether `value` is a tuple or a list.
+pub fn is_listed(value: &Object) -> bool {
+    value.is_instance_of::<PyTuple>() || value.is_instance_of::<PyList>()
+}
+
+/// The two items of a tuple or a list.
+pub fn pair<'py>(name: &str, expected: &str, value: &Object<'py>) -> PyResult<[Object<'py>; 2]> {
+    if !is_listed(value) {
+        return Err(wrong_type(name, expected, value));
+    }
+    match value.len()? {
+        2 => Ok([value.get_item(0)?, value.get_item(1)?]),
+        items => {
+            let plural = if items == 1 { "" } else { "s" };
+            Err(PyTypeError::new_err(format!(
+                "{name} must be {expected}; got {items} item{plural}"
+            )))
+        }
+    }
 }
 
 pub fn seconds(value: Option<&Object>) -> PyResult<Option<Duration>> {
