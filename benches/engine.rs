@@ -53,7 +53,7 @@ fn two_ply(position: &Position, rng: &mut Rng) -> Position {
 fn main() {
     let limits = Limits { depth: None, nodes: None, time: Some(Duration::from_millis(30)) };
     let engine = Player::AlphaBeta { limits, noise: 0.0 };
-    let setup = Setup::new(vec![Position::start(Rules::STANDARD)], 4, 1000).unwrap();
+    let setup = Setup::new(vec![Position::start(Rules::STANDARD)], 4..=4, 1000).unwrap();
     let mut wins = 0;
     for game in 0..GAMES {
         let (mut position, mut rng) =

@@ -580,8 +580,9 @@ class Player:
 @final
 class Setup:
     starts: Final[list[Position]]
+    opening: Final[tuple[int, int]]
     def __new__(
-        cls, rules: Rules | str | None, start: object, opening: int, max_turns: int
+        cls, rules: Rules | str | None, start: object, opening: object, max_turns: int
     ) -> Self: ...
 
 @final

@@ -1,12 +1,13 @@
 //! The settings of games, and playing them in bulk.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::columns::PyFinished;
-use super::convert::arguments::{Int, Object, Seed};
+use super::convert::arguments::{self, Int, Object, Seed};
 use super::players::PyPlayer;
 use super::position::PyPosition;
 use super::positions::read_positions;
@@ -25,7 +26,7 @@ impl PySetup {
     fn new(
         rules: Option<&Object>,
         start: Option<&Object>,
-        opening: Int,
+        opening: &Object,
         max_turns: Int,
     ) -> PyResult<Self> {
         let rules = read_rules(rules)?;
@@ -33,7 +34,7 @@ impl PySetup {
             Some(start) => read_positions("start", start, rules)?,
             None => vec![Position::start(rules.unwrap_or(Rules::STANDARD))],
         };
-        let opening = opening.within("opening", 0..=Rules::LARGEST.area())?;
+        let opening = read_opening(opening)?;
         Ok(Self(Setup::new(starts, opening, max_turns.within("max_turns", 1..=1_000_000_000)?)?))
     }
 
@@ -41,6 +42,22 @@ impl PySetup {
     fn starts(&self) -> Vec<PyPosition> {
         self.0.starts().iter().copied().map(PyPosition).collect()
     }
+
+    #[getter]
+    fn opening(&self) -> (usize, usize) {
+        self.0.opening().into_inner()
+    }
+}
+
+/// A number of men, or the least and the most.
+fn read_opening(opening: &Object) -> PyResult<RangeInclusive<usize>> {
+    let men = |name, count, least| Int::of(count).within(name, least..=Rules::LARGEST.area());
+    if !arguments::is_listed(opening) {
+        return men("opening", opening, 0).map(|count| count..=count);
+    }
+    let [least, most] = arguments::pair("opening", "an integer or a pair (least, most)", opening)?;
+    let least = men("opening's least", &least, 0)?;
+    Ok(least..=men("opening's most", &most, least)?)
 }
 
 #[pyclass(name = "Job", module = "phutball._native", frozen)]

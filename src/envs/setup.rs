@@ -1,5 +1,7 @@
 //! How games begin, and when they are cut off.
 
+use std::ops::RangeInclusive;
+
 use crate::error::{Result, refuse};
 use crate::players::Playout;
 use crate::random::{self, Rng};
@@ -9,25 +11,30 @@ use crate::rules::{Position, Rules};
 #[derive(Clone, Debug)]
 pub struct Setup {
     starts: Vec<Position>,
-    opening: usize,
+    opening: RangeInclusive<usize>,
     max_turns: u32,
 }
 
 impl Setup {
-    /// Each game takes one of `starts` at random and adds `opening` men on random points.
-    pub fn new(starts: Vec<Position>, opening: usize, max_turns: u32) -> Result<Self> {
+    /// Each game takes one of `starts` at random and adds men on random points, as many as it
+    /// draws from `opening`.
+    pub fn new(
+        starts: Vec<Position>,
+        opening: RangeInclusive<usize>,
+        max_turns: u32,
+    ) -> Result<Self> {
         let Some(first) = starts.first() else {
             refuse!(Invalid, "start is an empty list; it needs at least one position");
         };
         for start in &starts {
             start.require_rules(Some(first.rules()))?;
-            let room = start.placements().len();
+            let (room, most) = (start.placements().len(), *opening.end());
             if start.is_over() {
                 refuse!(Invalid, "cannot start from '{start}': that game is over");
-            } else if opening > room {
+            } else if most > room {
                 refuse!(
                     Invalid,
-                    "opening={opening} needs that many placements, but '{start}' allows {room}"
+                    "opening={most} needs that many placements, but '{start}' allows {room}"
                 );
             }
         }
@@ -37,7 +44,7 @@ impl Setup {
     /// The same settings with other starts.
     pub fn with_starts(&self, starts: Vec<Position>) -> Result<Self> {
         starts.iter().try_for_each(|start| start.require_rules(Some(self.rules())))?;
-        Self::new(starts, self.opening, self.max_turns)
+        Self::new(starts, self.opening.clone(), self.max_turns)
     }
 
     pub fn rules(&self) -> Rules {
@@ -46,6 +53,10 @@ impl Setup {
 
     pub fn starts(&self) -> &[Position] {
         &self.starts
+    }
+
+    pub fn opening(&self) -> RangeInclusive<usize> {
+        self.opening.clone()
     }
 
     pub fn max_turns(&self) -> u32 {
@@ -64,7 +75,10 @@ impl Setup {
         let mut position =
             self.starts[round.map_or(drawn, |round| (round % count as u64) as usize)];
         let rules = position.rules();
-        let mut missing = self.opening;
+        let (mut missing, most) = (*self.opening.start(), *self.opening.end());
+        if missing < most {
+            missing += random::index(rng, most - missing + 1);
+        }
         while missing > 0 {
             let (row, col) = (random::index(rng, rules.rows()), random::index(rng, rules.cols()));
             let point = crate::rules::Point::new(row + 1, col);

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from typing import Any, Literal
@@ -21,6 +22,12 @@ progress = click.option("--progress/--no-progress", default=True, help="A bar on
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
+def _men(text: str) -> int | tuple[int, int]:
+    if span := re.fullmatch(r"(\d+)-(\d+)", text):
+        return int(span[1]), int(span[2])
+    return int(text)
+
+
 def job(*, opening: int | Literal["paired"] | None) -> Callable[[Command], Command]:
     """The options of commands that play many games, named as the Python functions name them.
 
@@ -31,9 +38,10 @@ def job(*, opening: int | Literal["paired"] | None) -> Callable[[Command], Comma
         click.option("--start", help="The first position, such as h7 for a handicap."),
         click.option(
             "--opening",
-            type=int,
-            default=None if is_paired else opening,
-            help="Men placed at random before play."
+            type=_men,
+            metavar="N",
+            default=None if is_paired else str(opening),
+            help="Men placed at random before play, such as 4, or 0-8 for any of those."
             + "  [default: 4, or 0 with --start]" * is_paired,
         ),
     ]

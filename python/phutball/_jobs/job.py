@@ -44,13 +44,14 @@ class Job:
     pairings: list[tuple[int, int]]
     games_per_opening: int
     starts: list[_native.Position]
-    opening: int
+    opening: tuple[int, int]
+    """The least men and the most."""
     max_turns: int
     seed: int
     games: int
     batch_size: int
     starts_in_turn: bool
-    former_opening: int
+    former_opening: tuple[int, int]
     """The `opening` in folders of the same call whose settings lack `starts_in_turn`."""
     is_examined: bool = False
     """Whether its participants have the fingerprints that they need."""
@@ -68,7 +69,7 @@ class Job:
         """A job whose arguments have all been found good, before anything is written."""
         participants = [Participant.of(name, player) for name, player in players.items()]
         is_usual = is_paired and options.opening is None
-        opening: Any = (OPENING if options.start is None else 0) if is_usual else options.opening
+        opening = (OPENING if options.start is None else 0) if is_usual else options.opening
         rules = rules_for(players.values(), options.rules, options.start)
         setup = _native.Setup(rules, options.start, opening, options.max_turns)
         require_board(players.values(), setup.starts[0].rules)
@@ -79,13 +80,13 @@ class Job:
             pairings=pairings,
             games_per_opening=2 if is_paired else 1,
             starts=setup.starts,
-            opening=int(opening),
+            opening=setup.opening,
             max_turns=int(options.max_turns),
             seed=options.seed,
             games=_native.integer(games, "games", 1, MAX_GAMES),
             batch_size=_native.integer(options.batch_size, "batch_size", 1, 1 << 16),
             starts_in_turn=is_paired and options.start is not None,
-            former_opening=OPENING if is_usual else int(opening),
+            former_opening=(OPENING, OPENING) if is_usual else setup.opening,
         )
         job._core()
         return job
@@ -117,13 +118,14 @@ class Job:
         if len(self.starts) > 4:
             digest = hashlib.sha256(starts.encode()).hexdigest()
             starts = f"{len(self.starts)} positions with SHA-256 {digest}"
+        least, most = self.opening
         return {
             "kind": "selfplay" if self.games_per_opening == 1 else "tournament",
             **settings_of(self.participants),
             "rules": str(self.starts[0].rules),
             "start": starts,
             **({"starts_in_turn": True} if self.starts_in_turn else {}),
-            "opening": self.opening,
+            "opening": least if least == most else [least, most],
             "max_turns": self.max_turns,
             "seed": operator.index(self.seed),
             "play_version": PLAY_VERSION,

@@ -21,8 +21,9 @@ class Options:
         rules: By default those of `start`, or of a `Model` that plays, or else 19x15.
         start: A position, or a list of positions or puzzles. Self-play draws one for each game.
             A match or a tournament plays each in turn, with both colours.
-        opening: How many men are placed at random before play. They use up no turns. In a match
-            or a tournament the default is 4, or none with `start`.
+        opening: How many men are placed at random before play. They use up no turns. With a pair
+            such as `(0, 8)`, each game draws a number from 0 to 8. In a match or a tournament the
+            default is 4, or none with `start`.
         max_turns: The turns of both sides together after which a game is truncated.
         seed: A game depends only on the settings, the seed and its number.
         threads: By default, one for each core, or with an executor, one for each task.
@@ -37,7 +38,7 @@ class Options:
     out: str | os.PathLike[str] | None
     rules: Rules | str | None
     start: Starts
-    opening: int | None
+    opening: int | tuple[int, int] | None
     max_turns: int
     seed: int
     threads: Any

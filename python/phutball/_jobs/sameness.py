@@ -50,7 +50,7 @@ def recognised(job: Job, path: Path, found: Settings) -> Job:
     if job is not given and (job.opening != given.opening or len(job.starts) > 1):
         warn(
             f"{path} was begun by a release that drew each start at random, and added "
-            f"{job.opening} men to it, so it goes on that way. In a new folder, each start is "
+            f"{job.opening[0]} men to it, so it goes on that way. In a new folder, each start is "
             "played in turn."
         )
     return job

@@ -27,7 +27,7 @@ def selfplay(
     blue: Player | str | None = None,
     rules: Rules | str | None = None,
     start: Starts = None,
-    opening: int = 0,
+    opening: int | tuple[int, int] = 0,
     max_turns: int = 1000,
     seed: int = 0,
     threads: int | None = None,

@@ -28,7 +28,7 @@ def tournament(
     out: str | os.PathLike[str] | None = None,
     rules: Rules | str | None = None,
     start: Starts = None,
-    opening: int | None = None,
+    opening: int | tuple[int, int] | None = None,
     max_turns: int = 1000,
     seed: int = 0,
     threads: int | None = None,

@@ -37,7 +37,7 @@ def env(
     *,
     rules: Rules | str | None = None,
     start: Starts = None,
-    opening: int = 0,
+    opening: int | tuple[int, int] = 0,
     max_turns: int = 1000,
     on_illegal: Literal["forfeit", "raise", "replace"] = "forfeit",
     features: Literal["jumps"] | None = None,

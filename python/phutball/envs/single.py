@@ -39,7 +39,8 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         rules: By default those of `start`, or 19x15.
         start: A position, or a list of positions or puzzles to draw from at each reset. By default,
             the empty board.
-        opening: How many men are placed at random before play. They use up no turns.
+        opening: How many men are placed at random before play. They use up no turns. With a pair
+            such as `(0, 8)`, each game draws a number from 0 to 8.
         opponent: Any player, which replies inside `step`. From a list of up to 1,024, one is drawn
             for each episode. With None, the caller acts for both sides. "ladder" begins at level 1,
             and goes up one after a win and down one after a loss, as far as level 17. A reset with
@@ -68,7 +69,7 @@ class PhutballEnv(NativeBacked, gymnasium.Env[NDArray[np.int8], Any]):
         *,
         rules: Rules | str | None = None,
         start: Starts = None,
-        opening: int = 0,
+        opening: int | tuple[int, int] = 0,
         opponent: Opponents | None = "greedy",
         plays: Literal["first", "second", "either"] = "first",
         max_turns: int = 1000,

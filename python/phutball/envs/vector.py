@@ -48,7 +48,7 @@ class PhutballVectorEnv(NativeBacked, VectorEnv[NDArray[np.int8], Any, NDArray[A
         *,
         rules: Rules | str | None = None,
         start: Starts = None,
-        opening: int = 0,
+        opening: int | tuple[int, int] = 0,
         opponent: Opponents | None = "greedy",
         plays: Literal["first", "second", "either"] = "first",
         max_turns: int = 1000,
