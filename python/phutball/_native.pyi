@@ -594,6 +594,7 @@ class Job:
         pairings: Sequence[tuple[int, int]],
         games_per_opening: int,
         starts_in_turn: bool,
+        resign: float | None,
         seed: int,
     ) -> Self: ...
     seconds_per_game: Final[float]

@@ -3,17 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Game;
 use crate::envs::Setup;
 use crate::error::Result;
-use crate::players::{Player, Playout};
-use crate::random::{self, mix};
-use crate::rules::Position;
+use crate::players::Player;
 use crate::workers::Workers;
 
 /// Keeps consecutive games, in a form of its own.
 pub trait Recorder: Default {
     /// Adds a logged game that has ended, and empties its log.
-    fn record(&mut self, start: &Position, game: &mut Playout) -> Result<()>;
+    fn record(&mut self, game: &mut Game) -> Result<()>;
 }
 
 /// Is given games as soon as they have ended, with the number of the first, on any thread.
@@ -32,6 +31,8 @@ pub struct Job {
     pub games_per_opening: u64,
     /// Whether each rotation of the pairings has the next start. Otherwise starts are drawn.
     pub starts_in_turn: bool,
+    /// A side resigns when its search finds a value of minus this, or less.
+    pub resign: Option<f32>,
     pub seed: u64,
 }
 
@@ -48,14 +49,6 @@ impl Job {
         self.pairings[(number % self.pairings.len() as u64) as usize]
     }
 
-    /// A game's first position, and the game.
-    pub(super) fn begin(&self, number: u64) -> (Position, Playout) {
-        let round = self.starts_in_turn.then(|| number / self.pairings.len() as u64);
-        let mut rng = random::stream(mix(self.seed), number / self.games_per_opening);
-        let start = self.setup.draw_from(round, &mut rng);
-        (start, Playout::logged(start, random::stream(self.seed, number)))
-    }
-
     /// Each game from start to end on one thread.
     pub(super) fn play_apart<R: Recorder>(
         &self,
@@ -70,17 +63,19 @@ impl Job {
             let first = games.start + task as u64 * per_task;
             let (mut part, mut spare_log) = (R::default(), None);
             for number in first..games.end.min(first + per_task) {
-                let (start, mut game) = self.begin(number);
-                game.log = spare_log.or(game.log);
+                let mut game = self.begin(number);
+                game.playout.log = spare_log.or(game.playout.log);
                 let players = self.pairing(number).map(|player| &self.players[player]);
-                while !self.setup.has_ended(&game) {
-                    players[game.position.turn() as usize].play_turn(&mut game, workers)?;
-                    if game.turns.is_multiple_of(1024) {
+                while !self.has_ended(&game) {
+                    let playout = &mut game.playout;
+                    players[playout.position.turn() as usize].play_turn(playout, workers)?;
+                    if playout.turns.is_multiple_of(1024) {
                         workers.check()?;
                     }
+                    game.consider_resigning();
                 }
-                part.record(&start, &mut game)?;
-                spare_log = game.log;
+                part.record(&mut game)?;
+                spare_log = game.playout.log;
             }
             deliver(first, part);
             Ok(())

@@ -1,8 +1,10 @@
 //! Many games played out between players.
 
+mod game;
 mod job;
 mod together;
 
+pub use game::Game;
 pub use job::{Deliver, Job, Recorder, Supply};
 
 use crate::error::Result;

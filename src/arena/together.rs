@@ -1,27 +1,26 @@
 //! Many games at once, for players that call the user's code. A finished game gives its seat to
 //! the next, whichever shard that belongs to.
 
-use super::job::{Deliver, Job, Recorder, Supply};
+use super::{Deliver, Game, Job, Recorder, Supply};
 use crate::error::Result;
 use crate::mcts::{BatchSizes, Client, Decision, Forest, Mcts};
-use crate::players::{Player, Playout};
+use crate::players::Player;
 use crate::random::Rng;
 use crate::rules::Position;
 use crate::workers::Workers;
 
 struct Seat<'a, R> {
     job: &'a Job,
-    number: u64,
-    start: Position,
-    game: Playout,
+    game: Game,
     deliver: Deliver<R>,
 }
 
 impl<R> Seat<'_, R> {
     /// The player to move, or None once the game has ended.
     fn mover(&self) -> Option<usize> {
-        let goes_on = !self.job.setup.has_ended(&self.game);
-        goes_on.then(|| self.job.pairing(self.number)[self.game.position.turn() as usize])
+        let goes_on = !self.job.has_ended(&self.game);
+        goes_on
+            .then(|| self.job.pairing(self.game.number)[self.game.playout.position.turn() as usize])
     }
 }
 
@@ -33,11 +32,12 @@ struct Searched<'a, R> {
 
 impl<R> Client for Searched<'_, R> {
     fn next_root(&mut self) -> Option<(Position, Rng)> {
-        (self.seat.mover() == Some(self.player)).then(|| self.seat.game.root())
+        (self.seat.mover() == Some(self.player)).then(|| self.seat.game.playout.root())
     }
 
     fn keep(&mut self, decision: Decision) {
-        self.seat.game.follow(decision);
+        self.seat.game.playout.follow(decision);
+        self.seat.game.consider_resigning();
     }
 }
 
@@ -69,8 +69,7 @@ pub fn play<R: Recorder>(
             && let Some((numbers, deliver)) = &mut unplayed
         {
             if let Some(number) = numbers.next() {
-                let (start, game) = job.begin(number);
-                seats.push(Seat { job, number, start, game, deliver: deliver.clone() });
+                seats.push(Seat { job, game: job.begin(number), deliver: deliver.clone() });
                 taken += 1;
             } else {
                 unplayed = supply()?;
@@ -88,13 +87,15 @@ pub fn play<R: Recorder>(
             let quorum = if job.players.len() > 1 { forest.clients().div_ceil(4) } else { 1 };
             forest.serve(quorum, workers, |searched| seats.push(searched.seat))?;
         } else {
-            let waiting = seats.iter_mut().filter_map(|seat| waits(seat).then_some(&mut seat.game));
+            let waiting =
+                seats.iter_mut().filter_map(|seat| waits(seat).then_some(&mut seat.game.playout));
             job.players[player].advance(&mut waiting.collect::<Vec<_>>(), workers)?;
+            seats.iter_mut().for_each(|seat| seat.game.consider_resigning());
         }
         for mut seat in seats.extract_if(.., |seat| seat.mover().is_none()) {
             let mut part = R::default();
-            part.record(&seat.start, &mut seat.game)?;
-            (seat.deliver)(seat.number, part);
+            part.record(&mut seat.game)?;
+            (seat.deliver)(seat.game.number, part);
             taken -= 1;
         }
     }

@@ -72,6 +72,7 @@ impl PyJob {
         pairings: Vec<[usize; 2]>,
         games_per_opening: u64,
         starts_in_turn: bool,
+        resign: Option<&Object>,
         seed: Seed,
     ) -> PyResult<Self> {
         if pairings.is_empty()
@@ -80,9 +81,17 @@ impl PyJob {
         {
             return Err(PyValueError::new_err("a job needs pairings of its own players"));
         }
+        let resign =
+            resign.map(|bound| arguments::number("resign", bound, 0.0..=1.0)).transpose()?;
+        if resign.is_some() && !players.iter().any(|player| player.player.searches()) {
+            return Err(PyValueError::new_err(
+                "resign needs a player that searches, and so has a value: AlphaBeta, Engine, Mcts \
+                 or a Model with simulations",
+            ));
+        }
         let players = players.iter().map(|player| player.player.clone()).collect();
-        let (setup, seed) = (setup.0.clone(), seed.0);
-        Ok(Self(Job { setup, players, pairings, games_per_opening, starts_in_turn, seed }))
+        let (setup, resign, seed) = (setup.0.clone(), resign.map(|bound| bound as f32), seed.0);
+        Ok(Self(Job { setup, players, pairings, games_per_opening, starts_in_turn, resign, seed }))
     }
 
     #[getter]

@@ -3,11 +3,9 @@
 use std::io::Write;
 
 use crate::agent::Action;
-use crate::arena::Recorder;
+use crate::arena::{Game, Recorder};
 use crate::error::{Error, Result, refuse};
 use crate::memory;
-use crate::players::Playout;
-use crate::rules::Position;
 
 /// A list of lists: list `i` is `values[offsets[i]..offsets[i + 1]]`.
 #[derive(Clone, Debug, PartialEq)]
@@ -140,19 +138,19 @@ pub(super) fn select<T: Copy>(values: &[T], rows: impl Iterator<Item = usize>) -
 }
 
 impl Recorder for Columns {
-    fn record(&mut self, start: &Position, game: &mut Playout) -> Result<()> {
-        let log = game.log.get_or_insert_default();
+    fn record(&mut self, game: &mut Game) -> Result<()> {
+        write!(self.start.values, "{}", game.start).expect("a Vec takes any write");
+        self.start.close()?;
+        self.turns.push(game.playout.turns);
+        self.winner.push(game.winner_code());
+        self.resigned.push(game.is_resigned);
+        let log = game.playout.log.get_or_insert_default();
         if !log.policy_sizes.is_empty() {
             log.policy_sizes.resize(log.actions.len(), 0);
         }
         if !log.values.is_empty() {
             log.values.resize(log.actions.len(), f32::NAN);
         }
-        write!(self.start.values, "{start}").expect("a Vec takes any write");
-        self.start.close()?;
-        self.turns.push(game.turns);
-        self.winner.push(game.position.winner_code());
-        self.resigned.push(false);
         self.actions.push(&log.actions)?;
         self.policy_sizes.push(&log.policy_sizes)?;
         self.policy_actions.push(&log.policy_actions)?;

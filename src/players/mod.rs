@@ -72,6 +72,11 @@ impl Player {
         matches!(self, Self::Random | Self::Greedy { .. })
     }
 
+    /// Whether it logs a value with its actions.
+    pub fn searches(&self) -> bool {
+        matches!(self, Self::AlphaBeta { .. } | Self::Engine { .. } | Self::Mcts(_))
+    }
+
     /// Whether it calls the user's code, which runs on the calling thread alone.
     pub fn calls_user(&self) -> bool {
         self.is_batched() || matches!(self, Self::Function(_))

@@ -17,6 +17,7 @@ from phutball._cli.summary import print_summary, stored, summary
 @click.option("--player", default="greedy", help="Plays both sides.")
 @click.option("--red", help="Another player for Red.")
 @click.option("--blue", help="Another player for Blue.")
+@click.option("--resign", type=float, help="With 0.95, a side resigns at a value of -0.95.")
 @options.job(opening=0)
 def selfplay(dask: str | None, as_json: bool, **arguments: Any) -> None:
     """Play games in bulk into a folder of Parquet files.

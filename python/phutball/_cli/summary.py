@@ -21,7 +21,7 @@ def stored(data: "phutball.Dataset") -> "Selection":
 
 def summary(data: "phutball.Dataset") -> dict[str, Any]:
     games = stored(data)
-    tally = games.tally
+    tally, (won, played_on) = games.tally, data.false_resignations()
     return {
         "games": tally.games,
         "planned": games.planned,
@@ -29,6 +29,7 @@ def summary(data: "phutball.Dataset") -> dict[str, Any]:
         "blue_wins": tally.blue_wins,
         "truncated": tally.games - tally.red_wins - tally.blue_wins,
         "resigned": tally.resigned,
+        **({"played_on": played_on, "false_resignations": won} if played_on else {}),
         "turns": tally.turns,
         "actions": tally.actions,
         "shards": len(games.pieces),
@@ -55,6 +56,11 @@ def print_summary(summary: dict[str, Any], *, as_json: bool) -> None:
         },
         "length": f"{summary['turns'] / games:.1f} turns, {summary['actions'] / games:.1f} actions",
     }
+    if played_on := summary.get("played_on"):
+        won = summary["false_resignations"]
+        rows["played on"] = (
+            f"{played_on:,} that would have resigned, of which {won:,} ({won / played_on:.1%}) won"
+        )
     if "played" in summary:
         rows["this run"] = f"{summary['read']:,} read, and {summary['played']:,} played"
     if summary.get("played"):

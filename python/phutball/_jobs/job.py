@@ -47,6 +47,7 @@ class Job:
     opening: tuple[int, int]
     """The least men and the most."""
     max_turns: int
+    resign: float | None
     seed: int
     games: int
     batch_size: int
@@ -82,6 +83,7 @@ class Job:
             starts=setup.starts,
             opening=setup.opening,
             max_turns=int(options.max_turns),
+            resign=options.resign,
             seed=options.seed,
             games=_native.integer(games, "games", 1, MAX_GAMES),
             batch_size=_native.integer(options.batch_size, "batch_size", 1, 1 << 16),
@@ -108,7 +110,13 @@ class Job:
         setup = _native.Setup(None, self.starts, self.opening, self.max_turns)
         cores = [traits(player).core() for player in self.players]
         return _native.Job(
-            setup, cores, self.pairings, self.games_per_opening, self.starts_in_turn, self.seed
+            setup,
+            cores,
+            self.pairings,
+            self.games_per_opening,
+            self.starts_in_turn,
+            self.resign,
+            self.seed,
         )
 
     @property
@@ -127,6 +135,7 @@ class Job:
             **({"starts_in_turn": True} if self.starts_in_turn else {}),
             "opening": least if least == most else [least, most],
             "max_turns": self.max_turns,
+            **({} if self.resign is None else {"resign": float(self.resign)}),
             "seed": operator.index(self.seed),
             "play_version": PLAY_VERSION,
         }

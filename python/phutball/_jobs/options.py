@@ -25,6 +25,8 @@ class Options:
             such as `(0, 8)`, each game draws a number from 0 to 8. In a match or a tournament the
             default is 4, or none with `start`.
         max_turns: The turns of both sides together after which a game is truncated.
+        resign: With 0.95, a side resigns after a turn for which its search found a value of -0.95
+            or less. A tenth of the games play on, for `Dataset.false_resignations`.
         seed: A game depends only on the settings, the seed and its number.
         threads: By default, one for each core, or with an executor, one for each task.
         batch_size: The most games that a `Policy` or an evaluator is shown at once.
@@ -40,6 +42,7 @@ class Options:
     start: Starts
     opening: int | tuple[int, int] | None
     max_turns: int
+    resign: float | None
     seed: int
     threads: Any
     batch_size: int

@@ -29,6 +29,7 @@ def selfplay(
     start: Starts = None,
     opening: int | tuple[int, int] = 0,
     max_turns: int = 1000,
+    resign: float | None = None,
     seed: int = 0,
     threads: int | None = None,
     batch_size: int = 1024,

@@ -16,7 +16,7 @@ from phutball import _native
 from phutball._native import Rules
 from phutball._support.encoding import Encoding, Frame
 from phutball._support.pickles import Versioned
-from phutball.datasets import importing, repeats, saving
+from phutball.datasets import importing, repeats, resignations, saving
 from phutball.datasets.batches import TrainingBatch, batches
 from phutball.datasets.folder import local_path
 from phutball.datasets.lookup import Lookup
@@ -131,6 +131,14 @@ class Dataset(Versioned):
         after it; and `search_value`, that of the turn's first action, or null.
         """
         return table_of_turns(self._games)
+
+    def false_resignations(self) -> tuple[int, int]:
+        """`(won, played_on)`: how often a side that would have resigned went on to win.
+
+        A tenth of the games of self-play with `resign` are played to their end. `played_on` counts
+        those in which a side would have resigned, and `won` those that it won all the same.
+        """
+        return resignations.false_resignations(self._games)
 
     def batches(
         self,
