@@ -1,5 +1,6 @@
 //! Threads for long calls, and the means to stop them.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
@@ -70,8 +71,19 @@ impl<'a> Workers<'a> {
     where
         I: ExactSizeIterator + Send,
     {
+        self.for_each_beside(|| Ok(()), items, work)
+    }
+
+    /// As [`Workers::for_each`], but the calling thread does its `own` work before it helps.
+    fn for_each_beside<I: ExactSizeIterator + Send>(
+        &self,
+        own: impl FnOnce() -> Result<()>,
+        items: I,
+        work: impl Fn(I::Item) -> Result<()> + Sync,
+    ) -> Result<()> {
         let helpers = self.threads.min(items.len()).saturating_sub(1);
         if helpers == 0 {
+            own()?;
             return items.into_iter().try_for_each(|item| self.check().and_then(|()| work(item)));
         }
         let items = Mutex::new(items);
@@ -86,7 +98,8 @@ impl<'a> Workers<'a> {
             let mut queue = std::iter::from_fn(|| lock(&items).next());
             note(queue.try_for_each(|item| self.check().and_then(|()| work(item))));
         };
-        pool(helpers)?.in_place_scope(|scope| {
+        let pool = pool(helpers)?;
+        pool.in_place_scope(|scope| {
             let (working, all_done) = mpsc::channel::<()>();
             for working in std::iter::repeat_n(working, helpers) {
                 scope.spawn(|_| {
@@ -94,6 +107,9 @@ impl<'a> Workers<'a> {
                     drop(working);
                 });
             }
+            AT_WORK.with_borrow_mut(|pools| pools.push(Arc::clone(&pool)));
+            note(own());
+            AT_WORK.with_borrow_mut(Vec::pop);
             drain();
             let began = Instant::now();
             while all_done.try_recv() == Err(TryRecvError::Empty) && began.elapsed() < LONGEST_SPIN
@@ -109,28 +125,44 @@ impl<'a> Workers<'a> {
 
     /// As [`Workers::for_each`], for items that come round again and again. Each thread begins with
     /// the same share every time, which is then in its own cache, and only then helps the others.
+    /// The calling thread does its `own` work first.
     pub fn for_each_in_shares<T: Send>(
         &self,
+        own: impl FnOnce() -> Result<()>,
         mut items: impl ExactSizeIterator<Item = T> + Send,
         work: impl Fn(T) -> Result<()> + Sync,
     ) -> Result<()> {
         let count = self.threads.min(items.len());
         if count < 2 {
-            return self.for_each(items, work);
+            return self.for_each_beside(own, items, work);
         }
         let share = |left| {
             let len = items.len() / left;
             Mutex::new(items.by_ref().take(len).collect())
         };
         let shares: Vec<Mutex<VecDeque<T>>> = (1..=count).rev().map(share).collect();
-        self.for_each(0..count, |_| {
-            let own = rayon::current_thread_index().map_or(0, |helper| (helper + 1) % count);
+        self.for_each_beside(own, 0..count, |_| {
+            let home = rayon::current_thread_index().map_or(0, |helper| (helper + 1) % count);
             let others =
-                || (1..count).find_map(|step| lock(&shares[(own + step) % count]).pop_back());
-            let next = || lock(&shares[own]).pop_front();
+                || (1..count).find_map(|step| lock(&shares[(home + step) % count]).pop_back());
+            let next = || lock(&shares[home]).pop_front();
             std::iter::from_fn(|| next().or_else(others))
                 .try_for_each(|item| self.check().and_then(|()| work(item)))
         })
+    }
+}
+
+thread_local! {
+    /// The pools that work for this thread while it runs the caller's code.
+    static AT_WORK: RefCell<Vec<Arc<ThreadPool>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Waits until no helper is at work for this thread. If the caller's code forked sooner, the child
+/// would wait for ever for helpers that it does not have.
+pub fn wait_for_helpers() {
+    for pool in AT_WORK.take() {
+        pool.install(|| ()); // Tasks begin in order, so now all have begun.
+        pool.broadcast(|_| ());
     }
 }
 
@@ -153,7 +185,7 @@ fn pool(threads: usize) -> Result<Arc<ThreadPool>> {
             }
         }
     }
-    thread_local!(static POOL: std::cell::RefCell<Option<Owned>> = const { std::cell::RefCell::new(None) });
+    thread_local!(static POOL: RefCell<Option<Owned>> = const { RefCell::new(None) });
 
     let process = std::process::id();
     POOL.with_borrow_mut(|slot| match slot {

@@ -73,9 +73,10 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    /// Nothing imports `*` from here, and the stub would have to repeat the list.
     #[pymodule_init]
-    fn drop_all(module: &Bound<PyModule>) -> PyResult<()> {
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        super::runtime::fork::register(module.py())?;
+        // Nothing imports `*` from here, and the stub would have to repeat the list.
         module.delattr("__all__")
     }
 }

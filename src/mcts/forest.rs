@@ -118,17 +118,21 @@ impl<'a, C: Client> Forest<'a, C> {
             });
             let arrays =
                 buffers.chunks(ROWS_PER_TASK).zip(next_masks.chunks_mut(ROWS_PER_TASK * actions));
-            workers.for_each_in_shares(tasks.zip(arrays), |(mut task, (mut buffers, masks))| {
-                task.run(answer)?;
-                task.leaves[task.written..].fill(padding);
-                buffers.fill(task.leaves.iter());
-                // By rows. AMD's instruction for long copies crawls at some distances in memory.
-                let rows = masks.chunks_mut(actions).zip(buffers.masks.chunks(actions));
-                rows.for_each(|(kept, shown)| kept.copy_from_slice(shown));
-                asked.fetch_add(task.asked, Relaxed);
-                served.fetch_add(task.served, Relaxed);
-                Ok(())
-            })
+            workers.for_each_in_shares(
+                || Ok(()),
+                tasks.zip(arrays),
+                |(mut task, (mut buffers, masks))| {
+                    task.run(answer)?;
+                    task.leaves[task.written..].fill(padding);
+                    buffers.fill(task.leaves.iter());
+                    // By rows. AMD's instruction for long copies crawls at some distances in memory.
+                    let rows = masks.chunks_mut(actions).zip(buffers.masks.chunks(actions));
+                    rows.for_each(|(kept, shown)| kept.copy_from_slice(shown));
+                    asked.fetch_add(task.asked, Relaxed);
+                    served.fetch_add(task.served, Relaxed);
+                    Ok(())
+                },
+            )
         })?;
         *is_asked = asked.load(Relaxed) > 0;
         if *is_asked {

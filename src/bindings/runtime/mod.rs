@@ -2,4 +2,5 @@
 
 pub mod blocks;
 pub mod exclusive;
+pub mod fork;
 pub mod gil;
