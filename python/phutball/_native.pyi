@@ -602,6 +602,7 @@ class Job:
         self,
         supply: Callable[[], tuple[int, int, Finished] | None],
         batch_size: int,
+        overlap: bool,
         threads: int,
         tick: Callable[[], object],
     ) -> None: ...

@@ -55,4 +55,10 @@ impl Job {
     pub(super) fn has_ended(&self, game: &Game) -> bool {
         game.is_resigned || self.setup.has_ended(&game.playout)
     }
+
+    /// The player to move, or None once the game has ended.
+    pub(super) fn mover(&self, game: &Game) -> Option<usize> {
+        let side = game.playout.position.turn();
+        (!self.has_ended(game)).then(|| self.pairing(game.number)[side as usize])
+    }
 }

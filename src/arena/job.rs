@@ -19,7 +19,7 @@ pub trait Recorder: Default {
 pub type Deliver<R> = Arc<dyn Fn(u64, R) + Send + Sync>;
 
 /// Gives the numbers of more games to play, and where they go, until there are no more.
-pub type Supply<'a, R> = &'a mut dyn FnMut() -> Result<Option<(Range<u64>, Deliver<R>)>>;
+pub type Supply<'a, R> = &'a mut (dyn FnMut() -> Result<Option<(Range<u64>, Deliver<R>)>> + Send);
 
 /// An endless series of games, each of which depends only on these settings and its number.
 pub struct Job {

@@ -104,6 +104,7 @@ impl PyJob {
         py: Python,
         supply: Py<PyAny>,
         batch_size: std::num::NonZeroUsize,
+        overlap: bool,
         threads: usize,
         tick: Py<PyAny>,
     ) -> PyResult<()> {
@@ -119,7 +120,8 @@ impl PyJob {
             threads,
             |py| tick.call0(py).map(drop),
             |workers| {
-                self.0.play(&mut || Ok(Python::attach(next_shard)?), batch_size.get(), workers)
+                let supply = &mut || Ok(Python::attach(next_shard)?);
+                self.0.play(supply, batch_size.get(), overlap, workers)
             },
         )
     }

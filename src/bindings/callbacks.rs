@@ -3,13 +3,13 @@
 use std::num::NonZero;
 use std::sync::Arc;
 
-use numpy::PyReadonlyArrayDyn;
+use numpy::PyArrayDyn;
 use numpy::prelude::*;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 
 use super::convert::arguments::{self, FrameName, Object};
-use super::convert::arrays;
+use super::convert::arrays::{self, Array};
 use super::convert::errors;
 use super::encoded::{Encoded, Layout, showing};
 use super::position::PyPosition;
@@ -18,7 +18,7 @@ use super::runtime::gil::{threads_for, without_gil};
 use super::values::read_move;
 use crate::agent::{Encoding, Frame};
 use crate::error::Result;
-use crate::mcts::{Answers, Evaluator, Exchange, Work};
+use crate::mcts::{Answers, Evaluator, Exchange, Reading, Work};
 use crate::memory;
 use crate::players::{Function, Policy};
 use crate::rules::{Move, Position, Rules};
@@ -175,37 +175,35 @@ impl Policy for Callback {
 
 impl Evaluator for Callback {
     fn open(&self, threads: usize) -> Box<dyn Exchange + '_> {
-        Box::new(Calls { callback: self, shown: None, threads })
+        let copies = Default::default();
+        Box::new(Calls { callback: self, shown: None, threads, answers: None, copies })
     }
 }
 
-/// An evaluator, and the arrays of its next call.
+/// An evaluator, the arrays of its next call, and the answers of its last.
 struct Calls<'a> {
     callback: &'a Callback,
     shown: Option<Shown>,
     threads: usize,
+    /// The logits and the values, in the evaluator's own arrays or else in `copies`.
+    answers: Option<[Py<PyArrayDyn<f32>>; 2]>,
+    copies: [Vec<f32>; 2],
 }
 
 impl Exchange for Calls<'_> {
-    fn exchange(
-        &mut self,
-        asked: Option<Arc<Vec<Position>>>,
-        rules: Rules,
-        rows: usize,
-        work: Work,
-    ) -> Result<()> {
+    fn show(&mut self, rules: Rules, rows: usize, work: Work) -> Result<()> {
         Python::attach(|py| {
-            let batch = self
-                .shown
-                .take()
-                .zip(asked)
-                .map(|(shown, all)| shown.with(all, Some(self.threads)));
-            let answer = batch.map(|batch| self.evaluate(py, batch)).transpose()?;
-            let answers = match &answer {
+            let lent = match self.answers.take() {
+                Some([logits, values]) => {
+                    Some([logits.bind(py).try_readonly()?, values.bind(py).try_readonly()?])
+                }
+                None => None,
+            };
+            let answers = match &lent {
                 Some([logits, values]) => {
                     Answers { logits: logits.as_slice()?, values: values.as_slice()? }
                 }
-                None => Answers::default(),
+                None => Answers { logits: &self.copies[0], values: &self.copies[1] },
             };
             let layout = Layout { rules, encoding: self.callback.encoding, count: Some(rows) };
             let (encoded, ()) =
@@ -215,22 +213,35 @@ impl Exchange for Calls<'_> {
         })?;
         Ok(())
     }
+
+    fn evaluate(&mut self, positions: Arc<Vec<Position>>, reading: Reading) -> Result<()> {
+        let shown = self.shown.take().expect("a batch is shown before it is evaluated");
+        Python::attach(|py| {
+            let answers = self.call(py, shown.with(positions, Some(self.threads)))?;
+            if reading == Reading::AtOnce {
+                self.answers = Some(answers.map(Bound::unbind));
+                return Ok(());
+            }
+            for (copy, array) in self.copies.iter_mut().zip(answers) {
+                memory::resize(copy, array.len(), "the evaluator's answers")?;
+                copy.copy_from_slice(array.try_readonly()?.as_slice()?);
+            }
+            PyResult::Ok(())
+        })?;
+        Ok(())
+    }
 }
 
 impl Calls<'_> {
     /// The logits and the values.
-    fn evaluate<'py>(
-        &self,
-        py: Python<'py>,
-        batch: Batch,
-    ) -> PyResult<[PyReadonlyArrayDyn<'py, f32>; 2]> {
+    fn call<'py>(&self, py: Python<'py>, batch: Batch) -> PyResult<[Array<'py, f32>; 2]> {
         let shape = [batch.all.len(), batch.shown.rules.num_actions()];
         let answer = self.callback.function.bind(py).call1((batch,))?;
         let [logits, values] =
             arguments::pair("the evaluator's answer", "a pair (logits, values)", &answer)?;
         Ok([
-            arrays::floats("the evaluator's logits", &logits, &shape)?.try_into_readonly()?,
-            arrays::floats("the evaluator's values", &values, &shape[..1])?.try_into_readonly()?,
+            arrays::floats("the evaluator's logits", &logits, &shape)?,
+            arrays::floats("the evaluator's values", &values, &shape[..1])?,
         ])
     }
 }

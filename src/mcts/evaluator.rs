@@ -9,7 +9,7 @@ use crate::rules::{Position, Rules};
 
 /// Judges many positions at once.
 pub trait Evaluator: Send + Sync {
-    /// Begins a series of batches. So many `threads` have nothing else to do while one is judged.
+    /// Begins a series of batches. So many `threads` can help to judge one.
     fn open(&self, threads: usize) -> Box<dyn Exchange + '_>;
 }
 
@@ -19,19 +19,23 @@ pub type Work<'a> = &'a mut (dyn FnMut(Answers, &mut Buffers) -> Result<()> + Se
 /// The evaluator lends its own arrays both ways, so that nothing is copied, and so that the
 /// search's threads read one batch and write the next in a single pass over the trees.
 pub trait Exchange: Send {
-    /// Evaluates the batch that the last `work` showed, unless it is not `asked`. Then runs `work`
-    /// with the answers, and with room for `rows` positions.
-    fn exchange(
-        &mut self,
-        asked: Option<Arc<Vec<Position>>>,
-        rules: Rules,
-        rows: usize,
-        work: Work,
-    ) -> Result<()>;
+    /// Runs `work` with the latest answers, and with room for `rows` positions.
+    fn show(&mut self, rules: Rules, rows: usize, work: Work) -> Result<()>;
+
+    /// Evaluates the batch that was shown last, which holds these `positions`.
+    fn evaluate(&mut self, positions: Arc<Vec<Position>>, reading: Reading) -> Result<()>;
+}
+
+/// When answers are read. An evaluator may write each batch's answers over those of the last.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    AtOnce,
+    /// During its next call or after it, so they must be copied.
+    Later,
 }
 
 /// A row of logits and a value for each position. Neither has been checked.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Answers<'a> {
     pub logits: &'a [f32],
     pub values: &'a [f32],

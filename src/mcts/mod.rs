@@ -9,6 +9,7 @@ mod exact;
 mod forest;
 mod halving;
 mod heuristic;
+mod lane;
 mod line;
 mod node;
 mod plot;
@@ -21,8 +22,8 @@ mod tree;
 use std::sync::Arc;
 
 pub use decision::{Client, Decision};
-pub use evaluator::{Answers, Evaluator, Exchange, Work};
-pub use forest::Forest;
+pub use evaluator::{Answers, Evaluator, Exchange, Reading, Work};
+pub use forest::{Forest, Queue};
 pub use settings::{Quick, Settings};
 pub use sizes::BatchSizes;
 use tree::Tree;
@@ -48,7 +49,7 @@ impl Mcts {
     /// evaluator's batches, given how many of `seats` trees there can be.
     pub fn serve<C: Client>(
         &self,
-        mut clients: impl ExactSizeIterator<Item = C> + Send,
+        clients: impl ExactSizeIterator<Item = C> + Send,
         rules: Rules,
         seats: usize,
         rows: impl FnOnce(usize) -> BatchSizes,
@@ -59,14 +60,12 @@ impl Mcts {
                 .for_each(clients, |client| heuristic::serve(client, self.settings, workers));
         };
         let rows = rows(self.most_trees(rules, seats)?);
-        // Trees that have no row of their own are freed at once, so that batches can shrink.
-        let quorum = if rows.keeps_order() { usize::MAX } else { 1 };
-        let mut forest = Forest::new(&**evaluator, self.settings, rows, workers);
-        while clients.len() + forest.clients() > 0 {
-            clients.by_ref().take(forest.room()).try_for_each(|client| forest.add(client))?;
-            forest.serve(quorum, workers, drop)?;
-        }
-        Ok(())
+        let mut queue = Once { clients, room: rows.most() };
+        Forest::new(&**evaluator, rules, self.settings, rows, workers).serve(
+            usize::MAX,
+            &mut queue,
+            workers,
+        )
     }
 
     /// How many of the `wanted` trees to grow at once: fewer than usual where memory is short.
@@ -81,5 +80,29 @@ impl Mcts {
                 enough => return enough.map(|()| count),
             }
         }
+    }
+}
+
+/// Clients that are dropped once they have been served.
+struct Once<I> {
+    clients: I,
+    /// How many more trees there may be.
+    room: usize,
+}
+
+impl<I: ExactSizeIterator + Send> Queue<I::Item> for Once<I> {
+    fn waiting(&self) -> usize {
+        self.clients.len().min(self.room)
+    }
+
+    fn pull(&mut self) -> Result<Option<I::Item>> {
+        let client = self.clients.by_ref().take(self.room).next();
+        self.room -= usize::from(client.is_some());
+        Ok(client)
+    }
+
+    fn release(&mut self, _: I::Item) -> Result<()> {
+        self.room += 1;
+        Ok(())
     }
 }

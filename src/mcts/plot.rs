@@ -9,11 +9,18 @@ use crate::rules::Position;
 use crate::workers::Workers;
 
 pub(super) struct Plot<C> {
-    is_served: bool,
+    state: State,
     questions: Vec<Question>,
     settings: Settings,
     tree: Tree,
     client: C,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    New,
+    Searching,
+    Served,
 }
 
 /// A leaf that is out.
@@ -26,16 +33,13 @@ struct Question {
 }
 
 impl<C: Client> Plot<C> {
-    pub fn new(client: C, settings: Settings) -> Result<Self> {
-        let mut plot =
-            Self { is_served: false, questions: Vec::new(), settings, tree: spare::take(), client };
-        plot.begin()?;
-        Ok(plot)
+    pub fn new(client: C, settings: Settings) -> Self {
+        Self { state: State::New, questions: Vec::new(), settings, tree: spare::take(), client }
     }
 
     /// Whether the client wants nothing more.
     pub fn is_served(&self) -> bool {
-        self.is_served
+        self.state == State::Served
     }
 
     pub fn root(&self) -> &Position {
@@ -51,14 +55,19 @@ impl<C: Client> Plot<C> {
     /// Doing so one tree ahead saves a sixth of the time.
     #[inline]
     pub fn prefetch(&self) {
-        self.tree.prefetch(self.questions.first().map(|question| question.leaf));
+        if let Some(question) = self.questions.first() {
+            self.tree.prefetch(question.leaf);
+        }
     }
 
     /// Goes on, from one search to the next, until it takes the `row` or must wait. If it takes
     /// the row, it has written the `position` for it.
     #[inline]
     pub fn ask(&mut self, position: &mut Position, row: usize, workers: &Workers) -> Result<bool> {
-        while !self.is_served {
+        if self.state == State::New {
+            self.begin()?;
+        }
+        while self.state == State::Searching {
             match self.tree.next_leaf(position, workers)? {
                 Progress::Leaf(leaf) => {
                     let roll = self.settings.frame.roll(position);
@@ -94,9 +103,10 @@ impl<C: Client> Plot<C> {
     }
 
     fn begin(&mut self) -> Result<()> {
-        match self.client.next_root() {
-            Some((root, rng)) => self.tree.restart(self.settings, &root, rng)?,
-            None => self.is_served = true,
+        self.state = State::Served;
+        if let Some((root, rng)) = self.client.next_root() {
+            self.tree.restart(self.settings, &root, rng)?;
+            self.state = State::Searching;
         }
         Ok(())
     }

@@ -115,12 +115,10 @@ impl Tree {
 
     /// Has the cache fetch what the answer for a `leaf` and the next simulation are likely to use.
     #[inline]
-    pub fn prefetch(&self, leaf: Option<Leaf>) {
+    pub fn prefetch(&self, leaf: Leaf) {
         let row = |node: usize| &self.odds[self.row(node)];
         prefetch(&self.nodes[self.nodes.len().saturating_sub(64)..]);
-        if let Some(leaf) = leaf {
-            prefetch(row(leaf.node as usize));
-        }
+        prefetch(row(leaf.node as usize));
         if let Some(place) = self.halving.next() {
             let child = self.halving.child(place);
             prefetch(&self.nodes[child..=child]);

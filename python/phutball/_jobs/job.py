@@ -186,15 +186,21 @@ class Job:
         shards: Iterator[tuple[range, _native.Finished]],
         threads: int,
         tick: Callable[[], object],
+        *,
+        may_stop_early: bool = False,
     ) -> None:
         """Play each shard's games into its `Finished`, on this thread and `threads - 1` others.
 
         Players that call the user's code begin a shard as soon as the one before leaves a seat
         free. This thread runs `tick` every 50 ms. If that raises, the play stops.
+
+        A search overlaps its evaluator by playing twice as many games at once. That would only
+        delay a job that `may_stop_early`.
         """
         supply = ((games.start, games.stop, finished) for games, finished in shards)
         batch_size = min(self.batch_size, self.games)
-        self._core().play(lambda: next(supply, None), batch_size, threads, tick)
+        overlap = threads > 1 and self.games > batch_size and not may_stop_early
+        self._core().play(lambda: next(supply, None), batch_size, overlap, threads, tick)
 
     def table(self, played: _native.PlayedGames) -> pa.Table:
         games = np.arange(played.first, played.first + played.count)

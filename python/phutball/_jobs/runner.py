@@ -79,7 +79,8 @@ def _resumed(job: Job, store: Store, options: Options) -> Job:
 
 def _play(job: Job, keeper: AsTheyEnd | InOrder, options: Options) -> None:
     if options.executor is None:
-        job.play(keeper.shards(), options.threads, keeper.tick)
+        may_stop_early = isinstance(keeper, InOrder)
+        job.play(keeper.shards(), options.threads, keeper.tick, may_stop_early=may_stop_early)
         return
     arrivals = remote.played(
         options.executor, job, keeper.tasks, keeper.pack, options.threads, options.in_flight

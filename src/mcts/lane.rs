@@ -1,0 +1,229 @@
+//! Trees that share one series of batches, and otherwise go each at its own pace.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use super::evaluator::{Answer, Answers, Exchange, Reading};
+use super::forest::Queue;
+use super::plot::Plot;
+use super::{BatchSizes, Client, Settings};
+use crate::agent::Buffers;
+use crate::error::Result;
+use crate::kernels::prefetch;
+use crate::rules::{Position, Rules};
+use crate::workers::{Workers, lock};
+
+const ROWS_PER_TASK: usize = 32;
+
+pub(super) struct Lane<'a, C> {
+    pub plots: Vec<Plot<C>>,
+    exchange: Box<dyn Exchange + 'a>,
+    rules: Rules,
+    settings: Settings,
+    /// The positions of the batch that has been shown, and whether it is yet to be evaluated.
+    batch: Arc<Vec<Position>>,
+    is_asked: bool,
+    /// That batch's masks, which the evaluator cannot change, and room for the next one's.
+    masks: [Vec<u8>; 2],
+}
+
+impl<'a, C: Client> Lane<'a, C> {
+    pub fn new(exchange: Box<dyn Exchange + 'a>, rules: Rules, settings: Settings) -> Self {
+        let (plots, batch, masks) = Default::default();
+        Self { plots, exchange, rules, settings, batch, is_asked: false, masks }
+    }
+
+    pub fn add(&mut self, client: C) {
+        self.plots.push(Plot::new(client, self.settings));
+    }
+
+    /// Has its batch evaluated, if that waits.
+    pub fn evaluate(&mut self, reading: Reading) -> Result<()> {
+        if std::mem::take(&mut self.is_asked) {
+            self.exchange.evaluate(Arc::clone(&self.batch), reading)?;
+        }
+        Ok(())
+    }
+
+    /// Gives its trees their answers, and then hands them all to `other`.
+    pub fn merge_into(&mut self, other: &mut Self, workers: &Workers) -> Result<()> {
+        self.evaluate(Reading::AtOnce)?;
+        let (plots, masks, rules) = (&mut self.plots, &self.masks[0], self.rules);
+        self.exchange.show(rules, 0, &mut |answers, _| {
+            let answer = by_row(answers, masks, rules);
+            plots.iter_mut().try_for_each(|plot| plot.take_answers(&answer, workers))
+        })?;
+        other.plots.append(plots);
+        Ok(())
+    }
+
+    /// Gives its trees their answers and shows its next batch, while the batch of `other` is
+    /// evaluated. Returns how many clients it has released.
+    pub fn advance(
+        &mut self,
+        other: &mut Self,
+        sizes: &mut BatchSizes,
+        queue: &mut impl Queue<C>,
+        workers: &Workers,
+    ) -> Result<usize> {
+        self.evaluate(Reading::AtOnce)?;
+        let Self { plots, exchange, rules, settings, batch, is_asked, masks } = self;
+        let (size, trees) = (sizes.for_trees(plots.len()), plots.len());
+        let (actions, padding) = (rules.num_actions(), Position::start(*rules));
+        masks.swap(0, 1);
+        let [next_masks, masks] = masks;
+        next_masks.resize(size * actions, 0);
+        let (mut asked, mut released) = (0, 0);
+        exchange.show(*rules, size, &mut |answers, buffers| {
+            // The evaluator may have kept the last batch, which must then stay as it is.
+            let positions = Arc::make_mut(batch);
+            positions.resize(size, padding);
+            let (answer, gaps) = (by_row(answers, masks, *rules), Mutex::new(Gaps::default()));
+            let (mut rest, keeps_order) = (&mut plots[..], sizes.keeps_order());
+            let parts = positions.chunks_mut(ROWS_PER_TASK).zip((0..size).step_by(ROWS_PER_TASK));
+            let tasks = parts.map(|(leaves, first_row)| {
+                // In proportion to its rows, so that there is a row for each.
+                let first_plot = first_row * trees / size;
+                let count = (first_row + leaves.len()) * trees / size - first_plot;
+                let plots = rest.split_off_mut(..count).expect("the shares add up to the whole");
+                Task { plots, first_plot, leaves, first_row, written: 0, keeps_order, workers }
+            });
+            let arrays =
+                buffers.chunks(ROWS_PER_TASK).zip(next_masks.chunks_mut(ROWS_PER_TASK * actions));
+            workers.for_each_in_shares(
+                || other.evaluate(Reading::Later),
+                tasks.zip(arrays),
+                |(mut task, (mut buffers, masks))| {
+                    task.run(&answer)?;
+                    task.leaves[task.written..].fill(padding);
+                    fill(&mut buffers, masks, task.leaves);
+                    task.report(&gaps);
+                    Ok(())
+                },
+            )?;
+
+            // In order, so that the threads decide nothing.
+            let Gaps { mut rows, mut served } = std::mem::take(&mut *lock(&gaps));
+            rows.sort_unstable_by_key(|rows| rows.start);
+            served.sort_unstable();
+            asked = size - rows.iter().map(Range::len).sum::<usize>();
+            if keeps_order && served.len() < trees {
+                return Ok(());
+            } else if keeps_order {
+                asked = 0;
+            }
+            released = served.len();
+            for index in served.into_iter().rev() {
+                queue.release(plots.swap_remove(index).into_client())?;
+            }
+            let mut free = rows.into_iter().flatten().peekable();
+            while let Some(&row) = free.peek()
+                && plots.len() < sizes.most()
+                && let Some(client) = queue.pull()?
+            {
+                plots.push(Plot::new(client, *settings));
+                let (plot, mut leaf) = (plots.last_mut().expect("one was added"), padding);
+                if plot.ask(&mut leaf, row, workers)? {
+                    let mut one = buffers.skip(row);
+                    let mut one = one.chunks(1).next().expect("the row is in the batch");
+                    fill(&mut one, &mut next_masks[row * actions..], &[leaf]);
+                    (positions[row], asked) = (leaf, asked + 1);
+                    free.next();
+                } else if let Some(plot) = plots.pop() {
+                    released += 1;
+                    queue.release(plot.into_client())?;
+                }
+            }
+            Ok(())
+        })?;
+        *is_asked = asked > 0;
+        if *is_asked {
+            sizes.count(size, asked);
+        }
+        Ok(released)
+    }
+}
+
+fn by_row<'a>(answers: Answers<'a>, masks: &'a [u8], rules: Rules) -> impl Fn(usize) -> Answer<'a> {
+    let actions = rules.num_actions();
+    move |row| {
+        let range = row * actions..(row + 1) * actions;
+        let (mask, logits) = (&masks[range.clone()], &answers.logits[range]);
+        Answer { row, mask, logits, value: answers.values[row] }
+    }
+}
+
+/// Shows `positions`, and keeps a copy of their masks.
+#[inline]
+fn fill(buffers: &mut Buffers, masks: &mut [u8], positions: &[Position]) {
+    buffers.fill(positions.iter());
+    // By rows. AMD's instruction for long copies crawls at some distances in memory.
+    let actions = buffers.rules.num_actions();
+    let rows = masks.chunks_mut(actions).zip(buffers.masks.chunks(actions));
+    rows.for_each(|(kept, shown)| kept.copy_from_slice(shown));
+}
+
+/// The rows that no tree has taken, and the plots whose clients want nothing more.
+#[derive(Default)]
+struct Gaps {
+    rows: Vec<Range<usize>>,
+    served: Vec<usize>,
+}
+
+/// Some of the trees, and some of the next batch's rows.
+struct Task<'a, C> {
+    plots: &'a mut [Plot<C>],
+    first_plot: usize,
+    leaves: &'a mut [Position],
+    first_row: usize,
+    /// How many of the rows it has written.
+    written: usize,
+    keeps_order: bool,
+    workers: &'a Workers<'a>,
+}
+
+impl<C: Client> Task<'_, C> {
+    /// Gives each tree its answers and a row, and then offers the rows that are left all round.
+    fn run<'a>(&mut self, answer: impl Fn(usize) -> Answer<'a>) -> Result<()> {
+        for index in 0..self.plots.len() {
+            if let Some(next) = self.plots.get(index + 1) {
+                next.prefetch();
+            }
+            prefetch(self.plots.get(index + 2..index + 3).unwrap_or_default());
+            self.plots[index].take_answers(&answer, self.workers)?;
+            if !self.offer_row(index)? && self.keeps_order {
+                self.leaves[self.written] = *self.plots[index].root();
+                self.written += 1;
+            }
+        }
+        let mut before = 0;
+        while before < self.written {
+            before = self.written;
+            for index in 0..self.plots.len() {
+                if self.written == self.leaves.len() {
+                    return Ok(());
+                }
+                self.offer_row(index)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the tree takes the next row.
+    #[inline]
+    fn offer_row(&mut self, index: usize) -> Result<bool> {
+        let (plot, leaf) = (&mut self.plots[index], &mut self.leaves[self.written]);
+        let is_taken = plot.ask(leaf, self.first_row + self.written, self.workers)?;
+        self.written += usize::from(is_taken);
+        Ok(is_taken)
+    }
+
+    fn report(&self, gaps: &Mutex<Gaps>) {
+        if self.written < self.leaves.len() {
+            lock(gaps).rows.push(self.first_row + self.written..self.first_row + self.leaves.len());
+        }
+        for (index, _) in (self.first_plot..).zip(&*self.plots).filter(|(_, p)| p.is_served()) {
+            lock(gaps).served.push(index);
+        }
+    }
+}
