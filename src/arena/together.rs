@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use super::{Game, Job};
 use crate::error::Result;
-use crate::mcts::{BatchSizes, Client, Decision, Forest, Mcts, Queue};
+use crate::mcts::{BatchSizes, Client, Decision, Forest, Mcts, Memo, Queue};
 use crate::players::Player;
 use crate::random::Rng;
 use crate::rules::Position;
@@ -31,6 +31,8 @@ struct Seat<'a> {
     job: &'a Job,
     player: usize,
     game: Game,
+    /// Red's and Blue's, if they search. A player of both sides has the first.
+    memos: [Option<Memo>; 2],
 }
 
 impl Client for Seat<'_> {
@@ -42,6 +44,11 @@ impl Client for Seat<'_> {
         self.game.playout.follow(decision);
         self.game.consider_resigning();
     }
+
+    fn memo(&mut self) -> Option<&mut Memo> {
+        let [red, _] = self.job.pairing(self.game.number);
+        self.memos[usize::from(self.player != red)].as_mut()
+    }
 }
 
 /// The seats that are in no forest.
@@ -50,6 +57,7 @@ struct Hall<'a, S> {
     schedule: &'a mut S,
     /// For each player, those in which it is to move.
     waiting: Vec<VecDeque<Seat<'a>>>,
+    seats: usize,
     free_seats: usize,
     /// The one that is being served.
     player: usize,
@@ -65,7 +73,13 @@ impl<'a, S: Schedule> Hall<'a, S> {
         self.workers.check()?;
         let Some(game) = self.schedule.next(self.job)? else { return Ok(false) };
         self.free_seats -= 1;
-        self.release(Seat { job: self.job, player: 0, game })?;
+        let memos = self.job.pairing(game.number).map(|player| match &self.job.players[player] {
+            Player::Mcts(Mcts { settings, .. }) => {
+                Some(Memo::new(game.start.rules(), settings.simulations, self.seats))
+            }
+            _ => None,
+        });
+        self.release(Seat { job: self.job, player: 0, game, memos })?;
         Ok(true)
     }
 
@@ -74,14 +88,14 @@ impl<'a, S: Schedule> Hall<'a, S> {
         forests: &mut [Option<Forest<Seat<'a>>>],
         batch_size: usize,
     ) -> Result<()> {
-        let (players, seats, workers) = (&self.job.players, self.free_seats, self.workers);
+        let (players, workers) = (&self.job.players, self.workers);
         // Native players go first, so that a batched one finds its opponents' games waiting too.
         let mut order: Vec<usize> = (0..players.len()).collect();
         order.sort_by_key(|&player| players[player].is_batched());
         for player in order.into_iter().cycle() {
             workers.check()?;
             while self.admit()? {}
-            if self.free_seats == seats || self.schedule.has_enough() {
+            if self.free_seats == self.seats || self.schedule.has_enough() {
                 break;
             }
             self.player = player;
@@ -150,7 +164,7 @@ pub fn play(
     });
     let mut forests: Vec<_> = forests.collect();
     let waiting = job.players.iter().map(|_| VecDeque::new()).collect();
-    let mut hall = Hall { job, schedule, waiting, free_seats: seats, player: 0, workers };
+    let mut hall = Hall { job, schedule, waiting, seats, free_seats: seats, player: 0, workers };
     let result = hall.take_turns(&mut forests, batch_size);
 
     let searched = forests.into_iter().flatten().flat_map(Forest::into_clients);

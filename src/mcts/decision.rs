@@ -1,5 +1,6 @@
 //! What a finished search has found.
 
+use super::Memo;
 use super::node::{Completion, ROOT};
 use super::tree::{Stage, Tree};
 use crate::agent::{Action, Roll};
@@ -80,4 +81,9 @@ pub trait Client: Send {
     fn next_root(&mut self) -> Option<(Position, Rng)>;
 
     fn keep(&mut self, decision: Decision);
+
+    /// Where it keeps the evaluator's answers, if it plays a game.
+    fn memo(&mut self) -> Option<&mut Memo> {
+        None
+    }
 }

@@ -11,6 +11,7 @@ mod halving;
 mod heuristic;
 mod lane;
 mod line;
+mod memo;
 mod node;
 mod plot;
 mod root;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 pub use decision::{Client, Decision};
 pub use evaluator::{Answers, Evaluator, Exchange, Reading, Work};
 pub use forest::{Forest, Queue};
+pub use memo::Memo;
 pub use settings::{Quick, Settings};
 pub use sizes::BatchSizes;
 use tree::Tree;
@@ -75,7 +77,8 @@ impl Mcts {
         let tree = Tree::bytes_for(rules, self.settings.simulations);
         let mut count = (MAX_BYTES / tree).clamp(1, MAX_TREES).min(wanted);
         loop {
-            match memory::require(count * (tree + row), "the search's trees") {
+            let memo = Memo::new(rules, self.settings.simulations, count.max(1)).bytes(rules);
+            match memory::require(count * (tree + row + memo), "the search's trees") {
                 Err(_) if count > 1 => count /= 2,
                 enough => return enough.map(|()| count),
             }

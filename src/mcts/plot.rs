@@ -30,6 +30,8 @@ struct Question {
     /// The row that its evaluation will be in.
     row: u32,
     roll: Roll,
+    /// That of its position, if the client has a memo.
+    key: u64,
 }
 
 impl<C: Client> Plot<C> {
@@ -70,13 +72,14 @@ impl<C: Client> Plot<C> {
         while self.state == State::Searching {
             match self.tree.next_leaf(position, workers)? {
                 Progress::Leaf(leaf) => {
-                    let roll = self.settings.frame.roll(position);
-                    self.questions.push(Question { leaf, row: row as u32, roll });
-                    return Ok(true);
+                    if self.needs_row(leaf, position, row, workers)? {
+                        return Ok(true);
+                    }
                 }
                 Progress::Waiting => break,
                 Progress::Finished => {
                     self.client.keep(self.tree.decide());
+                    workers.check()?; // A game that goes round in circles needs no rows.
                     self.begin()?;
                 }
             }
@@ -91,15 +94,38 @@ impl<C: Client> Plot<C> {
         answer: impl Fn(usize) -> Answer<'a>,
         workers: &Workers,
     ) -> Result<()> {
-        for Question { leaf, row, roll } in self.questions.drain(..) {
-            let answer = answer(row as usize);
-            if roll.is_none() {
+        for Question { leaf, row, roll, key } in self.questions.drain(..) {
+            let mut take = |answer: Answer| {
                 self.tree.expand(leaf, answer, workers)?;
-            } else {
-                answer.rolled(roll.inverse(), |answer| self.tree.expand(leaf, answer, workers))?;
-            }
+                self.client.memo().map_or(Ok(()), |memo| memo.keep(key, answer))
+            };
+            let answer = answer(row as usize);
+            if roll.is_none() { take(answer)? } else { answer.rolled(roll.inverse(), take)? }
         }
         Ok(())
+    }
+
+    /// Asks about a leaf in `row`, unless its answer is known or is on its way in another row.
+    #[inline]
+    fn needs_row(
+        &mut self,
+        leaf: Leaf,
+        position: &Position,
+        row: usize,
+        workers: &Workers,
+    ) -> Result<bool> {
+        let roll = self.settings.frame.roll(position);
+        let mut question = Question { leaf, row: row as u32, roll, key: 0 };
+        if let Some(memo) = self.client.memo() {
+            let key = position.key().short();
+            if memo.recall(key, position, |answer| self.tree.expand(leaf, answer, workers))? {
+                return Ok(false);
+            }
+            let same = self.questions.iter().find(|other| other.key == key);
+            question = Question { leaf, key, ..*same.unwrap_or(&question) };
+        }
+        self.questions.push(question);
+        Ok(question.row == row as u32)
     }
 
     fn begin(&mut self) -> Result<()> {

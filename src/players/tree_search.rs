@@ -3,7 +3,7 @@
 use super::{Log, Playout};
 use crate::agent::Action;
 use crate::error::Result;
-use crate::mcts::{BatchSizes, Client, Decision, Mcts};
+use crate::mcts::{BatchSizes, Client, Decision, Mcts, Memo};
 use crate::random::{self, Rng};
 use crate::rules::{Position, Side};
 use crate::workers::Workers;
@@ -20,7 +20,9 @@ pub fn finish_turns(
     workers: &Workers,
 ) -> Result<()> {
     let Some(rules) = games.first().map(|game| game.position.rules()) else { return Ok(()) };
-    let turns = games.iter_mut().map(|game| Turn { side: game.position.turn(), game });
+    let memo = || Memo::new(rules, search.settings.simulations, seats);
+    let turns =
+        games.iter_mut().map(|game| Turn { side: game.position.turn(), game, memo: memo() });
     search.serve(turns, rules, seats, BatchSizes::up_to, workers)
 }
 
@@ -28,6 +30,7 @@ pub fn finish_turns(
 struct Turn<'a> {
     side: Side,
     game: &'a mut Playout,
+    memo: Memo,
 }
 
 impl Client for Turn<'_> {
@@ -37,6 +40,10 @@ impl Client for Turn<'_> {
 
     fn keep(&mut self, decision: Decision) {
         self.game.follow(decision);
+    }
+
+    fn memo(&mut self) -> Option<&mut Memo> {
+        Some(&mut self.memo)
     }
 }
 

@@ -1,0 +1,89 @@
+//! A game's latest answers, so that the evaluator is not asked again what it has just said.
+//!
+//! They are kept exactly as they were given, since any of them may come to be that of a root.
+
+use rustc_hash::FxHashMap;
+
+use super::evaluator::Answer;
+use crate::agent::{Buffers, Encoding};
+use crate::error::Result;
+use crate::memory;
+use crate::rules::{Position, Rules};
+
+/// The most memory that the memos of one player's games take together.
+const MAX_BYTES: usize = 256 << 20;
+
+/// A ring, in which an answer that is used again counts as new.
+pub struct Memo {
+    capacity: usize,
+    /// Where the answer for each key is.
+    slots: FxHashMap<u64, u32>,
+    keys: Vec<u64>,
+    /// For each slot, a value and the logits, in the mover's frame.
+    numbers: Vec<f32>,
+    /// The slot that is written next.
+    next: usize,
+}
+
+impl Memo {
+    /// Room for the answers of two searches, if that of so many `games` fits the limit.
+    pub fn new(rules: Rules, simulations: usize, games: usize) -> Self {
+        let capacity = (2 * (simulations + 1)).min(MAX_BYTES / games / Self::slot_bytes(rules));
+        let (slots, keys, numbers) = Default::default();
+        Self { capacity: capacity.max(1), slots, keys, numbers, next: 0 }
+    }
+
+    /// The memory that it takes once it is full.
+    pub(super) fn bytes(&self, rules: Rules) -> usize {
+        self.capacity * Self::slot_bytes(rules)
+    }
+
+    fn slot_bytes(rules: Rules) -> usize {
+        4 * rules.num_actions() + 48
+    }
+
+    /// Lends `take` the answer for the `position` with this `key`. False if there is none.
+    #[inline]
+    pub(super) fn recall(
+        &mut self,
+        key: u64,
+        position: &Position,
+        take: impl FnOnce(Answer) -> Result<()>,
+    ) -> Result<bool> {
+        const MOST: usize = Rules::LARGEST.num_actions();
+        let Some(&slot) = self.slots.get(&key) else { return Ok(false) };
+        let rules = position.rules();
+        let len = rules.num_actions();
+        let (mask, logits) = (&mut [0; MOST][..len], &mut [0.0; MOST][..len]);
+        Buffers::new(rules, Encoding::PLAIN, &mut [], mask).fill([position].into_iter());
+        let kept = &self.numbers[slot as usize * (len + 1)..][..len + 1];
+        logits.copy_from_slice(&kept[1..]);
+        let answer = Answer { row: 0, mask, logits, value: kept[0] };
+        take(answer)?;
+        self.keep(key, answer)?;
+        Ok(true)
+    }
+
+    #[inline]
+    pub(super) fn keep(&mut self, key: u64, answer: Answer) -> Result<()> {
+        let (slot, width) = (self.next, answer.logits.len() + 1);
+        if self.keys.is_empty() {
+            memory::reserve(&mut self.numbers, self.capacity * width, "the search's trees")?;
+        }
+        if slot == self.keys.len() {
+            self.keys.push(key);
+            self.numbers.push(answer.value);
+            self.numbers.extend_from_slice(answer.logits);
+        } else {
+            let oldest = std::mem::replace(&mut self.keys[slot], key);
+            if self.slots.get(&oldest) == Some(&(slot as u32)) {
+                self.slots.remove(&oldest);
+            }
+            self.numbers[slot * width] = answer.value;
+            self.numbers[slot * width + 1..][..width - 1].copy_from_slice(answer.logits);
+        }
+        self.slots.insert(key, slot as u32);
+        self.next = if slot + 1 == self.capacity { 0 } else { slot + 1 };
+        Ok(())
+    }
+}
