@@ -1,13 +1,15 @@
 //! One of a job's games, and when it ends.
 
 use super::Job;
-use crate::players::Playout;
-use crate::random::{self, mix};
+use crate::error::Result;
+use crate::players::{Log, Playout};
+use crate::random::{self, Rng, mix};
 use crate::rules::Position;
 
 /// One game in so many is played to its end, to show how often resigning is a mistake.
 const PLAYED_ON: u32 = 10;
 
+#[derive(Clone)]
 pub struct Game {
     pub number: u64,
     pub start: Position,
@@ -17,7 +19,7 @@ pub struct Game {
     /// A side resigns after a turn that it began with a search's value of at most this.
     hopeless: Option<f32>,
     /// How many actions came before the turn under way, if a side may resign.
-    pub(super) turn_began: usize,
+    turn_began: usize,
 }
 
 impl Game {
@@ -49,6 +51,21 @@ impl Job {
         let hopeless = self.resign.filter(|_| rng.u32(..PLAYED_ON) != 0).map(|bound| -bound);
         let playout = Playout::logged(start, random::stream(self.seed, number));
         Game { number, start, playout, is_resigned: false, hopeless, turn_began: 0 }
+    }
+
+    /// A game that has been played as far as its `log` goes, and whose generator has come to `rng`.
+    pub fn resume(&self, number: u64, start: Position, log: Log, rng: Rng) -> Result<Game> {
+        start.require_rules(Some(self.setup.rules()))?;
+        let mut game = Game { start, playout: Playout::new(start, rng), ..self.begin(number) };
+        for (played, &action) in (1..).zip(&log.actions) {
+            let playout = &mut game.playout;
+            playout.apply(playout.position.check_action(start.rules().action(action)?)?);
+            if !playout.position.is_jumping() {
+                game.turn_began = played;
+            }
+        }
+        game.playout.log = Some(Box::new(log));
+        Ok(game)
     }
 
     #[inline]

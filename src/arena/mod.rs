@@ -1,10 +1,12 @@
 //! Many games played out between players.
 
+mod actor;
 mod game;
 mod job;
 mod supplied;
 mod together;
 
+pub use actor::Actor;
 pub use game::Game;
 pub use job::{Deliver, Job, Recorder, Supply};
 use supplied::Supplied;

@@ -61,7 +61,7 @@ fn read_opening(opening: &Object) -> PyResult<RangeInclusive<usize>> {
 }
 
 #[pyclass(name = "Job", module = "phutball._native", frozen)]
-pub struct PyJob(Job);
+pub struct PyJob(pub Job);
 
 #[pymethods]
 impl PyJob {

@@ -118,7 +118,7 @@ fn add_list<T: Element>(arrays: &Bound<PyDict>, name: &str, list: List<T>) -> Py
     arrays.set_item(name, list.values.into_pyarray(arrays.py()))
 }
 
-fn to_dict(py: Python<'_>, columns: Columns) -> PyResult<Bound<'_, PyDict>> {
+pub fn to_dict(py: Python<'_>, columns: Columns) -> PyResult<Bound<'_, PyDict>> {
     let arrays = PyDict::new(py);
     add_list(&arrays, "start", columns.start)?;
     add_list(&arrays, "actions", columns.actions)?;
@@ -132,7 +132,7 @@ fn to_dict(py: Python<'_>, columns: Columns) -> PyResult<Bound<'_, PyDict>> {
     Ok(arrays)
 }
 
-fn values<T: Element + Clone>(array: &Object) -> PyResult<Vec<T>> {
+pub fn values<T: Element + Clone>(array: &Object) -> PyResult<Vec<T>> {
     Ok(memory::copied(array.cast::<PyArray1<T>>()?.readonly().as_slice()?, "a shard's games")?)
 }
 

@@ -6,6 +6,7 @@
 mod convert;
 mod runtime;
 
+mod actor;
 mod analysis;
 mod arena;
 mod batches;
@@ -36,6 +37,7 @@ mod _native {
 
     #[pymodule_export]
     use super::{
+        actor::PyActor,
         analysis::turns_to_end,
         arena::{PyJob, PySetup},
         batches::{PyBatches, random_mask},

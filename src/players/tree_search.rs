@@ -48,13 +48,14 @@ impl Client for Turn<'_> {
 }
 
 impl Playout {
-    /// What to search for its next action.
-    pub fn root(&mut self) -> (Position, Rng) {
-        (self.position, self.rng.fork())
+    /// What to search for its next action. A search that is dropped leaves the game as it was.
+    pub fn root(&self) -> (Position, Rng) {
+        (self.position, self.rng.clone().fork())
     }
 
     /// Plays the action that a search chose, and logs its value, and a full search's policy.
     pub fn follow(&mut self, mut decision: Decision) {
+        self.rng.fork();
         if let Some(log) = self.log.as_mut().filter(|_| !decision.is_quick) {
             store(log, decision.policy, &mut decision.rng);
         }
