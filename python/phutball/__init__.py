@@ -29,6 +29,7 @@ from phutball.side import Side
 __version__: str = _native.VERSION
 
 __all__ = [
+    "Actor",
     "BudgetError",
     "Crosstable",
     "Dataset",
@@ -68,11 +69,13 @@ if _typing.TYPE_CHECKING:
     from phutball._ratings.matches import match
     from phutball._ratings.round_robin import tournament
     from phutball._ratings.stored import ratings
+    from phutball.actor import Actor
     from phutball.comparisons import Crosstable, Match, Rating, Standing, Standings, Tournament
     from phutball.datasets import Dataset, TrainingBatch
 else:
     # These load on first use, since they need pyarrow, which is slow to import.
     _HOMES = {
+        "Actor": "actor",
         "selfplay": "_jobs.selfplay",
         "match": "_ratings.matches",
         "rate": "_ratings.levels",

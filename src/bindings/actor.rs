@@ -46,11 +46,6 @@ impl PyActor {
         )
     }
 
-    #[getter]
-    fn under_way(&self) -> usize {
-        self.0.under_way.len()
-    }
-
     /// The number and the label of each game that has ended.
     #[getter]
     fn ended(&self) -> Vec<(u64, &str)> {

@@ -55,7 +55,7 @@ impl Playout {
 
     /// Plays the action that a search chose, and logs its value, and a full search's policy.
     pub fn follow(&mut self, mut decision: Decision) {
-        self.rng.fork();
+        let _searched_with = self.rng.fork();
         if let Some(log) = self.log.as_mut().filter(|_| !decision.is_quick) {
             store(log, decision.policy, &mut decision.rng);
         }

@@ -90,7 +90,7 @@ class Job:
             starts_in_turn=is_paired and options.start is not None,
             former_opening=(OPENING, OPENING) if is_usual else setup.opening,
         )
-        job._core()
+        job.core()
         return job
 
     @classmethod
@@ -106,7 +106,7 @@ class Job:
         games = even(games, MAX_GAMES // len(meetings)) * len(meetings)
         return cls.checked(players, pairings, games, options, is_paired=True)
 
-    def _core(self) -> _native.Job:
+    def core(self) -> _native.Job:
         setup = _native.Setup(None, self.starts, self.opening, self.max_turns)
         cores = [traits(player).core() for player in self.players]
         return _native.Job(
@@ -163,7 +163,7 @@ class Job:
 
     def shard_size(self, sharding: Sharding, *, at_least: int) -> int:
         """Few enough games that losing a shard costs little, and that a shard fits in memory."""
-        size = min(sharding.games, int(_SHARD_SECONDS / self._core().seconds_per_game))
+        size = min(sharding.games, int(_SHARD_SECONDS / self.core().seconds_per_game))
         if self.is_batched:
             # Enough to refill a batch's seats, at a speed that cannot be known.
             size = min(max(size, self.batch_size), 4 * self.batch_size, sharding.games)
@@ -200,7 +200,7 @@ class Job:
         supply = ((games.start, games.stop, finished) for games, finished in shards)
         batch_size = min(self.batch_size, self.games)
         overlap = threads > 1 and self.games > batch_size and not may_stop_early
-        self._core().play(lambda: next(supply, None), batch_size, overlap, threads, tick)
+        self.core().play(lambda: next(supply, None), batch_size, overlap, threads, tick)
 
     def table(self, played: _native.PlayedGames) -> pa.Table:
         games = np.arange(played.first, played.first + played.count)

@@ -50,9 +50,20 @@ def selfplay(
         blue: Another player for Blue.
     """
     options = Options.among(locals())
+    return dataset_of(run(job_between(player, red, blue, games, options), options, whole=True))
+
+
+def job_between(
+    player: Player | str,
+    red: Player | str | None,
+    blue: Player | str | None,
+    games: int,
+    options: Options,
+) -> Job:
+    """The job that the arguments of `selfplay` ask for."""
     player = settled(player)  # A mistake in it is refused even if it does not play.
     sides = [player if side is None else settled(side) for side in (red, blue)]
     one, other = map(players.parse, sides)
     alone = one == other and traits(one).text == traits(other).text
     entrants, pairing = (named(sides[:1]), (0, 0)) if alone else (named(sides), (0, 1))
-    return dataset_of(run(Job.checked(entrants, [pairing], games, options), options, whole=True))
+    return Job.checked(entrants, [pairing], games, options)

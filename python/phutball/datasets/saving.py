@@ -21,9 +21,9 @@ from phutball.datasets.sharding import SHARDING
 
 def save(selection: Selection, folder: Path) -> None:
     if selection.planned is None or shard.is_collection(selection.settings):
-        _write_folder(folder, _shards_of_collection(selection, folder))
+        write_folder(folder, _shards_of_collection(selection, folder))
     else:
-        _write_folder(folder, _shards_of_job(selection, selection.planned))
+        write_folder(folder, _shards_of_job(selection, selection.planned))
 
 
 def _shards_of_job(selection: Selection, planned: int) -> Iterator[tuple[int, bytes]]:
@@ -39,13 +39,21 @@ def _shards_of_job(selection: Selection, planned: int) -> Iterator[tuple[int, by
 
 def _shards_of_collection(selection: Selection, folder: Path) -> Iterator[tuple[int, bytes]]:
     """Any games, numbered from 0. The disk of `folder` may be used to put them in order."""
-    settings, first = collection_settings(selection.rules), 0
     jobs = {key: job for piece in selection.pieces for key, job in piece.shard.jobs.items()}
-    for table in _full(_in_order(selection, folder if folder.is_dir() else folder.parent)):
+    tables = _in_order(selection, folder if folder.is_dir() else folder.parent)
+    return collection(tables, len(selection), selection.rules, jobs)
+
+
+def collection(
+    tables: Iterable[pa.Table], games: int, rules: Rules, jobs: dict[str, shard.Settings]
+) -> Iterator[tuple[int, bytes]]:
+    """The shards of so many `games` of these `jobs`, each with the number of its first."""
+    settings, first = collection_settings(rules), 0
+    for table in _full(tables):
         numbers = arrow.numbers(np.arange(first, first + len(table), dtype=np.int64))
         sources = {key: jobs[key] for key in table["source_job"].unique().drop_null().to_pylist()}
         numbered = table.set_column(0, "game", numbers)
-        yield first, shard.encode(numbered, settings, len(selection), sources=sources)
+        yield first, shard.encode(numbered, settings, games, sources=sources)
         first += len(table)
 
 
@@ -79,9 +87,9 @@ def collection_settings(rules: Rules) -> shard.Settings:
     return {"kind": "collection", "rules": str(rules), "id": secrets.token_hex(8)}
 
 
-def _write_folder(folder: Path, shards: Iterable[tuple[int, bytes]]) -> None:
+def write_folder(folder: Path, shards: Iterable[tuple[int, bytes]]) -> None:
     """Write the shards into a hidden folder, and bring them into view once all are there."""
-    _require_empty(folder)
+    require_empty(folder)
     # One that exists may be a mount point or the working folder, which must not be replaced.
     exists = folder.is_dir()
     hidden = (folder if exists else folder.parent) / f".phutball-saving-{secrets.token_hex(8)}"
@@ -102,14 +110,14 @@ def _write_folder(folder: Path, shards: Iterable[tuple[int, bytes]]) -> None:
 
 def _move_shards(hidden: Path, folder: Path) -> None:
     with locked(folder), contextlib.ExitStack() as undo:
-        _require_empty(folder)
+        require_empty(folder)
         for path in sorted(hidden.iterdir()):
             undo.callback((folder / path.name).unlink, missing_ok=True)
             path.rename(folder / path.name)
         undo.pop_all()
 
 
-def _require_empty(folder: Path) -> None:
+def require_empty(folder: Path) -> None:
     if held := contents(folder):
         raise ValueError(
             f"{folder} already holds {held[0]!r}, and saving replaces nothing. "
