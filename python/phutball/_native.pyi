@@ -645,19 +645,22 @@ class PlayedGames:
     columns: Final[_Columns]
 
 @final
+class Rows:
+    def __new__(cls, rules: Rules, source: Source) -> Self: ...
+
+@final
 class Batches:
     def __new__(
         cls,
         rules: Rules,
-        batch_size: int,
         shuffle: bool,
         mirror: bool,
         seed: int,
         part: int,
         encoding: Encoding,
     ) -> Self: ...
-    def order(self, count: int) -> list[int]: ...
-    def take(self, supply: Callable[[], Source | None]) -> _Fields | None: ...
+    def permutation(self, count: int) -> list[int]: ...
+    def take(self, size: int, supply: Callable[[], list[Rows] | None]) -> _Fields | None: ...
 
 # What Gymnasium's `reset` and `step` return.
 _Observed = tuple[NDArray[np.int8], dict[str, Any]]

@@ -5,7 +5,7 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use super::columns::PySource;
-use super::convert::arguments::{self, Flag, Int, Object, Seed};
+use super::convert::arguments::{self, Flag, Object, Seed};
 use super::convert::arrays::{self, Array, Vector};
 use super::encoded::Layout;
 use super::positions::PyPositions;
@@ -13,7 +13,7 @@ use super::runtime::blocks;
 use super::runtime::gil::without_gil;
 use super::values::PyRules;
 use crate::agent::Encoding;
-use crate::dataset::{Batches, Source};
+use crate::dataset::{Batches, Rows};
 use crate::random;
 
 /// The fields of a `TrainingBatch`, which cross as a dict.
@@ -23,6 +23,7 @@ struct Fields<'py> {
     action_masks: Object<'py>,
     actions: Vector<'py, i64>,
     policy: Array<'py, f32>,
+    searched: Vector<'py, bool>,
     values: Vector<'py, f32>,
     truncated: Vector<'py, bool>,
     search_values: Vector<'py, f32>,
@@ -31,10 +32,22 @@ struct Fields<'py> {
     positions: PyPositions,
 }
 
+/// Decoded games, replayed. Whoever reads the rows takes them out of it.
+#[pyclass(name = "Rows", module = "phutball._native")]
+pub struct PyRows(Rows);
+
+#[pymethods]
+impl PyRows {
+    #[new]
+    fn new(py: Python, rules: &PyRules, source: &mut PySource) -> PyResult<Self> {
+        let source = std::mem::take(&mut source.0);
+        without_gil(py, 1, |workers| Rows::of(rules.0, &source, workers)).map(Self)
+    }
+}
+
 #[pyclass(name = "Batches", module = "phutball._native")]
 pub struct PyBatches {
     batches: Batches,
-    batch_size: usize,
     encoding: Encoding,
 }
 
@@ -43,7 +56,6 @@ impl PyBatches {
     #[new]
     fn new(
         rules: &PyRules,
-        batch_size: Int,
         shuffle: Flag,
         mirror: Flag,
         seed: Seed,
@@ -59,19 +71,28 @@ impl PyBatches {
                 encoding.frame,
                 random::stream(seed.0, part),
             ),
-            batch_size: batch_size.within("batch_size", 1..=1 << 20)?,
             encoding,
         })
     }
 
-    fn order(&mut self, count: usize) -> Vec<u32> {
-        self.batches.order(count).into_iter().rev().collect()
+    fn permutation(&mut self, count: usize) -> Vec<usize> {
+        self.batches.permutation(count)
     }
 
-    fn take<'py>(&mut self, py: Python<'py>, supply: Py<PyAny>) -> PyResult<Option<Fields<'py>>> {
-        let mut supply = || Ok(Python::attach(|py| source(&supply.bind(py).call0()?))?);
-        let batch =
-            without_gil(py, 1, |workers| self.batches.take(self.batch_size, &mut supply, workers))?;
+    /// Up to `size` rows. `supply` gives the parts of the next pool, or None.
+    fn take<'py>(
+        &mut self,
+        py: Python<'py>,
+        size: usize,
+        supply: Py<PyAny>,
+    ) -> PyResult<Option<Fields<'py>>> {
+        let next_pool = |py: Python| {
+            let parts: Option<Vec<PyRefMut<PyRows>>> = supply.bind(py).call0()?.extract()?;
+            let take = |mut rows: PyRefMut<PyRows>| std::mem::take(&mut rows.0);
+            PyResult::Ok(parts.map(|parts| parts.into_iter().map(take).collect()))
+        };
+        let mut supply = || Ok(Python::attach(next_pool)?);
+        let batch = without_gil(py, 1, |workers| self.batches.take(size, &mut supply, workers))?;
         let (rules, count) = (self.batches.rules(), batch.positions.len());
         if count == 0 {
             return Ok(None);
@@ -92,6 +113,7 @@ impl PyBatches {
             observations: encoded.observations,
             actions: batch.actions.into_pyarray(py),
             policy,
+            searched: batch.searched.into_pyarray(py),
             values: batch.values.into_pyarray(py),
             truncated,
             search_values: batch.search_values.into_pyarray(py),
@@ -100,12 +122,6 @@ impl PyBatches {
             positions: PyPositions { rules, all: batch.positions },
         }))
     }
-}
-
-/// Reads None, or a shard that has been decoded.
-fn source(shard: &Object) -> PyResult<Option<Source>> {
-    let shard: Option<PyRefMut<PySource>> = shard.extract()?;
-    Ok(shard.map(|mut shard| std::mem::take(&mut shard.0)))
 }
 
 /// A mask of `len` with exactly `count` entries true, each choice as likely as any other.

@@ -40,7 +40,7 @@ mod _native {
         actor::PyActor,
         analysis::turns_to_end,
         arena::{PyJob, PySetup},
-        batches::{PyBatches, random_mask},
+        batches::{PyBatches, PyRows, random_mask},
         callbacks::{Batch, in_parts},
         columns::{PlayedGames, PyFinished, PySource, check_games, list_turns},
         convert::arguments::integer,

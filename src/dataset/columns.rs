@@ -27,14 +27,6 @@ impl<T: Copy> List<T> {
         self.values.get(offset(index)?..offset(index + 1)?)
     }
 
-    fn select(&self, rows: impl Iterator<Item = usize>) -> Option<Self> {
-        let mut some = Self::default();
-        for row in rows {
-            some.push(self.get(row)?).ok()?;
-        }
-        Some(some)
-    }
-
     fn push(&mut self, values: &[T]) -> Result<()> {
         self.values.extend_from_slice(values);
         self.close()
@@ -99,21 +91,6 @@ impl Columns {
         self.turns.is_empty()
     }
 
-    /// The games in `rows`, if every column has them.
-    pub(super) fn select(&self, rows: impl Iterator<Item = usize> + Clone) -> Option<Self> {
-        Some(Self {
-            start: self.start.select(rows.clone())?,
-            actions: self.actions.select(rows.clone())?,
-            turns: select(&self.turns, rows.clone())?,
-            winner: select(&self.winner, rows.clone())?,
-            resigned: select(&self.resigned, rows.clone())?,
-            policy_sizes: self.policy_sizes.select(rows.clone())?,
-            policy_actions: self.policy_actions.select(rows.clone())?,
-            policy_weights: self.policy_weights.select(rows.clone())?,
-            search_values: self.search_values.select(rows)?,
-        })
-    }
-
     /// The games of `parts`, in order.
     pub fn join(parts: Vec<Self>) -> Result<Self> {
         let mut all = Self::default();
@@ -131,10 +108,6 @@ impl Columns {
         }
         Ok(all)
     }
-}
-
-pub(super) fn select<T: Copy>(values: &[T], rows: impl Iterator<Item = usize>) -> Option<Vec<T>> {
-    rows.map(|row| values.get(row).copied()).collect()
 }
 
 impl Recorder for Columns {

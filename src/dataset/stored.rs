@@ -1,7 +1,6 @@
 //! Reading games back from their columns. Nothing in them is trusted.
 
 use super::Columns;
-use super::columns::select;
 use crate::agent::{Action, BoardAction};
 use crate::error::{Error, Result, refuse};
 use crate::notation::parse_position;
@@ -26,23 +25,6 @@ pub struct Pick {
 }
 
 impl Source {
-    /// The same picks, and if they are under half of the games, no others. Rows keep their source
-    /// alive, and a few scattered games must not hold on to many whole shards.
-    pub(super) fn without_bulk(self) -> Self {
-        if 2 * self.picks.len() >= self.games.len() {
-            return self;
-        }
-        let rows = self.picks.iter().map(|pick| pick.row);
-        let Some((games, numbers)) =
-            self.games.select(rows.clone()).zip(select(&self.numbers, rows))
-        else {
-            return self;
-        };
-        let picks =
-            self.picks.iter().enumerate().map(|(row, &pick)| Pick { row, ..pick }).collect();
-        Self { games, numbers, picks, ..self }
-    }
-
     /// Shows a game to `read`, and names it in any error.
     pub(super) fn read(
         &self,

@@ -59,6 +59,19 @@ impl Position {
         Self { ball, rules, turn, jumping: false, hops, men }
     }
 
+    /// A position again, from what its getters gave.
+    #[inline(always)]
+    pub fn from_parts_unchecked(
+        rules: Rules,
+        ball: Point,
+        men: Bitboard,
+        turn: Side,
+        jumping: bool,
+        hops: Directions,
+    ) -> Self {
+        Self { ball, rules, turn, jumping, hops, men }
+    }
+
     /// The same pieces, with the mover in the middle of a jump.
     pub fn in_mid_jump(mut self) -> Result<Self> {
         self.jumping = true;

@@ -37,7 +37,7 @@ PYTHON = [
     "reviews",
     "envs",
 ]
-PYTHON += ["datasets", "comparisons", "_jobs", "_ratings", "_play", "display", "_cli"]
+PYTHON += ["datasets", "comparisons", "_jobs", "actor", "_ratings", "_play", "display", "_cli"]
 SOURCE = HERE.parent / "src"
 PACKAGE = HERE.parent / "python" / "phutball"
 

@@ -66,6 +66,8 @@ def _to_4(name: str, state: State) -> State:
             }
         case "VecEnv":
             return {"_returns": np.zeros(state["num_envs"]), **state}
+        case "TrainingBatch":
+            return {"searched": None, **state}
         case "Puzzle":
             return state | {"kind": _kind_of_puzzle(state)}
     return state

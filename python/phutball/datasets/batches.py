@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phutball import _native
-from phutball._native import Positions, Source
+from phutball._native import Positions, Rows
 from phutball._support.pickles import Versioned
+from phutball.datasets import pools
 from phutball.datasets.columns import PLAYED, SEARCHED
-from phutball.datasets.decoding import decoders
-from phutball.datasets.selection import Selection
+from phutball.datasets.decoding import decoded
+from phutball.datasets.selection import Indices, Piece, Selection, as_array
 
-_AHEAD = 2
+_THREADS = 2
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +40,7 @@ class TrainingBatch(Versioned):
         turns_left: `int64 (B,)`. The turns of both sides until the game ended or was cut off. It
             is 1 in the last turn.
         positions: The `Positions` themselves. They mirror with their rows, but are never flipped.
+        searched: `bool (B,)`. True if the action had a full search, and so a policy to learn from.
     """
 
     observations: NDArray[np.int8]
@@ -51,6 +53,7 @@ class TrainingBatch(Versioned):
     games: NDArray[np.int64]
     turns_left: NDArray[np.int64]
     positions: Positions
+    searched: NDArray[np.bool_]
 
     def __repr__(self) -> str:
         return f"<TrainingBatch: {len(self):,} rows, with observations {self.observations.shape}>"
@@ -59,7 +62,7 @@ class TrainingBatch(Versioned):
         return len(self.actions)
 
 
-_decodings: set[Future[Source]] = set()
+_decodings: set[Future[Rows]] = set()
 """Those that are under way, for all iterators."""
 
 
@@ -74,30 +77,44 @@ if hasattr(os, "register_at_fork"):
 
 
 def batches(
-    selection: Selection, first_index: int, rows: _native.Batches, *, in_order: bool
+    selection: Selection,
+    first_index: int,
+    rows: _native.Batches,
+    sizes: Iterator[int],
+    *,
+    shuffle: bool,
 ) -> Iterator[TrainingBatch]:
-    """Replay the games through `rows`, while other threads decode the next two shards."""
-    shards = decoders(selection, PLAYED + SEARCHED, first_index=first_index, in_order=in_order)
+    """Draw the games' rows through `rows`, while other threads replay what comes next."""
+    plan = pools.mixed(selection, rows.permutation) if shuffle else pools.in_order(selection)
 
-    # A new thread for each shard would be simpler, but takes 30 MB more at the peak.
+    def replay(games: Piece | Selection, indices: Indices) -> Rows:
+        source = decoded(games, first_index + as_array(indices), PLAYED + SEARCHED)
+        return Rows(selection.rules, source)
+
+    # A new thread for each run would be simpler, but takes 30 MB more at the peak.
     @functools.cache
-    def pool_of(process: int) -> ThreadPoolExecutor:
+    def threads_of(process: int) -> ThreadPoolExecutor:
         """A forked child needs its own. Its threads end when the iterator is dropped."""
-        return ThreadPoolExecutor(_AHEAD)
+        return ThreadPoolExecutor(_THREADS)
 
-    def begin(index: int) -> Future[Source]:
-        decoding = pool_of(os.getpid()).submit(shards[index])
+    def begin(run: pools.Run) -> Future[Rows]:
+        decoding = threads_of(os.getpid()).submit(replay, *run)
         _decodings.add(decoding)
         decoding.add_done_callback(_decodings.discard)
         return decoding
 
-    decodings = map(begin, rows.order(len(shards)))
-    ahead = collections.deque(itertools.islice(decodings, _AHEAD))
+    decodings, counts = map(begin, itertools.chain(*plan)), map(len, plan)
+    ahead = collections.deque(itertools.islice(decodings, _THREADS))
 
-    def supply() -> Source | None:
-        shard = ahead.popleft().result() if ahead else None
+    def next_run() -> Rows:
         ahead.extend(itertools.islice(decodings, 1))
-        return shard
+        return ahead.popleft().result()
 
-    while (taken := rows.take(supply)) is not None:
+    def supply() -> list[Rows] | None:
+        count = next(counts, None)
+        return None if count is None else [next_run() for _ in range(count)]
+
+    for size in sizes:
+        if (taken := rows.take(size, supply)) is None:
+            return
         yield TrainingBatch(**taken)

@@ -23,6 +23,7 @@ from phutball.datasets.lookup import Lookup
 from phutball.datasets.scan import scan
 from phutball.datasets.selection import Indices, Piece, Selection
 from phutball.datasets.shard import SCHEMA, WORDS, Shard
+from phutball.datasets.shares import share
 from phutball.datasets.turns import table_of_turns
 from phutball.game import Game
 
@@ -155,23 +156,26 @@ class Dataset(Versioned):
 
         Args:
             batch_size: The rows in each batch. The last may be short.
-            shuffle: Without it, the rows come in order of game and action. With it, the shards are
-                taken in random order, games are drawn from four shards at a time, and up to 32,768
-                rows are mixed at a time. So memory does not grow with the dataset, and the order
-                depends on the seed and on how the games are cut into shards.
+            shuffle: Without it, the rows come in order of game and action. With it, up to 4.2
+                million rows are mixed as a whole. A larger dataset is taken in pools of about that
+                size, each drawn from all over it, so memory grows no further. The order depends
+                on the seed and on how the games are cut into shards.
             mirror: Exchange left and right in a random half of the rows, in all arrays alike.
             seed: Change it for each epoch.
             part: `(worker, workers)` gives one worker's share, which is a run of whole games. The
-                shares do not depend on the seed, never overlap, and together hold every row.
+                shares do not depend on the seed, never overlap, and together hold every row. All
+                have the same number of batches, if they have so many rows: a smaller share ends in
+                a few short ones.
             features: With "jumps", observations also show where jumps lead.
             frame: With "ball", observations, masks, actions and policies are rolled so that the
                 ball lies in the centre, after any mirroring.
         """
         worker, workers = _checked_part((0, 1) if part is None else part)
         encoding = Encoding(features=features, frame=frame)
-        rows = _native.Batches(self.rules, batch_size, shuffle, mirror, seed, worker, encoding)
-        share = range(len(self) * worker // workers, len(self) * (worker + 1) // workers)
-        return batches(self._games.select(share), share.start, rows, in_order=not shuffle)
+        rows = _native.Batches(self.rules, shuffle, mirror, seed, worker, encoding)
+        batch_size = _native.integer(batch_size, "batch_size", 1, 1 << 20)
+        own, sizes = share(self._games, worker, workers, batch_size)
+        return batches(self._games.select(own), own.start, rows, sizes, shuffle=shuffle)
 
     def __len__(self) -> int:
         return len(self._games)

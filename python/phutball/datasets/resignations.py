@@ -5,8 +5,8 @@ import numpy as np
 from phutball import _native
 from phutball.datasets import arrow
 from phutball.datasets.columns import PLAYED, winner_codes
-from phutball.datasets.decoding import decoders
-from phutball.datasets.selection import Selection
+from phutball.datasets.decoding import decoded
+from phutball.datasets.selection import Piece, Selection, as_array
 
 
 def false_resignations(selection: Selection) -> tuple[int, int]:
@@ -23,14 +23,15 @@ def false_resignations(selection: Selection) -> tuple[int, int]:
         # Nobody resigns after a goal.
         last_chance = arrow.numbers_of(games["turns"]) - (winners >= 0)
 
-        own = Selection(selection.rules, [piece]).select(checked := np.flatnonzero(bound >= 0))
-        for decode in decoders(own, [*PLAYED, "search_values"], in_order=False):
-            turns = _native.list_turns(selection.rules, decode())
-            game = checked[turns["game"]]
-            is_hopeless = (turns["search_value"] <= -bound[game]) & (
-                turns["turn"] <= last_chance[game]
-            )
-            lost_causes, first = np.unique(game[is_hopeless], return_index=True)
-            won += int((winners[lost_causes] == turns["side"][is_hopeless][first]).sum())
-            played_on += len(lost_causes)
+        checked = np.flatnonzero(bound >= 0)
+        if not len(checked):
+            continue
+        own = Piece(piece.shard, as_array(piece.rows)[checked])
+        source = decoded(own, checked, [*PLAYED, "search_values"])
+        turns = _native.list_turns(selection.rules, source)
+        game, is_in_time = turns["game"], turns["turn"] <= last_chance[turns["game"]]
+        is_hopeless = is_in_time & (turns["search_value"] <= -bound[game])
+        lost_causes, first = np.unique(game[is_hopeless], return_index=True)
+        won += int((winners[lost_causes] == turns["side"][is_hopeless][first]).sum())
+        played_on += len(lost_causes)
     return won, played_on

@@ -36,6 +36,20 @@ class Piece:
     def whole(cls, shard: Shard) -> Self:
         return cls(shard, range(shard.tally.games))
 
+    @property
+    def is_whole(self) -> bool:
+        return isinstance(self.rows, range) and len(self.rows) == self.shard.tally.games
+
+    def actions(self) -> int:
+        """How many its games have. Only a part of a shard is read for that."""
+        return self.shard.tally.actions if self.is_whole else int(self.lengths().sum())
+
+    def lengths(self) -> NDArray[np.int64]:
+        """How many actions each of its games has."""
+        groups, rows = self.groups()
+        offsets, _ = arrow.lists_of(self.shard.read(["actions"], groups)["actions"])
+        return np.diff(offsets)[rows].astype(np.int64)
+
     def groups(self) -> tuple[list[int], NDArray[np.int64]]:
         """The row groups that hold its games, and the rows that they have there."""
         group, within = np.divmod(as_array(self.rows), self.shard.group_size)
@@ -147,6 +161,10 @@ class Selection:
         indices = range(len(self)) if self.order is None else _inverse(self.order)
         spans = itertools.pairwise(self._offsets)
         return [(piece, indices[a:b]) for piece, (a, b) in zip(self.pieces, spans, strict=True)]
+
+    def lengths(self) -> NDArray[np.int64]:
+        """How many actions each of its games has. It has some games."""
+        return np.concatenate([piece.lengths() for piece in self.pieces])[self._places()]
 
     def spans(self) -> Iterator[range]:
         """All the indices, in runs whose games take about as much memory as a shard's."""

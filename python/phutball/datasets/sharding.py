@@ -1,4 +1,4 @@
-"""How games are cut into shards. It has no effect on the games themselves."""
+"""How games are cut into shards, and into pools to shuffle. It has no effect on the games themselves."""
 
 import contextlib
 import dataclasses
@@ -11,9 +11,11 @@ from typing import Any
 class Sharding:
     games: int = 10_000
     bytes: int = 64 << 20
-    """Of decoded games that are saved, since `batches` holds several shards at once."""
+    """Of decoded games that are saved, since a shard is read whole."""
     group_actions: int = 100_000
     """One game is read by decoding its row group. Smaller groups make a shard larger and slower."""
+    pool_actions: int = 1 << 22
+    """The most that are shuffled together."""
     checkpoint_seconds: float = 30
     """A shard that takes longer than this is stored in parts, as its games end."""
     part_seconds: float = 3

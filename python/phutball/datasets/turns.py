@@ -5,7 +5,7 @@ import pyarrow as pa
 from phutball import _native
 from phutball.datasets import arrow
 from phutball.datasets.columns import PLAYED, SIDES
-from phutball.datasets.decoding import decoders
+from phutball.datasets.decoding import decoded
 from phutball.datasets.selection import Selection
 
 _SCHEMA = pa.schema(
@@ -22,8 +22,9 @@ _SCHEMA = pa.schema(
 
 def table_of_turns(selection: Selection) -> pa.Table:
     parts = []
-    for decode in decoders(selection, [*PLAYED, "search_values"], in_order=False):
-        turns = _native.list_turns(selection.rules, decode())
+    for piece, indices in selection.indexed_pieces():
+        source = decoded(piece, indices, [*PLAYED, "search_values"])
+        turns = _native.list_turns(selection.rules, source)
         arrays = [
             arrow.numbers(turns["game"]),
             arrow.numbers(turns["turn"]),
