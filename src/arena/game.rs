@@ -1,13 +1,9 @@
 //! One of a job's games, and when it ends.
 
-use super::Job;
 use crate::error::Result;
 use crate::players::{Log, Playout};
-use crate::random::{self, Rng, mix};
+use crate::random::Rng;
 use crate::rules::Position;
-
-/// One game in so many is played to its end, to show how often resigning is a mistake.
-const PLAYED_ON: u32 = 10;
 
 #[derive(Clone)]
 pub struct Game {
@@ -23,6 +19,27 @@ pub struct Game {
 }
 
 impl Game {
+    pub(super) fn new(number: u64, start: Position, rng: Rng, hopeless: Option<f32>) -> Self {
+        let playout = Playout::logged(start, rng);
+        Self { number, start, playout, is_resigned: false, hopeless, turn_began: 0 }
+    }
+
+    /// The game of this number as it was: played from `start` as far as `log` goes, with its
+    /// generator come to `rng`.
+    pub fn resumed(self, start: Position, log: Log, rng: Rng) -> Result<Self> {
+        start.require_rules(Some(self.start.rules()))?;
+        let mut game = Self::new(self.number, start, rng, self.hopeless);
+        for (played, &action) in (1..).zip(&log.actions) {
+            let playout = &mut game.playout;
+            playout.apply(playout.position.check_action(start.rules().action(action)?)?);
+            if !playout.position.is_jumping() {
+                game.turn_began = played;
+            }
+        }
+        game.playout.log = Some(Box::new(log));
+        Ok(game)
+    }
+
     /// 0 for Red, 1 for Blue, and -1 for none.
     pub fn winner_code(&self) -> i8 {
         let position = &self.playout.position;
@@ -40,42 +57,5 @@ impl Game {
             let is_hopeless = log.values.get(first).is_some_and(|&value| value <= hopeless);
             self.is_resigned |= is_hopeless && !position.is_over();
         }
-    }
-}
-
-impl Job {
-    pub(super) fn begin(&self, number: u64) -> Game {
-        let round = self.starts_in_turn.then(|| number / self.pairings.len() as u64);
-        let mut rng = random::stream(mix(self.seed), number / self.games_per_opening);
-        let start = self.setup.draw_from(round, &mut rng);
-        let hopeless = self.resign.filter(|_| rng.u32(..PLAYED_ON) != 0).map(|bound| -bound);
-        let playout = Playout::logged(start, random::stream(self.seed, number));
-        Game { number, start, playout, is_resigned: false, hopeless, turn_began: 0 }
-    }
-
-    /// A game that has been played as far as its `log` goes, and whose generator has come to `rng`.
-    pub fn resume(&self, number: u64, start: Position, log: Log, rng: Rng) -> Result<Game> {
-        start.require_rules(Some(self.setup.rules()))?;
-        let mut game = Game { start, playout: Playout::new(start, rng), ..self.begin(number) };
-        for (played, &action) in (1..).zip(&log.actions) {
-            let playout = &mut game.playout;
-            playout.apply(playout.position.check_action(start.rules().action(action)?)?);
-            if !playout.position.is_jumping() {
-                game.turn_began = played;
-            }
-        }
-        game.playout.log = Some(Box::new(log));
-        Ok(game)
-    }
-
-    #[inline]
-    pub(super) fn has_ended(&self, game: &Game) -> bool {
-        game.is_resigned || self.setup.has_ended(&game.playout)
-    }
-
-    /// The player to move, or None once the game has ended.
-    pub(super) fn mover(&self, game: &Game) -> Option<usize> {
-        let side = game.playout.position.turn();
-        (!self.has_ended(game)).then(|| self.pairing(game.number)[side as usize])
     }
 }

@@ -7,7 +7,11 @@ use super::Game;
 use crate::envs::Setup;
 use crate::error::Result;
 use crate::players::Player;
+use crate::random::{self, mix};
 use crate::workers::Workers;
+
+/// One game in so many is played to its end, to show how often resigning is a mistake.
+const PLAYED_ON: u32 = 10;
 
 /// Keeps consecutive games, in a form of its own.
 pub trait Recorder: Default {
@@ -47,6 +51,25 @@ impl Job {
 
     pub(super) fn pairing(&self, number: u64) -> [usize; 2] {
         self.pairings[(number % self.pairings.len() as u64) as usize]
+    }
+
+    pub fn begin(&self, number: u64) -> Game {
+        let round = self.starts_in_turn.then(|| number / self.pairings.len() as u64);
+        let mut rng = random::stream(mix(self.seed), number / self.games_per_opening);
+        let start = self.setup.draw_from(round, &mut rng);
+        let hopeless = self.resign.filter(|_| rng.u32(..PLAYED_ON) != 0).map(|bound| -bound);
+        Game::new(number, start, random::stream(self.seed, number), hopeless)
+    }
+
+    #[inline]
+    pub(super) fn has_ended(&self, game: &Game) -> bool {
+        game.is_resigned || self.setup.has_ended(&game.playout)
+    }
+
+    /// The player to move, or None once the game has ended.
+    pub(super) fn mover(&self, game: &Game) -> Option<usize> {
+        let side = game.playout.position.turn();
+        (!self.has_ended(game)).then(|| self.pairing(game.number)[side as usize])
     }
 
     /// Each game from start to end on one thread.

@@ -117,7 +117,7 @@ fn loaded(job: &Job, fields: &Object) -> PyResult<Game> {
         seen: values(&field("seen")?)?,
     };
     let (number, rng) = (field("number")?.extract()?, Rng::with_seed(field("rng")?.extract()?));
-    let mut game = job.resume(number, read_position(&field("start")?, None)?, log, rng)?;
+    let mut game = job.begin(number).resumed(read_position(&field("start")?, None)?, log, rng)?;
     game.is_resigned = field("resigned")?.extract()?;
     Ok(game)
 }

@@ -22,10 +22,10 @@ progress = click.option("--progress/--no-progress", default=True, help="A bar on
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
-def _men(text: str) -> int | tuple[int, int]:
-    if span := re.fullmatch(r"(\d+)-(\d+)", text):
+def _men(given: str | int) -> int | tuple[int, int]:
+    if span := re.fullmatch(r"(\d+)-(\d+)", str(given)):
         return int(span[1]), int(span[2])
-    return int(text)
+    return int(given)
 
 
 def job(*, opening: int | Literal["paired"] | None) -> Callable[[Command], Command]:
@@ -40,7 +40,7 @@ def job(*, opening: int | Literal["paired"] | None) -> Callable[[Command], Comma
             "--opening",
             type=_men,
             metavar="N",
-            default=None if is_paired else str(opening),
+            default=None if is_paired else opening,
             help="Men placed at random before play, such as 4, or 0-8 for any of those."
             + "  [default: 4, or 0 with --start]" * is_paired,
         ),
