@@ -186,7 +186,7 @@ impl<C: Client> Task<'_, C> {
     /// Gives each tree its answers and a row, and then offers the rows that are left all round.
     fn run<'a>(&mut self, answer: impl Fn(usize) -> Answer<'a>) -> Result<()> {
         for index in 0..self.plots.len() {
-            if let Some(next) = self.plots.get(index + 1) {
+            if let Some(next) = self.plots.get_mut(index + 1) {
                 next.prefetch();
             }
             prefetch(self.plots.get(index + 2..index + 3).unwrap_or_default());

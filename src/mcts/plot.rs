@@ -2,7 +2,7 @@
 
 use super::evaluator::Answer;
 use super::tree::{Leaf, Progress, Tree};
-use super::{Client, Settings, spare};
+use super::{Client, Settings, memo, spare};
 use crate::agent::Roll;
 use crate::error::Result;
 use crate::rules::Position;
@@ -56,9 +56,12 @@ impl<C: Client> Plot<C> {
     /// Has the cache fetch what the next answer and the next simulation are likely to use.
     /// Doing so one tree ahead saves a sixth of the time.
     #[inline]
-    pub fn prefetch(&self) {
+    pub fn prefetch(&mut self) {
         if let Some(question) = self.questions.first() {
             self.tree.prefetch(question.leaf);
+        }
+        if let Some(memo) = self.client.memo() {
+            memo.prefetch(self.tree.root().rules());
         }
     }
 
@@ -117,7 +120,7 @@ impl<C: Client> Plot<C> {
         let roll = self.settings.frame.roll(position);
         let mut question = Question { leaf, row: row as u32, roll, key: 0 };
         if let Some(memo) = self.client.memo() {
-            let key = position.key().short();
+            let key = memo::key(position);
             if memo.recall(key, position, |answer| self.tree.expand(leaf, answer, workers))? {
                 return Ok(false);
             }

@@ -65,11 +65,23 @@ impl Playout {
 
 fn store(log: &mut Log, dense: &[f32], rng: &mut Rng) {
     // Even a flat policy on the largest board has weights above the least.
-    let entries = (0..).zip(dense.iter().copied()).filter(|&(_, weight)| weight >= LEAST_WEIGHT);
-    let mut policy: Vec<(Action, f32)> = entries.collect();
+    let (mut policy, mut len) = (vec![(0, 0.0); dense.len()], 0);
+    for (action, &weight) in (0..).zip(dense) {
+        policy[len] = (action, weight);
+        len += usize::from(weight >= LEAST_WEIGHT);
+    }
+    policy.truncate(len);
     // Among equal weights, chance decides which are kept.
     random::shuffle(rng, &mut policy);
-    policy.sort_by(|a, b| b.1.total_cmp(&a.1));
-    policy.truncate(MOST_ENTRIES);
+    // As integers, which sort fastest. Each is a weight and a place.
+    let rank =
+        |(&(_, weight), place): (&(Action, f32), u64)| u64::from(!weight.to_bits()) << 32 | place;
+    let mut ranks: Vec<u64> = policy.iter().zip(0..).map(rank).collect();
+    if ranks.len() > MOST_ENTRIES {
+        ranks.select_nth_unstable(MOST_ENTRIES);
+        ranks.truncate(MOST_ENTRIES);
+    }
+    ranks.sort_unstable();
+    let policy: Vec<_> = ranks.into_iter().map(|rank| policy[rank as u32 as usize]).collect();
     log.add_policy(&policy);
 }
