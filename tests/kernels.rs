@@ -132,7 +132,7 @@ fn both_kernels_make_the_same_odds_and_they_are_close_to_the_logits() {
             let mut row = vec![0xAA; odds::row_len(actions)];
             kernel.fill_odds(&mut row, &mask, logits).then_some(row)
         };
-        let mut row = fill(Kernel::Portable, &logits).unwrap();
+        let row = fill(Kernel::Portable, &logits).unwrap();
         assert_eq!(fill(Kernel::Fastest, &logits).unwrap(), row, "{logits:?}");
         if case == 0 {
             let exact = logits.iter().zip(&mask).map(|(x, &legal)| x.exp() * f32::from(legal));
@@ -142,8 +142,12 @@ fn both_kernels_make_the_same_odds_and_they_are_close_to_the_logits() {
             }
         }
         let last_best = (0..).zip(row.iter().copied()).max_by_key(|&(_, byte)| byte).unwrap();
-        assert_eq!(odds::take_likeliest(&mut row), last_best);
-        assert_eq!(row[usize::from(last_best.0)], 0);
+        assert_eq!(Kernel::Fastest.total_weight(&row), Kernel::Portable.total_weight(&row));
+        for kernel in [Kernel::Fastest, Kernel::Portable] {
+            let mut row = row.clone();
+            assert_eq!(kernel.take_likeliest(&mut row), last_best);
+            assert_eq!(row[usize::from(last_best.0)], 0);
+        }
         logits[random::index(&mut rng, actions)] = [f32::NAN, -f32::NAN, f32::INFINITY][case % 3];
         assert!(fill(Kernel::Fastest, &logits).or(fill(Kernel::Portable, &logits)).is_none());
     }

@@ -59,10 +59,14 @@ impl Kernel {
     /// The sum of the weights in a row of odds.
     #[inline]
     pub fn total_weight(self, row: &[u8]) -> f32 {
-        self.run(
-            #[inline(always)]
-            || super::odds::total_weight(row),
-        )
+        dispatch!(self, odds::total_weight(row))
+    }
+
+    /// Takes the likeliest action out of a row of odds, with its byte, which is 0 if there is none.
+    /// Of equals the last comes first, so that a flat policy tries hops before placements.
+    #[inline]
+    pub fn take_likeliest(self, row: &mut [u8]) -> (u16, u8) {
+        dispatch!(self, odds::take_likeliest(row))
     }
 
     /// The activations of the sum of some rows.

@@ -12,6 +12,8 @@ pub(super) const STEPS_PER_LOGIT: f32 = 8.0 * std::f32::consts::LOG2_E;
 pub(super) const RULED_OUT_STEPS: i16 = (RULED_OUT * STEPS_PER_LOGIT) as i16;
 /// Rounds steps up, so that the best action is ahead of all that are not as good as equal.
 pub(super) const ROUNDING: f32 = 0.999;
+/// What a byte lacks of the highest bits of an `f32`.
+pub(super) const BIAS: u32 = 96 << 3;
 
 /// The bytes in a row of so many actions, with the zeros that fill its last lane.
 pub const fn row_len(actions: usize) -> usize {
@@ -33,7 +35,7 @@ pub fn byte(gap: f32) -> u8 {
 /// In proportion to the action's probability.
 #[inline(always)]
 pub fn weight(byte: u8) -> f32 {
-    f32::from_bits((u32::from(byte) + (96 << 3)) << 20 & u32::from(byte != 0).wrapping_neg())
+    f32::from_bits((u32::from(byte) + BIAS) << 20 & u32::from(byte != 0).wrapping_neg())
 }
 
 pub(super) fn fill(row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool {
@@ -56,17 +58,13 @@ pub(super) fn fill(row: &mut [u8], mask: &[u8], logits: &[f32]) -> bool {
     logits.iter().fold(true, |all, &logit| all & (logit < f32::INFINITY))
 }
 
-/// Takes out the likeliest action, with its byte, which is 0 if there is none. Of equals the last
-/// comes first, so that a flat policy tries hops before placements.
-#[inline]
-pub fn take_likeliest(row: &mut [u8]) -> (u16, u8) {
+pub(super) fn take_likeliest(row: &mut [u8]) -> (u16, u8) {
     let best = row.iter().fold(0, |best, &byte| byte.max(best));
     let action = memchr::memrchr(best, row).expect("a row is never empty");
     row[action] = 0;
     (action as u16, best)
 }
 
-#[inline(always)]
 pub(super) fn total_weight(row: &[u8]) -> f32 {
     let mut sums = [0.0; LANE];
     for lane in row.as_chunks::<LANE>().0 {

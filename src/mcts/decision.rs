@@ -5,6 +5,7 @@ use super::node::{Completion, ROOT};
 use super::tree::{Stage, Tree};
 use crate::agent::{Action, Roll};
 use crate::error::Result;
+use crate::kernels::Kernel;
 use crate::math::{exp, higher, reduce};
 use crate::random::Rng;
 use crate::rules::{Move, Position};
@@ -66,10 +67,15 @@ impl Tree {
         for (action, value) in children() {
             policy[action] += completion.bonus(value) - untried_bonus;
         }
-        let best = reduce(policy, f32::MIN, higher);
-        policy.iter_mut().for_each(|logit| *logit = exp(*logit - best));
-        let total = reduce(policy, 0.0, |a, b| a + b);
-        policy.iter_mut().for_each(|weight| *weight /= total);
+        Kernel::Fastest.run(
+            #[inline(always)]
+            || {
+                let best = reduce(policy, f32::MIN, higher);
+                policy.iter_mut().for_each(|logit| *logit = exp(*logit - best));
+                let total = reduce(policy, 0.0, |a, b| a + b);
+                policy.iter_mut().for_each(|weight| *weight /= total);
+            },
+        );
         let gains = children().map(|(action, value)| policy[action] * (value - completion.mixed));
         (completion.mixed + gains.sum::<f32>()).clamp(-1.0, 1.0)
     }

@@ -14,11 +14,16 @@ pub const ROOT_NODES: u64 = 100_000;
 const LEAF_NODES: u64 = 400;
 
 /// None if there is no winning jump, or if none was found within `nodes`.
-#[inline]
+#[inline(always)]
 pub fn winning_jump(position: &Position, nodes: u64, workers: &Workers) -> Result<Option<Win>> {
     if !win::is_within_reach(position) {
         return Ok(None);
     }
+    search(position, nodes, workers)
+}
+
+#[inline(never)]
+fn search(position: &Position, nodes: u64, workers: &Workers) -> Result<Option<Win>> {
     let mut budget = Budget::new(u64::MAX, None, workers);
     Ok(budget.attempt(nodes, |budget| win::winning_jump(position, budget))?.flatten())
 }

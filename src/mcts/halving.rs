@@ -2,6 +2,7 @@
 //! worse half drop out.
 
 use super::node::{Completion, Node, ROOT};
+use crate::kernels::prefetch;
 
 /// One of the root's children that is still in the running.
 struct Contender {
@@ -71,6 +72,15 @@ impl Halving {
         self.contenders[place].child.into()
     }
 
+    pub fn has_visits_left(&self, place: usize) -> bool {
+        self.contenders[place].visits > 0
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(&self.contenders[..self.contenders.len().min(16)]);
+    }
+
     pub fn is_waiting(&self) -> bool {
         self.visits_under_way > 0
     }
@@ -90,7 +100,7 @@ impl Halving {
 
     /// It goes first, so that it has all its visits while its subtree is in the cache.
     fn make_ready(&mut self, place: usize) {
-        if self.contenders[place].visits > 0 {
+        if self.has_visits_left(place) {
             self.contenders[place].next = std::mem::replace(&mut self.ready, place as u16);
         }
     }

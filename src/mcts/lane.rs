@@ -185,11 +185,9 @@ struct Task<'a, C> {
 impl<C: Client> Task<'_, C> {
     /// Gives each tree its answers and a row, and then offers the rows that are left all round.
     fn run<'a>(&mut self, answer: impl Fn(usize) -> Answer<'a>) -> Result<()> {
+        (0..3).for_each(|index| self.prefetch(index));
         for index in 0..self.plots.len() {
-            if let Some(next) = self.plots.get_mut(index + 1) {
-                next.prefetch();
-            }
-            prefetch(self.plots.get(index + 2..index + 3).unwrap_or_default());
+            self.prefetch(index + 3);
             self.plots[index].take_answers(&answer, self.workers)?;
             if !self.offer_row(index)? && self.keeps_order {
                 self.leaves[self.written] = *self.plots[index].root();
@@ -207,6 +205,20 @@ impl<C: Client> Task<'_, C> {
             }
         }
         Ok(())
+    }
+
+    /// Each plot has three stages, since each stage reads the addresses that the next one fetches.
+    #[inline(always)]
+    fn prefetch(&mut self, index: usize) {
+        if let Some(plot) = self.plots.get(index) {
+            prefetch(std::slice::from_ref(plot));
+        }
+        if let Some(plot) = self.plots.get(index.wrapping_sub(1)) {
+            plot.prefetch_early();
+        }
+        if let Some(plot) = self.plots.get_mut(index.wrapping_sub(2)) {
+            plot.prefetch();
+        }
     }
 
     /// Whether the tree takes the next row.

@@ -5,6 +5,7 @@ use super::tree::{Leaf, Progress, Tree};
 use super::{Client, Settings, memo, spare};
 use crate::agent::Roll;
 use crate::error::Result;
+use crate::kernels::prefetch;
 use crate::rules::Position;
 use crate::workers::Workers;
 
@@ -53,9 +54,16 @@ impl<C: Client> Plot<C> {
         self.client
     }
 
+    /// Has the cache fetch what [`Plot::prefetch`] reads.
+    #[inline(always)]
+    pub fn prefetch_early(&self) {
+        prefetch(self.questions.get(..1).unwrap_or_default());
+        self.tree.prefetch_early();
+    }
+
     /// Has the cache fetch what the next answer and the next simulation are likely to use.
     /// Doing so one tree ahead saves a sixth of the time.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&mut self) {
         if let Some(question) = self.questions.first() {
             self.tree.prefetch(question.leaf);

@@ -16,6 +16,7 @@ use crate::workers::Workers;
 
 const MAX_ACTIONS: usize = Rules::LARGEST.num_actions();
 const OUT: f32 = f32::NEG_INFINITY;
+const NO_DRAW: i64 = i64::MIN;
 
 impl Tree {
     /// Samples the contenders.
@@ -52,7 +53,8 @@ impl Tree {
 
     /// A hop or a stop that wins at once, though its logit would keep it from being tried.
     fn ruled_out_win(&self, legal: &[f32], best: f32, workers: &Workers) -> Result<Option<Action>> {
-        for (action, &logit) in (0..).zip(legal).skip(self.root.rules().area()) {
+        let area = self.root.rules().area();
+        for (action, &logit) in (area as Action..).zip(&legal[area..]) {
             if logit != OUT
                 && logit - best <= -RULED_OUT
                 && exact::play(&mut { self.root }, action, 0, false, workers)?.verdict
@@ -91,16 +93,49 @@ impl Tree {
     /// `best` does not rule out.
     fn sample_near(&mut self, best: f32, least: Verdict, workers: &Workers) -> Result<()> {
         let noise = &mut [0.0; MAX_ACTIONS][..self.logits.len()];
-        noise.fill_with(|| ((self.rng.u32(..) >> 9) as f32 + 0.5) / (1 << 23) as f32);
-        Kernel::Fastest.run(|| noise.iter_mut().for_each(|noise| *noise = -ln(-ln(*noise))));
+        let mut rng = self.rng.clone();
+        noise.fill_with(|| f32::from_bits(rng.u32(..)));
+        self.rng = rng;
         // Even with no exploration a trace of noise stays, to break ties fairly.
         let scale = f64::from(self.settings.exploration.max(1e-6));
-        let (mut draws, mut count) = ([0; MAX_ACTIONS], 0);
-        for (action, (&logit, &noise)) in (0..).zip(self.logits.iter().zip(&*noise)) {
-            draws[count] = pack(f64::from(logit - best) + scale * f64::from(noise), action);
-            count += usize::from(logit - best > -RULED_OUT);
+        let draws = &mut [0; MAX_ACTIONS][..noise.len()];
+        Kernel::Fastest.run(
+            #[inline(always)]
+            || {
+                for noise in &mut *noise {
+                    let uniform = ((noise.to_bits() >> 9) as i32 as f32 + 0.5) / (1 << 23) as f32;
+                    *noise = -ln(-ln(uniform));
+                }
+                for (action, (draw, &logit)) in draws.iter_mut().zip(&self.logits).enumerate() {
+                    let noisy = f64::from(logit - best) + scale * f64::from(noise[action]);
+                    *draw = if logit - best > -RULED_OUT { pack(noisy, action) } else { NO_DRAW };
+                }
+            },
+        );
+        // As a rule the best few are enough, and finding those is far quicker than ranking all.
+        let bar = Kernel::Fastest.run(|| bar_for_best(draws));
+        self.enter_best(best, least, draws, |draw| draw > bar, workers)?;
+        if self.halving.room() > 0 {
+            self.enter_best(best, least, draws, |draw| draw > NO_DRAW && draw <= bar, workers)?;
         }
-        let mut waiting = &mut draws[..count];
+        Ok(())
+    }
+
+    /// Fills the places that are left with the best of the `chosen` draws.
+    fn enter_best(
+        &mut self,
+        best: f32,
+        least: Verdict,
+        draws: &[i64],
+        chosen: impl Fn(i64) -> bool,
+        workers: &Workers,
+    ) -> Result<()> {
+        let (mut kept, mut count) = ([0; MAX_ACTIONS], 0);
+        for &draw in draws {
+            kept[count] = draw;
+            count += usize::from(chosen(draw));
+        }
+        let mut waiting = &mut kept[..count];
         while self.halving.room() > 0 && !waiting.is_empty() {
             let rest = waiting.len().saturating_sub(self.halving.room());
             waiting.select_nth_unstable(rest);
@@ -123,9 +158,20 @@ impl Tree {
     }
 }
 
+/// A draw that is beaten by some dozens, and by at least 16 unless there are few.
+#[inline(always)]
+fn bar_for_best(draws: &[i64]) -> i64 {
+    let mut highest = [NO_DRAW; 16];
+    for part in draws.as_chunks::<16>().0 {
+        highest.iter_mut().zip(part).for_each(|(highest, &draw)| *highest = draw.max(*highest));
+    }
+    highest.into_iter().fold(i64::MAX, i64::min).saturating_sub(1)
+}
+
 /// A draw and its action as one integer, in the order of the draws, since integers sort fastest.
-fn pack(draw: f64, action: Action) -> i64 {
-    flip_negative(draw.to_bits() as i64) & !1023 | i64::from(action)
+#[inline(always)]
+fn pack(draw: f64, action: usize) -> i64 {
+    flip_negative(draw.to_bits() as i64) & !1023 | action as i64
 }
 
 fn unpack(packed: i64) -> (f64, Action) {

@@ -21,6 +21,7 @@ use crate::workers::Workers;
 #[derive(Clone, Copy)]
 pub struct Leaf {
     node: u32,
+    parent: u32,
     place: u16,
 }
 
@@ -113,16 +114,22 @@ impl Tree {
         &self.root
     }
 
+    /// Has the cache fetch what [`Tree::prefetch`] reads.
+    #[inline(always)]
+    pub fn prefetch_early(&self) {
+        self.halving.prefetch();
+    }
+
     /// Has the cache fetch what the answer for a `leaf` and the next simulation are likely to use.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, leaf: Leaf) {
         let row = |node: usize| &self.odds[self.row(node)];
         prefetch(&self.nodes[self.nodes.len().saturating_sub(64)..]);
         prefetch(row(leaf.node as usize));
-        if let Some(place) = self.halving.next() {
-            let child = self.halving.child(place);
-            prefetch(&self.nodes[child..=child]);
-            prefetch(row(child));
+        if leaf.parent as usize != ROOT && self.halving.has_visits_left(leaf.place.into()) {
+            prefetch(row(leaf.parent as usize));
+        } else if let Some(place) = self.halving.next() {
+            prefetch(row(self.halving.child(place)));
         }
     }
 
@@ -171,7 +178,7 @@ impl Tree {
         }
         (*position, self.stage) = (self.root, Stage::RootIsOut);
         self.nodes.push(Node::new(0, 0, Verdict::Open, false));
-        Ok(Some(Leaf { node: ROOT as u32, place: 0 }))
+        Ok(Some(Leaf { node: ROOT as u32, parent: ROOT as u32, place: 0 }))
     }
 
     fn end_round(&mut self) -> Option<Leaf> {
@@ -222,7 +229,7 @@ impl Tree {
             self.halving.end_visit(place);
             return Ok(None);
         }
-        Ok(Some(Leaf { node: at as u32, place: place as u16 }))
+        Ok(Some(Leaf { node: at as u32, parent: self.nodes[at].parent, place: place as u16 }))
     }
 
     /// Adds a child, and gives its index.
@@ -262,7 +269,7 @@ impl Tree {
         let row = self.row(at);
         let (node, row) = (&mut self.nodes[at], &mut self.odds[row]);
         if node.untried_weight == UNKNOWN {
-            (node.untried, node.untried_odds) = odds::take_likeliest(row);
+            (node.untried, node.untried_odds) = Kernel::Fastest.take_likeliest(row);
             if node.child as usize == ROOT {
                 return Edge::Untried(node.untried, node.untried_odds);
             }
@@ -279,10 +286,19 @@ impl Tree {
             best = Edge::Untried(node.untried, node.untried_odds);
             (lag, total) = (odds::weight(node.untried_odds) * factor, node.untried_weight * factor);
         }
-        total += node.children(nodes).map(|(_, child)| weight(child)).sum::<f32>();
-        let per_visit = total / node.visits as f32;
-        for (index, child) in node.children(nodes) {
-            let its_lag = weight(child) - child.visits as f32 * per_visit;
+        // Few nodes have more children than this, so a weight is seldom worked out twice.
+        let (mut weights, mut tried) = ([0.0; 8], 0.0);
+        for (nth, (_, child)) in node.children(nodes).enumerate() {
+            let weight = weight(child);
+            tried += weight;
+            if let Some(kept) = weights.get_mut(nth) {
+                *kept = weight;
+            }
+        }
+        let per_visit = (total + tried) / node.visits as f32;
+        for (nth, (index, child)) in node.children(nodes).enumerate() {
+            let weight = weights.get(nth).copied().unwrap_or_else(|| weight(child));
+            let its_lag = weight - child.visits as f32 * per_visit;
             if its_lag > lag {
                 (best, lag) = (Edge::Tried(index), its_lag);
             }

@@ -132,6 +132,6 @@ fn bytes_of_rows(rows: __m256i, [bytes, bits]: [__m256i; 2]) -> __m256i {
 }
 
 #[inline(always)]
-pub(super) fn store(array: &mut [u8], at: usize, lane: __m256i) {
+fn store(array: &mut [u8], at: usize, lane: __m256i) {
     array[at..at + LANE].copy_from_slice(bytes_of(&lane));
 }

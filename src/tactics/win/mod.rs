@@ -13,6 +13,8 @@ pub mod flood;
 mod refine;
 mod restarts;
 
+use std::cell::Cell;
+
 use flood::Distances;
 use refine::Refinement;
 use restarts::Restarts;
@@ -26,19 +28,16 @@ pub type Win = Vec<Hop>;
 
 /// A winning jump, or None if there is none. Running out of budget is an error.
 pub fn winning_jump(position: &Position, budget: &mut Budget) -> Result<Option<Win>> {
-    const PLAIN_HOPS: usize = 96;
     if stop_wins(position) {
         return Ok(Some(Win::new()));
     }
-    let mut walk = Walk::new(position);
-    for _ in 0..PLAIN_HOPS {
-        if !walk.advance() {
-            return Ok(None);
-        }
-        budget.spend(1)?;
-        if scores(position, &walk) {
-            return Ok(Some(walk.path().to_vec()));
-        }
+    thread_local!(static SPARE: Cell<Option<Box<Walk>>> = const { Cell::new(None) });
+    // A tree search asks at most of its leaves, and a new walk's lists would cost it 3%.
+    let mut walk = SPARE.take().unwrap_or_else(|| Box::new(Walk::new(position)));
+    let plain = plain_search(position, &mut walk, budget);
+    SPARE.set(Some(walk));
+    if let Some(answer) = plain? {
+        return Ok(answer);
     }
     budget.spend(flood::COST)?;
     let distances = Distances::to_goal(position);
@@ -61,6 +60,27 @@ pub fn winning_jump(position: &Position, budget: &mut Budget) -> Result<Option<W
         }
         allowance += allowance / 3;
     }
+}
+
+/// None if there are too many paths to tell.
+#[inline]
+fn plain_search(
+    position: &Position,
+    walk: &mut Walk,
+    budget: &mut Budget,
+) -> Result<Option<Option<Win>>> {
+    const PLAIN_HOPS: usize = 96;
+    walk.restart(position);
+    for _ in 0..PLAIN_HOPS {
+        if !walk.advance() {
+            return Ok(Some(None));
+        }
+        budget.spend(1)?;
+        if scores(position, walk) {
+            return Ok(Some(Some(walk.path().to_vec())));
+        }
+    }
+    Ok(None)
 }
 
 /// False if there is plainly no winning jump: no hop crosses two rows in a row that have no men.
