@@ -115,7 +115,7 @@ class Actor(Versioned):
         return self._job.starts[0].rules
 
     def _hire(self, **sides: Player | str | None) -> None:
-        arguments = self._arguments | {
+        arguments: dict[str, Any] = self._arguments | {
             name: None if side is None else settled(side) for name, side in sides.items()
         }
         options = Options.among(arguments)

@@ -1,22 +1,12 @@
 //! All the trees of one evaluator, in two lanes: while it judges the batch of one, the other
 //! threads prepare that of the other.
 
-use super::lane::Lane;
+use super::lane::{Lane, Queue};
 use super::plot::Plot;
 use super::{BatchSizes, Client, Evaluator, Settings};
 use crate::error::Result;
 use crate::rules::Rules;
 use crate::workers::Workers;
-
-/// Where a forest's clients come from, and where they go once they want nothing more.
-pub trait Queue<C>: Send {
-    /// How many wait now.
-    fn waiting(&self) -> usize;
-
-    fn pull(&mut self) -> Result<Option<C>>;
-
-    fn release(&mut self, client: C) -> Result<()>;
-}
 
 pub struct Forest<'a, C> {
     /// The first is the next to advance. The second is empty unless the trees outnumber the rows

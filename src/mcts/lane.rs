@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::evaluator::{Answer, Answers, Exchange, Reading};
-use super::forest::Queue;
 use super::plot::Plot;
 use super::{BatchSizes, Client, Settings};
 use crate::agent::Buffers;
@@ -14,6 +13,16 @@ use crate::rules::{Position, Rules};
 use crate::workers::{Workers, lock};
 
 const ROWS_PER_TASK: usize = 32;
+
+/// Where clients come from, and where they go once they want nothing more.
+pub trait Queue<C>: Send {
+    /// How many wait now.
+    fn waiting(&self) -> usize;
+
+    fn pull(&mut self) -> Result<Option<C>>;
+
+    fn release(&mut self, client: C) -> Result<()>;
+}
 
 pub(super) struct Lane<'a, C> {
     pub plots: Vec<Plot<C>>,

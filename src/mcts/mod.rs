@@ -24,7 +24,8 @@ use std::sync::Arc;
 
 pub use decision::{Client, Decision};
 pub use evaluator::{Answers, Evaluator, Exchange, Reading, Work};
-pub use forest::{Forest, Queue};
+pub use forest::Forest;
+pub use lane::Queue;
 pub use memo::Memo;
 pub use settings::{Quick, Settings};
 pub use sizes::BatchSizes;

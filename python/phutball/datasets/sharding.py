@@ -1,4 +1,4 @@
-"""How games are cut into shards, and into pools to shuffle. It has no effect on the games themselves."""
+"""How games are cut into shards, and into pools to shuffle. No game depends on it."""
 
 import contextlib
 import dataclasses

@@ -34,7 +34,7 @@ def _counts(
 
     def owners_of(places: ArrayLike) -> NDArray[np.int64]:
         owners = np.asarray(places, float) * workers // length
-        return np.minimum(owners, workers - 1).astype(np.int64)
+        return np.asarray(np.minimum(owners, workers - 1), np.int64)
 
     games, rows = collections.Counter[int](), collections.Counter[int]()
     for part, total, end in zip(parts, totals, itertools.accumulate(totals), strict=True):
