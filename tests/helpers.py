@@ -155,6 +155,24 @@ def assert_ctrl_c_stops(setup, call):
             child.kill()
 
 
+class Hashed:
+    """An evaluator whose answers are arbitrary, but depend on the position alone."""
+
+    def __init__(self, rules="9x7", *, seed=0, sharpness=5):
+        rng, rules = np.random.default_rng(seed), pb.Rules.parse(rules)
+        self.weights = rng.integers(1000, size=(3 * rules.rows * rules.cols, rules.num_actions + 1))
+        self.sizes, self.distinct, self.padding, self.sharpness = [], [], 0, sharpness
+
+    def __call__(self, batch):
+        self.sizes.append(len(batch))
+        self.distinct.append(len(set(batch.positions)))
+        self.padding += np.sum(~batch.observations[:, 0].any(axis=(1, 2)))
+        numbers = (
+            batch.observations.reshape(len(batch), -1) @ self.weights.astype(float) % 997 / 997
+        )
+        return self.sharpness * numbers[:, 1:], 2 * numbers[:, 0] - 1
+
+
 class Net:
     """A linear network on 9x7, of which stored samples hold games. `noise` disturbs its answers."""
 

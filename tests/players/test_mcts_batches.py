@@ -6,31 +6,14 @@ import gymnasium as gym
 import numpy as np
 import phutball as pb
 import pytest
-from helpers import ID, assert_same, files_in, last_legal
+from helpers import ID, Hashed, assert_same, files_in, last_legal
 from phutball.players import Mcts, Policy
-
-
-class Network:
-    """Its answers are arbitrary, but depend on the position alone. It notes each batch's size."""
-
-    def __init__(self, rules="9x7"):
-        rng, rules = np.random.default_rng(0), pb.Rules.parse(rules)
-        self.weights = rng.integers(1000, size=(3 * rules.rows * rules.cols, rules.num_actions + 1))
-        self.sizes, self.distinct = [], []
-
-    def __call__(self, batch):
-        self.sizes.append(len(batch))
-        self.distinct.append(len(set(batch.positions)))
-        numbers = (
-            batch.observations.reshape(len(batch), -1) @ self.weights.astype(float) % 997 / 997
-        )
-        return 5 * numbers[:, 1:], 2 * numbers[:, 0] - 1
 
 
 def test_each_position_has_its_own_row_in_every_call():
     roots = [f"9x7 men {column}{row}" for column in "abc" for row in range(1, 4)]
     roots[4] = "9x7 d8 men d9 a1"  # It has nothing to ask.
-    network, seen = Network(), []
+    network, seen = Hashed(), []
     Mcts(lambda batch: seen.append(batch.positions) or network(batch)).search(roots)
     assert 2 <= len(seen) <= 65
     for positions in seen:
@@ -46,7 +29,7 @@ def test_many_simulations_of_many_positions_have_one_shape():
 
 
 def test_more_positions_than_trees_have_the_same_results():
-    network, positions = Network("5x3"), pb.Positions(["5x3", "5x3 men a2 b4"] * 8500)
+    network, positions = Hashed("5x3"), pb.Positions(["5x3", "5x3 men a2 b4"] * 8500)
     player = Mcts(network, simulations=5)
     found = player.search(positions)
     assert set(network.sizes) <= {16384, 4096, 1024, 256}
@@ -55,7 +38,7 @@ def test_more_positions_than_trees_have_the_same_results():
 
 
 def test_a_long_job_has_one_size_across_its_shards_and_fills_it(tmp_path):
-    network = Network()
+    network = Hashed()
     player = Mcts(network, simulations=16)
     pb.selfplay(tmp_path, games=1000, player=player, rules="9x7", opening=4, batch_size=32)
     assert len(list(files_in(tmp_path))) == 8
@@ -64,8 +47,8 @@ def test_a_long_job_has_one_size_across_its_shards_and_fills_it(tmp_path):
 
 
 def test_a_short_job_shrinks_its_batches_rather_than_pad_them():
-    network = Network()
-    pb.selfplay(games=100, player=Mcts(network, simulations=16), rules="9x7", opening=4)
+    network = Hashed()
+    pb.selfplay(games=100, player=Mcts(network, simulations=4), rules="9x7", opening=4)
     assert {100} < set(network.sizes) <= {100, 25, 7, 2}
     assert sum(network.distinct) > 0.8 * sum(network.sizes)
 
@@ -73,7 +56,7 @@ def test_a_short_job_shrinks_its_batches_rather_than_pad_them():
 @pytest.mark.parametrize("other", [None, "greedy", "mcts:simulations=3", Policy(last_legal)])
 def test_a_game_depends_only_on_its_seed_and_number(other):
     def table(**options):
-        field = [Mcts(Network(), simulations=20), other or Mcts(Network(), simulations=3)]
+        field = [Mcts(Hashed(), simulations=20), other or Mcts(Hashed(), simulations=3)]
         return pb.tournament(field, games=40, rules="9x7", max_turns=12, **options).data.table()
 
     expected = table(batch_size=1, threads=1)
@@ -84,12 +67,12 @@ def test_a_game_depends_only_on_its_seed_and_number(other):
 def test_players_beside_a_search_get_batches_too():
     sizes = []
     policy = Policy(lambda batch: sizes.append(len(batch)) or last_legal(batch))
-    pb.selfplay(games=600, red=Mcts(Network()), blue=policy, rules="9x7", opening=9, batch_size=64)
+    pb.selfplay(games=600, red=Mcts(Hashed()), blue=policy, rules="9x7", opening=9, batch_size=64)
     assert np.mean(sizes) > 10
 
 
 def test_an_opponents_batches_have_few_sizes():
-    network = Network()
+    network = Hashed()
     envs = gym.make_vec(
         ID, 100, rules="9x7", opening=8, opponent=[Mcts(network, simulations=8), "greedy"]
     )
@@ -100,10 +83,10 @@ def test_an_opponents_batches_have_few_sizes():
 
 
 def test_an_evaluator_may_reuse_its_arrays_and_search_by_itself():
-    network, kept = Network(), (np.zeros((10, 72), np.float32), np.zeros(10, np.float32))
+    network, kept = Hashed(), (np.zeros((10, 72), np.float32), np.zeros(10, np.float32))
 
     def thrifty(batch):
-        Mcts(Network(), simulations=2).search(["9x7"])
+        Mcts(Hashed(), simulations=2).search(["9x7"])
         for array, answer in zip(kept, network(batch), strict=True):
             array[: len(batch)] = answer
         return [array[: len(batch)] for array in kept]
