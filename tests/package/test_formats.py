@@ -9,7 +9,7 @@ import numpy as np
 import phutball as pb
 import pins
 import pytest
-from helpers import HERE
+from helpers import HERE, last_legal
 from phutball import players
 
 SAMPLES = HERE / "samples"
@@ -241,6 +241,24 @@ def test_pickles_4():
     assert saved["ladder"].encoding == {"features": None, "frame": "ball"}
 
 
+def test_an_actor_goes_on_with_the_games_that_it_held():
+    saved = pickle.loads((SAMPLES / "actor-0.9.0.pickle").read_bytes())
+    actor, options = saved["actor"], {"rules": "7x5", "opening": (1, 3), "max_turns": 9}
+    assert actor.player == players.Policy(last_legal)
+    assert saved["round"][0].tags["Red"] == "mcts:simulations=4,quick=2@0.5"
+    games = {int(game.tags["Game"]): game for game in [*saved["round"], *actor.play(30)]}
+    assert len(games) == 32
+    assert [games[n].positions[0] for n in range(20)] == [
+        game.positions[0] for game in pb.selfplay(games=20, **options)
+    ]
+    assert [" ".join(map(str, games[n].moves)) for n in range(4)] == [
+        "b5 c4-a6 b7 a6-c8",
+        "c5 c4-c6 b7 c6-a8",
+        "b5 c4-a6 a6-c8",
+        "c5 c4-c6 b7 c6-a8",
+    ]
+
+
 @pytest.mark.parametrize("protocol", [2, pickle.HIGHEST_PROTOCOL])
 def test_new_pickles_record_only_public_names_that_a_sample_holds(protocol):
     values = everything_that_pickles()
@@ -251,7 +269,7 @@ def test_new_pickles_record_only_public_names_that_a_sample_holds(protocol):
     ours = {name for name in names if name.startswith("phutball")}
     assert len(ours) >= 20
     assert not [name for name in ours if "._" in name]
-    latest = (SAMPLES / name for name in ("pickles-3.pickle", "checkpoints-0.9.0.pickle"))
+    latest = [SAMPLES / "pickles-3.pickle", *SAMPLES.glob("*-0.9.0.pickle")]
     assert ours <= {name for path in latest for name in names_in(path.read_bytes())}, "add a sample"
 
 
