@@ -36,7 +36,7 @@ def checkpoints() -> list[Any]:
         tempfile.TemporaryDirectory() as out,
         mock.patch.object(alphazero, "learn", learn_and_keep),
     ):
-        sizes = {"width": 128, "blocks": 1, "simulations": 16, "games": 512, "window": 20}
+        sizes = {"width": 128, "blocks": 1}
         run = {"minutes": 7, "lessons": 0, "test_games": 2, "seed": 0, "out": Path(out)}
         alphazero.main(argparse.Namespace(rules=RULES, device="cpu", **sizes, **run))
     return kept[-ROUNDS - 1 :]

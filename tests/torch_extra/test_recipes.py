@@ -1,5 +1,6 @@
 """The examples, and the manual's recipe for a DataLoader."""
 
+import pickle
 import re
 import runpy
 import subprocess
@@ -37,22 +38,33 @@ def test_the_examples_run(example, network, tmp_path):
 
 
 @pytest.mark.parametrize("lessons", [0, 64])
-def test_alphazero_goes_on_from_its_checkpoint_on_the_full_board(lessons, tmp_path):
+def test_alphazero_goes_on_from_its_checkpoint_on_the_full_board(lessons, tmp_path, monkeypatch):
+    script = EXAMPLES / "alphazero.py"
+    network = runpy.run_path(str(script))["Network"]
+    monkeypatch.setattr(sys.modules["__main__"], "Network", network, raising=False)
+
     def run(minutes):
-        options = ["--rules=19x15", "--games=32", "--window=2", "--simulations=4", "--test-games=2"]
-        options += [f"--lessons={lessons}", f"--minutes={minutes}", f"--out={tmp_path}"]
-        subprocess.run([sys.executable, EXAMPLES / "alphazero.py", *options], check=True)
-        folders = sorted((tmp_path / "games").iterdir(), key=lambda folder: int(folder.name))
-        return (tmp_path / "curve.csv").read_text(), folders
+        options = ["--rules=19x15", "--width=16", "--test-games=2", f"--lessons={lessons}"]
+        options += [f"--minutes={minutes}", f"--out={tmp_path}"]
+        subprocess.run([sys.executable, script, *options], check=True)
+        window = pickle.loads((tmp_path / "checkpoint.pickle").read_bytes())[4]
+        return (tmp_path / "curve.csv").read_text(), window
 
     first_curve, (first,) = run(1e-5)
-    assert pb.Dataset(first)[0].tags["Red"].startswith("engine" if lessons else "round 0")
-    curve, folders = run(0.1)
+    assert first[0].tags["Red"].startswith("engine" if lessons else "mcts")
+    curve, window = run(0.1)
     assert curve.startswith(first_curve)
-    assert (len(folders) <= 2, first.exists()) == (True, False)
-    assert pb.Dataset(folders[-1])[0].tags["Red"] == f"round {folders[-1].name}"
-    other = [sys.executable, EXAMPLES / "alphazero.py", f"--out={tmp_path}"]
-    assert b"holds a run with --rules 19x15" in subprocess.run(other, capture_output=True).stderr
+    numbers = [game.tags["Game"] for data in window for game in data]
+    assert len(set(numbers)) == len(numbers) > len(first)
+    assert window[-1][0].tags["Red"].startswith("mcts")
+
+
+def test_alphazero_writes_over_no_other_run(tmp_path):
+    command = [sys.executable, EXAMPLES / "alphazero.py", f"--out={tmp_path}"]
+    (tmp_path / "checkpoint.pt").touch()
+    assert b"holds another kind of run" in subprocess.run(command, capture_output=True).stderr
+    (tmp_path / "checkpoint.pickle").write_bytes(pickle.dumps(["--rules 5x5", *range(7)]))
+    assert b"holds a run with --rules 5x5" in subprocess.run(command, capture_output=True).stderr
 
 
 def test_advantages_change_sign_with_the_mover_and_stay_in_their_game():
