@@ -45,7 +45,7 @@ class Sharp:
 def share_of_wall_time() -> None:
     sleeper = Sleeper()
     player = players.Mcts(sleeper, simulations=32, version="prepared")
-    options = {"opening": 4, "batch_size": BATCH, "progress": False}
+    options = {"opening": 4, "max_turns": 40, "batch_size": BATCH, "progress": False}
     actor = pb.Actor(player, **options)
     plays = {
         "an actor": lambda: actor.play(1024),

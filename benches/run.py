@@ -6,12 +6,12 @@ from pathlib import Path
 
 SPEED = [
     "core", "environments", "positions", "selfplay", "datasets", "tactics", "nodes", "search",
-    "training",
+    "actor", "training",
 ]  # fmt: skip
 LONG = [
     "proofs", "solved", "review", "engine", "strength", "learned", "duels", "ladder", "rungs",
     "ratings", "levels", "boards", "planes", "learning", "cluster", "sameness",
-    "checkpoints", "scores",
+    "checkpoints", "scores", "methods",
 ]  # fmt: skip
 
 if __name__ == "__main__":

@@ -1,0 +1,63 @@
+"""What each method of the AlphaZero example is worth: its level after equal time without it."""
+
+import argparse
+import contextlib
+import io
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import phutball as pb
+from phutball import players
+from timing import report
+
+EXAMPLE = Path(__file__).parents[1] / "examples" / "alphazero.py"
+MINUTES, GAMES = 3, 200
+
+CHANGES = {
+    "as it is": {},
+    "a job for each round": {
+        "actor.play(GAMES)": "pb.selfplay(games=GAMES, player=student, seed=seed, "
+        "**games, **SELFPLAY)"
+    },
+    "no quick searches": {"quick=(8, 0.75), ": ""},
+    "considered=16": {'"considered": 8': '"considered": 16'},
+    "value_scale=0.1": {'"value_scale": 0.5': '"value_scale": 0.1'},
+    "no resigning": {'"resign": 0.9, ': ""},
+    "opening=0": {'"opening": (0, 8), ': ""},
+    "all games from the centre": {'"start": first_positions(args.rules)': '"rules": args.rules'},
+    "a window of 32 rounds": {"min(4 + done // 50, 32)": "32"},
+    "only near the ball": {"around[2:-2, 1:-1]": "around[:0]"},
+    "results alone as targets": {"0.2 + 0.8 * 0.9**batch.turns_left": "1"},
+    "1,000 lessons": {"args.lessons": "1000"},
+}  # fmt: skip
+
+
+def level_with(changes: dict[str, str], minutes: float = MINUTES, seed: int = 0) -> pb.Rating:
+    """It runs the example's own text, with these parts replaced."""
+    text = EXAMPLE.read_text()
+    for old, new in changes.items():
+        if text.count(old) != 1:
+            raise ValueError(f"the example must hold {old!r} once")
+        text = text.replace(old, new)
+    with tempfile.TemporaryDirectory() as out, contextlib.redirect_stdout(io.StringIO()):
+        Path(out, "changed.py").write_text(text)
+        sys.path.insert(0, out)
+        example: Any = __import__("changed")
+        options = {"width": 192, "blocks": 2, "lessons": 0, "test_games": 2, "out": Path(out)}
+        example.main(
+            argparse.Namespace(
+                rules=pb.Rules(), device="cpu", minutes=minutes, seed=seed, **options
+            )
+        )
+        del sys.modules["changed"], sys.path[0]
+        return pb.rate(
+            players.Model(Path(out, "model.onnx")), games=GAMES, max_turns=400, progress=False
+        )
+
+
+def main() -> None:
+    for name, changes in CHANGES.items():
+        found = level_with(changes)
+        report(name, f"level {found.level:.1f} ± {(found.level_high - found.level_low) / 2:.1f}")
