@@ -40,9 +40,12 @@ def views(data: pb.Dataset) -> None:
 
 
 def memory(folder: Path) -> None:
-    for games in (60_000, 600_000):
+    """Both datasets are larger than a pool of the shuffle, though their 5% are not."""
+    for games in (200_000, 900_000):
         pb.selfplay(folder / str(games), games=games, progress=False)
     for name, code in VIEWS.items():
+        if name.endswith("the 5%"):
+            continue
         drain = f"for _ in ({code}).batches(512, shuffle=True, mirror=True): pass"
         small, large = (
             peak_megabytes(f"import phutball as pb\ndata = pb.Dataset({str(path)!r})\n{drain}")

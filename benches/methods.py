@@ -27,7 +27,7 @@ CHANGES = {
     "no resigning": {'"resign": 0.9, ': ""},
     "opening=0": {'"opening": (0, 8), ': ""},
     "all games from the centre": {'"start": first_positions(args.rules)': '"rules": args.rules'},
-    "a window of 32 rounds": {"min(4 + done // 50, 32)": "32"},
+    "a window of 48 rounds": {"min(4 + done // 25, 48)": "48"},
     "only near the ball": {"around[2:-2, 1:-1]": "around[:0]"},
     "results alone as targets": {"0.2 + 0.8 * 0.9**batch.turns_left": "1"},
     "1,000 lessons": {"args.lessons": "1000"},
@@ -52,9 +52,8 @@ def level_with(changes: dict[str, str], minutes: float = MINUTES, seed: int = 0)
             )
         )
         del sys.modules["changed"], sys.path[0]
-        return pb.rate(
-            players.Model(Path(out, "model.onnx")), games=GAMES, max_turns=400, progress=False
-        )
+        player = players.Model(Path(out, "model.onnx"), considered=8, value_scale=0.5)
+        return pb.rate(player, games=GAMES, max_turns=400, progress=False)
 
 
 def main() -> None:

@@ -52,8 +52,8 @@ def player(kind: str, net: Any, noise: float = 0.0) -> players.Player:
         return np.where(batch.action_masks, evaluate(batch)[0], -np.inf).argmax(axis=1)
 
     if kind == "Policy":
-        return players.Policy(best, name="net", features="jumps")
-    return players.Mcts(evaluate, simulations=4, name="net", features="jumps")
+        return players.Policy(best, name="net", features="jumps", frame="ball")
+    return players.Mcts(evaluate, simulations=4, name="net", features="jumps", frame="ball")
 
 
 def is_accepted(one: players.Player, other: players.Player, out: Path) -> bool:

@@ -100,7 +100,7 @@ def main() -> None:
     times = side_by_side(works | {"copy": copier(positions)}, rounds=15)
     for name in works:
         report(f"simulations a second, {name}", f"{GAMES * SIMULATIONS / times[name]:,.0f}")
-    target("simulation / copy", times["one thread"] / times["copy"], at_most=10)
+    target("simulation / copy", times["one thread"] / times["copy"], at_most=6)
     target("two threads / one", times["one thread"] / times["two threads"], at_least=1.7)
     batches_of_selfplay()
 

@@ -26,7 +26,7 @@ SHOWN = [MEN, LANDINGS, MY_MEN, THEIR_MEN]
 ENCODING = {"features": "jumps", "frame": "ball"}
 SEARCH = {"considered": 8, "value_scale": 0.5, **ENCODING}
 SELFPLAY = {"opening": (0, 8), "resign": 0.9, "batch_size": 128, "threads": 1, "progress": False}
-GAMES, STEPS, LEARNING_RATE = 128, 100, 2e-3
+GAMES, STEPS, LEARNING_RATE = 128, 80, 2.5e-3
 
 
 class Network(nn.Module):
@@ -152,17 +152,17 @@ def main(args: argparse.Namespace) -> None:
             break
 
         began, seed = time.monotonic(), args.seed << 32 | done
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1.02 - minutes / args.minutes)
-        student = players.Mcts(
-            copy.deepcopy(net).evaluate, simulations=32, quick=(8, 0.75), **SEARCH
-        )
+        pace = (1.02 - minutes / args.minutes) / (1 + done / 30) ** 0.5
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * pace
+        frozen = copy.deepcopy(net).evaluate
+        student = players.Mcts(frozen, simulations=32, quick=(8, 0.75), name="student", **SEARCH)
         actor.player = "engine:nodes=400" if done * GAMES < args.lessons else student
         with ThreadPoolExecutor() as pool:
             learning = window and pool.submit(
                 learn, net, optimiser, pb.Dataset.concat(window), seed
             )
             # Old targets hold a network back while it learns fast, so the window grows slowly.
-            window = [*window, actor.play(GAMES)][-min(4 + done // 50, 32) :]
+            window = [*window, actor.play(GAMES)][-min(4 + done // 25, 48) :]
         if learning:
             learning.result()
         done, minutes = done + 1, minutes + (time.monotonic() - began) / 60

@@ -51,12 +51,12 @@ def test_alphazero_goes_on_from_its_checkpoint_on_the_full_board(lessons, tmp_pa
         return (tmp_path / "curve.csv").read_text(), window
 
     first_curve, (first,) = run(1e-5)
-    assert first[0].tags["Red"].startswith("engine" if lessons else "mcts")
+    assert first[0].tags["Red"].startswith("engine" if lessons else "student")
     curve, window = run(0.1)
     assert curve.startswith(first_curve)
     numbers = [game.tags["Game"] for data in window for game in data]
     assert len(set(numbers)) == len(numbers) > len(first)
-    assert window[-1][0].tags["Red"].startswith("mcts")
+    assert window[-1][-1].tags["Red"] == "student"
 
 
 def test_alphazero_writes_over_no_other_run(tmp_path):

@@ -62,7 +62,8 @@ class Model(Player):
         if not isinstance(self.path, str | os.PathLike):
             raise TypeError(f"path must be that of an ONNX file, not {type(self.path).__name__}")
         simulations = _native.integer(self.simulations, "simulations", 0, 100_000)
-        search = Mcts(**dict(search_options(self), simulations=simulations or 100_000))
+        options: dict[str, Any] = search_options(self) | {"simulations": simulations or 100_000}
+        search = Mcts(**options)
         for option in ("quick", "considered", "value_scale", "exploration"):
             if not simulations and getattr(search, option) != getattr(Model, option):
                 raise ValueError(f"{option} is an option of the search, so it needs simulations")

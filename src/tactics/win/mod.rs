@@ -32,7 +32,7 @@ pub fn winning_jump(position: &Position, budget: &mut Budget) -> Result<Option<W
         return Ok(Some(Win::new()));
     }
     thread_local!(static SPARE: Cell<Option<Box<Walk>>> = const { Cell::new(None) });
-    // A tree search asks at most of its leaves, and a new walk's lists would cost it 3%.
+    // A tree search asks at most of its leaves, so a walk is kept for the sake of its lists.
     let mut walk = SPARE.take().unwrap_or_else(|| Box::new(Walk::new(position)));
     let plain = plain_search(position, &mut walk, budget);
     SPARE.set(Some(walk));
