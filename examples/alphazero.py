@@ -9,7 +9,6 @@ Run the same command again to go on from the checkpoint, or give it more minutes
 import argparse
 import copy
 import itertools
-import pickle
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -117,15 +116,12 @@ def plot(curve: list[list[float]], out: Path) -> None:
 def main(args: argparse.Namespace) -> None:
     torch.manual_seed(args.seed)
     torch.set_num_threads(max(torch.get_num_threads() // 2, 1))  # Half play while half learn.
-    shape = f"--rules {args.rules} --width {args.width} --blocks {args.blocks}"
-    if (checkpoint := args.out / "checkpoint.pickle").exists():
-        saved, net, optimiser, actor, window, done, minutes, curve = pickle.loads(
-            checkpoint.read_bytes()
-        )
+    shape = f"an actor's, with --rules {args.rules} --width {args.width} --blocks {args.blocks}"
+    if (checkpoint := args.out / "checkpoint.pt").exists():
+        saved, *state = torch.load(checkpoint, args.device, weights_only=False)
         if saved != shape:
-            raise SystemExit(f"{args.out} holds a run with {saved}; choose another --out")
-    elif (args.out / "checkpoint.pt").exists():
-        raise SystemExit(f"{args.out} holds another kind of run; choose another --out")
+            raise SystemExit(f"{args.out} holds another run ({saved}); choose another --out")
+        net, optimiser, actor, window, done, minutes, curve = state
     else:
         args.out.mkdir(parents=True, exist_ok=True)
         net = Network(args.rules, args.width, args.blocks).to(args.device)
@@ -144,9 +140,7 @@ def main(args: argparse.Namespace) -> None:
             plot(curve, args.out)
         if done % 20 == 0 or minutes == curve[-1][0]:
             partial = checkpoint.with_suffix(".tmp")  # So that a kill cannot spoil the checkpoint.
-            partial.write_bytes(
-                pickle.dumps([shape, net, optimiser, actor, window, done, minutes, curve])
-            )
+            torch.save([shape, net, optimiser, actor, window, done, minutes, curve], partial)
             partial.replace(checkpoint)
         if minutes >= args.minutes:
             break
@@ -158,9 +152,8 @@ def main(args: argparse.Namespace) -> None:
         student = players.Mcts(frozen, simulations=32, quick=(8, 0.75), name="student", **SEARCH)
         actor.player = "engine:nodes=400" if done * GAMES < args.lessons else student
         with ThreadPoolExecutor() as pool:
-            learning = window and pool.submit(
-                learn, net, optimiser, pb.Dataset.concat(window), seed
-            )
+            recent = window and pb.Dataset.concat(window)
+            learning = recent and pool.submit(learn, net, optimiser, recent, seed)
             # Old targets hold a network back while it learns fast, so the window grows slowly.
             window = [*window, actor.play(GAMES)][-min(4 + done // 25, 48) :]
         if learning:

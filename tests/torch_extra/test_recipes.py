@@ -1,6 +1,5 @@
 """The examples, and the manual's recipe for a DataLoader."""
 
-import pickle
 import re
 import runpy
 import subprocess
@@ -47,12 +46,12 @@ def test_alphazero_goes_on_from_its_checkpoint_on_the_full_board(lessons, tmp_pa
         options = ["--rules=19x15", "--width=16", "--test-games=2", f"--lessons={lessons}"]
         options += [f"--minutes={minutes}", f"--out={tmp_path}"]
         subprocess.run([sys.executable, script, *options], check=True)
-        window = pickle.loads((tmp_path / "checkpoint.pickle").read_bytes())[4]
+        window = torch.load(tmp_path / "checkpoint.pt", weights_only=False)[4]
         return (tmp_path / "curve.csv").read_text(), window
 
     first_curve, (first,) = run(1e-5)
     assert first[0].tags["Red"].startswith("engine" if lessons else "student")
-    curve, window = run(0.1)
+    curve, window = run(float(first_curve.split()[-1].split(",")[0]) + 0.05)
     assert curve.startswith(first_curve)
     numbers = [game.tags["Game"] for data in window for game in data]
     assert len(set(numbers)) == len(numbers) > len(first)
@@ -61,10 +60,9 @@ def test_alphazero_goes_on_from_its_checkpoint_on_the_full_board(lessons, tmp_pa
 
 def test_alphazero_writes_over_no_other_run(tmp_path):
     command = [sys.executable, EXAMPLES / "alphazero.py", f"--out={tmp_path}"]
-    (tmp_path / "checkpoint.pt").touch()
-    assert b"holds another kind of run" in subprocess.run(command, capture_output=True).stderr
-    (tmp_path / "checkpoint.pickle").write_bytes(pickle.dumps(["--rules 5x5", *range(7)]))
-    assert b"holds a run with --rules 5x5" in subprocess.run(command, capture_output=True).stderr
+    torch.save(["--rules 9x7 --width 192 --blocks 2", *range(5)], tmp_path / "checkpoint.pt")
+    assert b"holds another run (--rules 9x7" in subprocess.run(command, capture_output=True).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["checkpoint.pt"]
 
 
 def test_advantages_change_sign_with_the_mover_and_stay_in_their_game():
