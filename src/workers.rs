@@ -19,6 +19,9 @@ const LONGEST_SPIN: Duration = Duration::from_micros(50);
 /// Asked now and then, on the calling thread, whether to go on.
 pub type Poll<'a> = &'a (dyn Fn() -> Result<()> + Sync);
 
+/// Work for the calling thread alone.
+pub type Own<'a> = &'a mut dyn FnMut() -> Result<()>;
+
 /// The threads of one call. The calling thread is one of them, and the only one that runs
 /// the caller's code: Python delivers Ctrl-C there, and PyTorch's modes are per thread.
 pub struct Workers<'a> {
@@ -71,17 +74,20 @@ impl<'a> Workers<'a> {
     where
         I: ExactSizeIterator + Send,
     {
-        self.for_each_beside(|| Ok(()), items, work)
+        self.for_each_beside(None, items, work)
     }
 
-    /// As [`Workers::for_each`], but the calling thread does its `own` work before it helps.
+    /// As [`Workers::for_each`], but the calling thread does any work of its `own` before it helps.
+    /// That may be mere waiting, as for a GPU, so one more helper takes its place meanwhile.
     fn for_each_beside<I: ExactSizeIterator + Send>(
         &self,
-        own: impl FnOnce() -> Result<()>,
+        own: Option<Own>,
         items: I,
         work: impl Fn(I::Item) -> Result<()> + Sync,
     ) -> Result<()> {
-        let helpers = self.threads.min(items.len()).saturating_sub(1);
+        let is_replaced = own.is_some() && self.threads > 1;
+        let helpers = self.threads.min(items.len()).saturating_sub(usize::from(!is_replaced));
+        let own = || own.map_or(Ok(()), |own| own());
         if helpers == 0 {
             own()?;
             return items.into_iter().try_for_each(|item| self.check().and_then(|()| work(item)));
@@ -125,10 +131,10 @@ impl<'a> Workers<'a> {
 
     /// As [`Workers::for_each`], for items that come round again and again. Each thread begins with
     /// the same share every time, which is then in its own cache, and only then helps the others.
-    /// The calling thread does its `own` work first.
+    /// The calling thread does any work of its `own` first.
     pub fn for_each_in_shares<T: Send>(
         &self,
-        own: impl FnOnce() -> Result<()>,
+        own: Option<Own>,
         mut items: impl ExactSizeIterator<Item = T> + Send,
         work: impl Fn(T) -> Result<()> + Sync,
     ) -> Result<()> {

@@ -99,8 +99,9 @@ impl<'a, C: Client> Lane<'a, C> {
             });
             let arrays =
                 buffers.chunks(ROWS_PER_TASK).zip(next_masks.chunks_mut(ROWS_PER_TASK * actions));
+            let (waits, mut evaluate) = (other.is_asked, || other.evaluate(Reading::Later));
             workers.for_each_in_shares(
-                || other.evaluate(Reading::Later),
+                waits.then_some(&mut evaluate),
                 tasks.zip(arrays),
                 |(mut task, (mut buffers, masks))| {
                     task.run(&answer)?;
