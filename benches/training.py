@@ -48,7 +48,7 @@ def main() -> None:
     for name, options in sources.items():
         with tempfile.TemporaryDirectory() as out:
             ratio = batches_over_copy(pb.selfplay(out, progress=False, **options))
-            target(f"batches / copy, {name}", ratio, at_most=6.5)
+            target(f"batches / copy, {name}", ratio, at_most=6.5 if "broad" in name else 4)
     small, large = memory(200_000), memory(1_000_000)
     report("batches' peak memory at 200,000 and 1,000,000 games", f"{small:.0f} and {large:.0f} MB")
     target("their ratio", large / small, at_most=1.2)
