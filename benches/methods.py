@@ -34,7 +34,7 @@ CHANGES = {
 }  # fmt: skip
 
 
-def level_with(changes: dict[str, str], minutes: float = MINUTES, seed: int = 0) -> pb.Rating:
+def level_with(changes: dict[str, str]) -> pb.Rating:
     """It runs the example's own text, with these parts replaced."""
     text = EXAMPLE.read_text()
     for old, new in changes.items():
@@ -47,9 +47,7 @@ def level_with(changes: dict[str, str], minutes: float = MINUTES, seed: int = 0)
         example: Any = __import__("changed")
         options = {"width": 192, "blocks": 2, "lessons": 0, "test_games": 2, "out": Path(out)}
         example.main(
-            argparse.Namespace(
-                rules=pb.Rules(), device="cpu", minutes=minutes, seed=seed, **options
-            )
+            argparse.Namespace(rules=pb.Rules(), device="cpu", minutes=MINUTES, seed=0, **options)
         )
         del sys.modules["changed"], sys.path[0]
         player = players.Model(Path(out, "model.onnx"), considered=8, value_scale=0.5)

@@ -61,6 +61,7 @@ class Network(nn.Module):
         for block in self.blocks:
             x = (x + block(x)).relu()
         near, hops, value = self.head(x).split([self.points, 9, 1], 1)
+        # A placement's logit is the sum of those in its windows. Outside them all, it is low.
         board = torch.full_like(flat[:, 0], -4).scatter_add(1, points, near + 1.5)
         return torch.cat([board, hops], 1), value[:, 0].tanh()
 
@@ -73,8 +74,12 @@ class Network(nn.Module):
         return logits.cpu().numpy(), values.cpu().numpy()
 
 
-def learn(net: Network, optimiser: torch.optim.Optimizer, data: pb.Dataset, seed: int) -> None:
-    batches = data.batches(256, shuffle=True, mirror=True, seed=seed, **ENCODING)
+def learn(
+    net: Network, optimiser: torch.optim.Optimizer, window: list[pb.Dataset], seed: int
+) -> None:
+    batches = pb.Dataset.concat(window).batches(
+        256, shuffle=True, mirror=True, seed=seed, **ENCODING
+    )
     for batch in itertools.islice(batches, STEPS):
         logits, values = net(net.tensor(batch.observations))
         logits = logits.masked_fill(~net.tensor(batch.action_masks), -1e9)
@@ -152,8 +157,7 @@ def main(args: argparse.Namespace) -> None:
         student = players.Mcts(frozen, simulations=32, quick=(8, 0.75), name="student", **SEARCH)
         actor.player = "engine:nodes=400" if done * GAMES < args.lessons else student
         with ThreadPoolExecutor() as pool:
-            recent = window and pb.Dataset.concat(window)
-            learning = recent and pool.submit(learn, net, optimiser, recent, seed)
+            learning = pool.submit(learn, net, optimiser, window, seed) if window else None
             # Old targets hold a network back while it learns fast, so the window grows slowly.
             window = [*window, actor.play(GAMES)][-min(4 + done // 25, 48) :]
         if learning:
