@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex};
 
 use super::evaluator::{Answer, Answers, Exchange, Reading};
 use super::plot::Plot;
+use super::task::{Gaps, Task};
 use super::{BatchSizes, Client, Settings};
 use crate::agent::Buffers;
 use crate::error::Result;
-use crate::kernels::prefetch;
 use crate::rules::{Position, Rules};
 use crate::workers::{Workers, lock};
 
@@ -171,81 +171,4 @@ fn fill(buffers: &mut Buffers, masks: &mut [u8], positions: &[Position]) {
     let actions = buffers.rules.num_actions();
     let rows = masks.chunks_mut(actions).zip(buffers.masks.chunks(actions));
     rows.for_each(|(kept, shown)| kept.copy_from_slice(shown));
-}
-
-/// The rows that no tree has taken, and the plots whose clients want nothing more.
-#[derive(Default)]
-struct Gaps {
-    rows: Vec<Range<usize>>,
-    served: Vec<usize>,
-}
-
-/// Some of the trees, and some of the next batch's rows.
-struct Task<'a, C> {
-    plots: &'a mut [Plot<C>],
-    first_plot: usize,
-    leaves: &'a mut [Position],
-    first_row: usize,
-    /// How many of the rows it has written.
-    written: usize,
-    keeps_order: bool,
-    workers: &'a Workers<'a>,
-}
-
-impl<C: Client> Task<'_, C> {
-    /// Gives each tree its answers and a row, and then offers the rows that are left all round.
-    fn run<'a>(&mut self, answer: impl Fn(usize) -> Answer<'a>) -> Result<()> {
-        (0..3).for_each(|index| self.prefetch(index));
-        for index in 0..self.plots.len() {
-            self.prefetch(index + 3);
-            self.plots[index].take_answers(&answer, self.workers)?;
-            if !self.offer_row(index)? && self.keeps_order {
-                self.leaves[self.written] = *self.plots[index].root();
-                self.written += 1;
-            }
-        }
-        let mut before = 0;
-        while before < self.written {
-            before = self.written;
-            for index in 0..self.plots.len() {
-                if self.written == self.leaves.len() {
-                    return Ok(());
-                }
-                self.offer_row(index)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Each plot has three stages, since each stage reads the addresses that the next one fetches.
-    #[inline(always)]
-    fn prefetch(&mut self, index: usize) {
-        if let Some(plot) = self.plots.get(index) {
-            prefetch(std::slice::from_ref(plot));
-        }
-        if let Some(plot) = self.plots.get(index.wrapping_sub(1)) {
-            plot.prefetch_early();
-        }
-        if let Some(plot) = self.plots.get_mut(index.wrapping_sub(2)) {
-            plot.prefetch();
-        }
-    }
-
-    /// Whether the tree takes the next row.
-    #[inline]
-    fn offer_row(&mut self, index: usize) -> Result<bool> {
-        let (plot, leaf) = (&mut self.plots[index], &mut self.leaves[self.written]);
-        let is_taken = plot.ask(leaf, self.first_row + self.written, self.workers)?;
-        self.written += usize::from(is_taken);
-        Ok(is_taken)
-    }
-
-    fn report(&self, gaps: &Mutex<Gaps>) {
-        if self.written < self.leaves.len() {
-            lock(gaps).rows.push(self.first_row + self.written..self.first_row + self.leaves.len());
-        }
-        for (index, _) in (self.first_plot..).zip(&*self.plots).filter(|(_, p)| p.is_served()) {
-            lock(gaps).served.push(index);
-        }
-    }
 }

@@ -18,6 +18,7 @@ mod root;
 mod settings;
 mod sizes;
 mod spare;
+mod task;
 mod tree;
 
 use std::sync::Arc;
