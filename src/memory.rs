@@ -1,5 +1,7 @@
 //! Large allocations that fail with an error. Rust's own end the process.
 
+use memmap2::MmapMut;
+
 use crate::error::{Error, Result};
 
 /// Fails unless `bytes` can be had now. It is for work that makes many smaller allocations.
@@ -32,6 +34,18 @@ pub fn copied<T: Clone>(items: &[T], what: &str) -> Result<Vec<T>> {
     reserve(&mut copy, items.len(), what)?;
     copy.extend_from_slice(items);
     Ok(copy)
+}
+
+/// Zeros for a large table that is read at random. Where the system has huge pages, it faults in
+/// far sooner than a `Vec`, and fewer of its reads miss the TLB.
+pub fn mapped(bytes: usize, what: &str) -> Result<MmapMut> {
+    const HUGE_PAGE: usize = 2 << 20;
+    // Linux aligns only those mappings that are whole huge pages long.
+    let len = if bytes < HUGE_PAGE { bytes } else { bytes.next_multiple_of(HUGE_PAGE) };
+    let pages = MmapMut::map_anon(len).map_err(|_| lacking(what))?;
+    #[cfg(target_os = "linux")]
+    let _only_a_hint = pages.advise_range(memmap2::Advice::HugePage, 0, bytes);
+    Ok(pages)
 }
 
 #[cold]

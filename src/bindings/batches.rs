@@ -34,14 +34,14 @@ struct Fields<'py> {
 
 /// Decoded games, replayed. Whoever reads the rows takes them out of it.
 #[pyclass(name = "Rows", module = "phutball._native")]
-pub struct PyRows(Rows);
+pub struct PyRows(Option<Rows>);
 
 #[pymethods]
 impl PyRows {
     #[new]
     fn new(py: Python, rules: &PyRules, source: &mut PySource) -> PyResult<Self> {
         let source = std::mem::take(&mut source.0);
-        without_gil(py, 1, |workers| Rows::of(rules.0, &source, workers)).map(Self)
+        without_gil(py, 1, |workers| Rows::of(rules.0, &source, workers)).map(Some).map(Self)
     }
 }
 
@@ -88,8 +88,8 @@ impl PyBatches {
     ) -> PyResult<Option<Fields<'py>>> {
         let next_pool = |py: Python| {
             let parts: Option<Vec<PyRefMut<PyRows>>> = supply.bind(py).call0()?.extract()?;
-            let take = |mut rows: PyRefMut<PyRows>| std::mem::take(&mut rows.0);
-            PyResult::Ok(parts.map(|parts| parts.into_iter().map(take).collect()))
+            let take = |mut rows: PyRefMut<PyRows>| rows.0.take();
+            PyResult::Ok(parts.map(|parts| parts.into_iter().filter_map(take).collect()))
         };
         let mut supply = || Ok(Python::attach(next_pool)?);
         let batch = without_gil(py, 1, |workers| self.batches.take(size, &mut supply, workers))?;

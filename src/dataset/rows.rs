@@ -4,6 +4,7 @@
 //! a [`Label`], the men, the policy's weights, and its actions.
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice, pod_read_unaligned};
+use memmap2::MmapMut;
 
 use super::stored::{Step, Stored};
 use super::{Pick, Source};
@@ -33,9 +34,10 @@ pub(super) struct Label {
 
 const ENTRY_BYTES: usize = size_of::<f32>() + size_of::<Action>();
 
-#[derive(Default)]
 pub struct Rows {
-    bytes: Vec<u8>,
+    bytes: MmapMut,
+    /// How many of the bytes have been written.
+    len: usize,
     /// Where each row begins.
     pub(super) starts: Vec<u32>,
     mean_bytes: usize,
@@ -51,8 +53,12 @@ impl Rows {
         let bytes =
             count * (size_of::<Label>() + men_bytes(rules)) + entries.sum::<usize>() * ENTRY_BYTES;
         u32::try_from(bytes).map_err(|_| memory::lacking(WHAT))?;
-        let mut rows = Self { mean_bytes: bytes / count.max(1), ..Self::default() };
-        memory::reserve(&mut rows.bytes, bytes + SLACK, WHAT)?;
+        let mut rows = Self {
+            bytes: memory::mapped(bytes + SLACK, WHAT)?,
+            len: 0,
+            starts: Vec::new(),
+            mean_bytes: bytes / count.max(1),
+        };
         memory::reserve(&mut rows.starts, count, WHAT)?;
         for &pick in &source.picks {
             workers.check()?;
@@ -61,7 +67,6 @@ impl Rows {
                 || source.read(rules, pick, |game| rows.add(rules, game, pick)),
             )?;
         }
-        rows.bytes.extend([0; SLACK]);
         Ok(rows)
     }
 
@@ -81,26 +86,31 @@ impl Rows {
                 value: i8::from(game.winner >= 0) * (2 * i8::from(has_won) - 1),
                 policy_size: game.policy_size(index),
             };
-            self.starts.push(self.bytes.len() as u32);
-            self.bytes.extend_from_slice(bytes_of(&label));
+            self.starts.push(self.len as u32);
+            self.push(bytes_of(&label));
             // More than is kept, since a copy of a constant length is quicker.
-            let (end, row) = (self.bytes.len() + men_bytes(rules), |at| before.men().row(at + 1));
+            let (end, row) = (self.len + men_bytes(rules), |at| before.men().row(at + 1));
             if is_narrow(rules) {
                 let rows: [u16; MOST_ROWS] = std::array::from_fn(|at| row(at) as u16);
-                self.bytes.extend_from_slice(bytes_of(&rows));
+                self.push(bytes_of(&rows));
             } else {
-                self.bytes
-                    .extend_from_slice(bytes_of::<[u32; MOST_ROWS]>(&std::array::from_fn(row)));
+                self.push(bytes_of::<[u32; MOST_ROWS]>(&std::array::from_fn(row)));
             }
-            self.bytes.truncate(end);
+            self.len = end;
             if label.policy_size > 0 {
                 let size = ..usize::from(label.policy_size);
                 let fits = "the sizes add up to the entries";
-                self.bytes.extend_from_slice(cast_slice(weights.split_off(size).expect(fits)));
-                self.bytes.extend_from_slice(cast_slice(actions.split_off(size).expect(fits)));
+                self.push(cast_slice(weights.split_off(size).expect(fits)));
+                self.push(cast_slice(actions.split_off(size).expect(fits)));
             }
             Ok(())
         })
+    }
+
+    #[inline(always)]
+    fn push(&mut self, bytes: &[u8]) {
+        self.bytes[self.len..][..bytes.len()].copy_from_slice(bytes);
+        self.len += bytes.len();
     }
 
     #[inline(always)]
