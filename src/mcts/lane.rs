@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::evaluator::{Answer, Answers, Exchange, Reading};
 use super::plot::Plot;
-use super::task::{Gaps, Task};
+use super::task::{Gaps, Sharing, Task};
 use super::{BatchSizes, Client, Settings};
 use crate::agent::Buffers;
 use crate::error::Result;
@@ -34,12 +34,14 @@ pub(super) struct Lane<'a, C> {
     is_asked: bool,
     /// That batch's masks, which the evaluator cannot change, and room for the next one's.
     masks: [Vec<u8>; 2],
+    /// How many batches it has shown.
+    batches: usize,
 }
 
 impl<'a, C: Client> Lane<'a, C> {
     pub fn new(exchange: Box<dyn Exchange + 'a>, rules: Rules, settings: Settings) -> Self {
         let (plots, batch, masks) = Default::default();
-        Self { plots, exchange, rules, settings, batch, is_asked: false, masks }
+        Self { plots, exchange, rules, settings, batch, is_asked: false, masks, batches: 0 }
     }
 
     pub fn add(&mut self, client: C) {
@@ -76,7 +78,14 @@ impl<'a, C: Client> Lane<'a, C> {
         workers: &Workers,
     ) -> Result<usize> {
         self.evaluate(Reading::AtOnce)?;
-        let Self { plots, exchange, rules, settings, batch, is_asked, masks } = self;
+        let Self { plots, exchange, rules, settings, batch, is_asked, masks, batches } = self;
+        let keeps_order = sizes.keeps_order();
+        let sharing = match other.plots.is_empty() {
+            _ if keeps_order => Sharing::InOrder,
+            true => Sharing::Evenly,
+            false => Sharing::InTurns(*batches),
+        };
+        *batches += 1;
         let (size, trees) = (sizes.for_trees(plots.len()), plots.len());
         let (actions, padding) = (rules.num_actions(), Position::start(*rules));
         masks.swap(0, 1);
@@ -88,14 +97,14 @@ impl<'a, C: Client> Lane<'a, C> {
             let positions = Arc::make_mut(batch);
             positions.resize(size, padding);
             let (answer, gaps) = (by_row(answers, masks, *rules), Mutex::new(Gaps::default()));
-            let (mut rest, keeps_order) = (&mut plots[..], sizes.keeps_order());
+            let mut rest = &mut plots[..];
             let parts = positions.chunks_mut(ROWS_PER_TASK).zip((0..size).step_by(ROWS_PER_TASK));
             let tasks = parts.map(|(leaves, first_row)| {
                 // In proportion to its rows, so that there is a row for each.
                 let first_plot = first_row * trees / size;
                 let count = (first_row + leaves.len()) * trees / size - first_plot;
                 let plots = rest.split_off_mut(..count).expect("the shares add up to the whole");
-                Task { plots, first_plot, leaves, first_row, written: 0, keeps_order, workers }
+                Task { plots, first_plot, leaves, first_row, written: 0, workers }
             });
             let arrays =
                 buffers.chunks(ROWS_PER_TASK).zip(next_masks.chunks_mut(ROWS_PER_TASK * actions));
@@ -104,7 +113,7 @@ impl<'a, C: Client> Lane<'a, C> {
                 waits.then_some(&mut evaluate),
                 tasks.zip(arrays),
                 |(mut task, (mut buffers, masks))| {
-                    task.run(&answer)?;
+                    task.run(sharing, &answer)?;
                     task.leaves[task.written..].fill(padding);
                     fill(&mut buffers, masks, task.leaves);
                     task.report(&gaps);

@@ -18,6 +18,18 @@ pub(super) struct Gaps {
     pub served: Vec<usize>,
 }
 
+/// How the trees share the rows. It changes no search's result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sharing {
+    /// Each has its own row.
+    InOrder,
+    /// Each has one before any has another, so that they end together.
+    Evenly,
+    /// A few take all that they can use while the others rest, so that the few stay in the cache.
+    /// Which they are moves on with the number of the batch.
+    InTurns(usize),
+}
+
 /// Some of the trees, and some of the next batch's rows.
 pub(super) struct Task<'a, C> {
     pub plots: &'a mut [Plot<C>],
@@ -26,18 +38,43 @@ pub(super) struct Task<'a, C> {
     pub first_row: usize,
     /// How many of the rows it has written.
     pub written: usize,
-    pub keeps_order: bool,
     pub workers: &'a Workers<'a>,
 }
 
 impl<C: Client> Task<'_, C> {
-    /// Gives each tree its answers and a row, and then offers the rows that are left all round.
-    pub fn run<'a>(&mut self, answer: impl Fn(usize) -> Answer<'a>) -> Result<()> {
+    /// Gives the trees their answers, and then the rows.
+    pub fn run<'a>(
+        &mut self,
+        sharing: Sharing,
+        answer: impl Fn(usize) -> Answer<'a>,
+    ) -> Result<()> {
+        match sharing {
+            Sharing::InTurns(batch) => self.in_turns(batch, answer),
+            _ => self.all_round(sharing == Sharing::InOrder, answer),
+        }
+    }
+
+    fn in_turns<'a>(&mut self, batch: usize, answer: impl Fn(usize) -> Answer<'a>) -> Result<()> {
+        const BATCHES_A_STEP: usize = 4;
+        let len = self.plots.len();
+        let first = batch / BATCHES_A_STEP % len.max(1);
+        for index in (first..len).chain(0..first) {
+            self.plots[index].take_answers(&answer, self.workers)?;
+            while self.written < self.leaves.len() && self.offer_row(index)? {}
+        }
+        Ok(())
+    }
+
+    fn all_round<'a>(
+        &mut self,
+        keeps_order: bool,
+        answer: impl Fn(usize) -> Answer<'a>,
+    ) -> Result<()> {
         (0..3).for_each(|index| self.prefetch(index));
         for index in 0..self.plots.len() {
             self.prefetch(index + 3);
             self.plots[index].take_answers(&answer, self.workers)?;
-            if !self.offer_row(index)? && self.keeps_order {
+            if !self.offer_row(index)? && keeps_order {
                 self.leaves[self.written] = *self.plots[index].root();
                 self.written += 1;
             }
