@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyBool;
 
 use super::columns::PyFinished;
 use super::convert::arguments::{self, Int, Object, Seed};
@@ -83,7 +82,7 @@ impl PyJob {
             return Err(PyValueError::new_err("a job needs pairings of its own players"));
         }
         // False would pass for 0, with which a side resigns as soon as it is behind.
-        if let Some(flag) = resign.filter(|bound| bound.is_instance_of::<PyBool>()) {
+        if let Some(flag) = resign.filter(|bound| bound.extract::<bool>().is_ok()) {
             return Err(arguments::wrong_type("resign", "a number such as 0.95, or None", flag));
         }
         let resign =

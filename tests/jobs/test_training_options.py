@@ -78,7 +78,7 @@ def test_an_opening_draws_each_number_of_its_range(tmp_path):
     "options",
     [
         *({"opening": men} for men in ((5, 2), (-1, 2), (1, 2, 3), (0, 10**6), (0.5, 2))),
-        *({"resign": bound} for bound in (-0.9, 1.1, np.nan, "0.9", False)),
+        *({"resign": bound} for bound in (-0.9, 1.1, np.nan, "0.9", False, np.False_)),
         {"resign": 0.9, "player": "greedy"},
     ],
 )
