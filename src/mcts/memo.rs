@@ -84,8 +84,13 @@ impl Memo {
     /// Has the cache fetch the keys, and the slot that is written next.
     #[inline]
     pub(super) fn prefetch(&self, rules: Rules) {
-        let width = rules.num_actions() + 1;
         prefetch(&self.keys[..self.keys.len().min(160)]);
+        self.prefetch_slot(rules);
+    }
+
+    #[inline]
+    pub(super) fn prefetch_slot(&self, rules: Rules) {
+        let width = rules.num_actions() + 1;
         prefetch(self.numbers.get(self.next * width..(self.next + 1) * width).unwrap_or_default());
     }
 

@@ -45,6 +45,11 @@ impl<C: Client> Plot<C> {
         self.state == State::Served
     }
 
+    /// Whether it has leaves out.
+    pub fn is_asking(&self) -> bool {
+        !self.questions.is_empty()
+    }
+
     pub fn root(&self) -> &Position {
         self.tree.root()
     }
@@ -62,7 +67,6 @@ impl<C: Client> Plot<C> {
     }
 
     /// Has the cache fetch what the next answer and the next simulation are likely to use.
-    /// Doing so one tree ahead saves a sixth of the time.
     #[inline(always)]
     pub fn prefetch(&mut self) {
         if let Some(question) = self.questions.first() {
@@ -105,7 +109,10 @@ impl<C: Client> Plot<C> {
         answer: impl Fn(usize) -> Answer<'a>,
         workers: &Workers,
     ) -> Result<()> {
-        for Question { leaf, row, roll, key } in self.questions.drain(..) {
+        for (nth, Question { leaf, row, roll, key }) in self.questions.drain(..).enumerate() {
+            if let Some(memo) = self.client.memo().filter(|_| nth > 0) {
+                memo.prefetch_slot(self.tree.root().rules());
+            }
             let mut take = |answer: Answer| {
                 self.tree.expand(leaf, answer, workers)?;
                 self.client.memo().map_or(Ok(()), |memo| memo.keep(key, answer))

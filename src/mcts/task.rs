@@ -59,6 +59,11 @@ impl<C: Client> Task<'_, C> {
         let len = self.plots.len();
         let first = batch / BATCHES_A_STEP % len.max(1);
         for index in (first..len).chain(0..first) {
+            let next = &mut self.plots[(index + 1) % len];
+            if next.is_asking() {
+                next.prefetch_early();
+                next.prefetch();
+            }
             self.plots[index].take_answers(&answer, self.workers)?;
             while self.written < self.leaves.len() && self.offer_row(index)? {}
         }
