@@ -34,14 +34,12 @@ pub(super) struct Lane<'a, C> {
     is_asked: bool,
     /// That batch's masks, which the evaluator cannot change, and room for the next one's.
     masks: [Vec<u8>; 2],
-    /// How many batches it has shown.
-    batches: usize,
 }
 
 impl<'a, C: Client> Lane<'a, C> {
     pub fn new(exchange: Box<dyn Exchange + 'a>, rules: Rules, settings: Settings) -> Self {
         let (plots, batch, masks) = Default::default();
-        Self { plots, exchange, rules, settings, batch, is_asked: false, masks, batches: 0 }
+        Self { plots, exchange, rules, settings, batch, is_asked: false, masks }
     }
 
     pub fn add(&mut self, client: C) {
@@ -78,14 +76,13 @@ impl<'a, C: Client> Lane<'a, C> {
         workers: &Workers,
     ) -> Result<usize> {
         self.evaluate(Reading::AtOnce)?;
-        let Self { plots, exchange, rules, settings, batch, is_asked, masks, batches } = self;
+        let Self { plots, exchange, rules, settings, batch, is_asked, masks } = self;
         let keeps_order = sizes.keeps_order();
         let sharing = match other.plots.is_empty() {
             _ if keeps_order => Sharing::InOrder,
             true => Sharing::Evenly,
-            false => Sharing::InTurns(*batches),
+            false => Sharing::InTurns,
         };
-        *batches += 1;
         let (size, trees) = (sizes.for_trees(plots.len()), plots.len());
         let (actions, padding) = (rules.num_actions(), Position::start(*rules));
         masks.swap(0, 1);

@@ -11,6 +11,8 @@ use crate::workers::Workers;
 
 pub(super) struct Plot<C> {
     state: State,
+    /// That of its search, in batches.
+    age: u64,
     questions: Vec<Question>,
     settings: Settings,
     tree: Tree,
@@ -37,7 +39,14 @@ struct Question {
 
 impl<C: Client> Plot<C> {
     pub fn new(client: C, settings: Settings) -> Self {
-        Self { state: State::New, questions: Vec::new(), settings, tree: spare::take(), client }
+        Self {
+            state: State::New,
+            age: 0,
+            questions: Vec::new(),
+            settings,
+            tree: spare::take(),
+            client,
+        }
     }
 
     /// Whether the client wants nothing more.
@@ -48,6 +57,12 @@ impl<C: Client> Plot<C> {
     /// Whether it has leaves out.
     pub fn is_asking(&self) -> bool {
         !self.questions.is_empty()
+    }
+
+    /// Counts a batch, and gives the age of its search.
+    pub fn grow_older(&mut self) -> u64 {
+        self.age += 1;
+        self.age
     }
 
     pub fn root(&self) -> &Position {
@@ -147,7 +162,7 @@ impl<C: Client> Plot<C> {
     }
 
     fn begin(&mut self) -> Result<()> {
-        self.state = State::Served;
+        (self.state, self.age) = (State::Served, 0);
         if let Some((root, rng)) = self.client.next_root() {
             self.tree.restart(self.settings, &root, rng)?;
             self.state = State::Searching;

@@ -1,5 +1,6 @@
 //! One thread's part of a batch: which of its trees gets which of its rows.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -26,8 +27,8 @@ pub(super) enum Sharing {
     /// Each has one before any has another, so that they end together.
     Evenly,
     /// A few take all that they can use while the others rest, so that the few stay in the cache.
-    /// Which they are moves on with the number of the batch.
-    InTurns(usize),
+    /// The oldest search goes first, so that no game falls behind.
+    InTurns,
 }
 
 /// Some of the trees, and some of the next batch's rows.
@@ -49,15 +50,15 @@ impl<C: Client> Task<'_, C> {
         answer: impl Fn(usize) -> Answer<'a>,
     ) -> Result<()> {
         match sharing {
-            Sharing::InTurns(batch) => self.in_turns(batch, answer),
+            Sharing::InTurns => self.in_turns(answer),
             _ => self.all_round(sharing == Sharing::InOrder, answer),
         }
     }
 
-    fn in_turns<'a>(&mut self, batch: usize, answer: impl Fn(usize) -> Answer<'a>) -> Result<()> {
-        const BATCHES_A_STEP: usize = 4;
+    fn in_turns<'a>(&mut self, answer: impl Fn(usize) -> Answer<'a>) -> Result<()> {
         let len = self.plots.len();
-        let first = batch / BATCHES_A_STEP % len.max(1);
+        let ages = self.plots.iter_mut().map(Plot::grow_older).enumerate();
+        let first = ages.min_by_key(|&(_, age)| Reverse(age)).map_or(0, |(index, _)| index);
         for index in (first..len).chain(0..first) {
             let next = &mut self.plots[(index + 1) % len];
             if next.is_asking() {

@@ -69,6 +69,13 @@ def test_a_new_player_takes_over_the_games_under_way_and_is_asked_afresh():
     assert all((np.sort(each) == each).all() for each in is_new)
 
 
+@pytest.mark.parametrize("games", [10, 100])
+def test_no_game_falls_far_behind_the_others(games):
+    actor = pb.Actor(Mcts(Hashed(), simulations=16), batch_size=40, **GAMES)
+    numbers = [int(game.tags["Game"]) for _ in range(600 // games) for game in actor.play(games)]
+    assert set(range(600 - 2 * 80)) <= set(numbers)
+
+
 def test_every_batch_is_full():
     network, actor = Hashed(), pb.Actor(batch_size=64, **GAMES | {"opening": 9})
     for call in range(20):
