@@ -13,7 +13,7 @@ from phutball import players
 from timing import report
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "alphazero.py"
-MINUTES, GAMES = 3, 200
+MINUTES, GAMES, SEEDS = 3, 200, (0, 1)
 
 CHANGES = {
     "as it is": {},
@@ -34,7 +34,7 @@ CHANGES = {
 }  # fmt: skip
 
 
-def level_with(changes: dict[str, str]) -> pb.Rating:
+def level_with(changes: dict[str, str], seed: int) -> pb.Rating:
     """It runs the example's own text, with these parts replaced."""
     text = EXAMPLE.read_text()
     for old, new in changes.items():
@@ -46,15 +46,16 @@ def level_with(changes: dict[str, str]) -> pb.Rating:
         sys.path.insert(0, out)
         example: Any = __import__("changed")
         options = {"width": 192, "blocks": 2, "lessons": 0, "test_games": 2, "out": Path(out)}
-        example.main(
-            argparse.Namespace(rules=pb.Rules(), device="cpu", minutes=MINUTES, seed=0, **options)
-        )
+        options |= {"rules": pb.Rules(), "device": "cpu", "minutes": MINUTES, "seed": seed}
+        example.main(argparse.Namespace(**options))
         del sys.modules["changed"], sys.path[0]
         player = players.Model(Path(out, "model.onnx"), considered=8, value_scale=0.5)
         return pb.rate(player, games=GAMES, max_turns=400, progress=False)
 
 
 def main() -> None:
-    for name, changes in CHANGES.items():
-        found = level_with(changes)
-        report(name, f"level {found.level:.1f} ± {(found.level_high - found.level_low) / 2:.1f}")
+    for seed in SEEDS:
+        for name, changes in CHANGES.items():
+            found = level_with(changes, seed)
+            error = (found.level_high - found.level_low) / 2
+            report(f"{name}, seed {seed}", f"level {found.level:.1f} ± {error:.1f}")
