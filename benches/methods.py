@@ -15,8 +15,13 @@ from timing import report
 EXAMPLE = Path(__file__).parents[1] / "examples" / "alphazero.py"
 MINUTES, GAMES, SEEDS = 3, 200, (0, 1)
 
+# Every run begins with all the methods, including the one that the example leaves out.
+EVERY_METHOD = {
+    "simulations=32, ": "simulations=32, quick=(8, 0.75), ",
+    "(surprises + ": "(surprises * net.tensor(batch.searched) + ",
+}
 CHANGES = {
-    "as it is": {},
+    "every method": {},
     "a job for each round": {
         "actor.play(GAMES)": "pb.selfplay(games=GAMES, player=student, seed=seed, "
         "**games, **SELFPLAY)"
@@ -37,7 +42,7 @@ CHANGES = {
 def level_with(changes: dict[str, str], seed: int) -> pb.Rating:
     """It runs the example's own text, with these parts replaced."""
     text = EXAMPLE.read_text()
-    for old, new in changes.items():
+    for old, new in (*EVERY_METHOD.items(), *changes.items()):
         if text.count(old) != 1:
             raise ValueError(f"the example must hold {old!r} once")
         text = text.replace(old, new)

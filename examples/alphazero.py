@@ -89,7 +89,7 @@ def learn(
         targets = trust * batch.values + (1 - trust) * batch.search_values
         errors = (values - net.tensor(targets)) ** 2
         optimiser.zero_grad()
-        (surprises * net.tensor(batch.searched) + 2 * errors).mean().backward()
+        (surprises + 2 * errors).mean().backward()
         optimiser.step()
 
 
@@ -154,7 +154,7 @@ def main(args: argparse.Namespace) -> None:
         pace = (1.02 - minutes / args.minutes) / (1 + done / 30) ** 0.5
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * pace
         frozen = copy.deepcopy(net).evaluate
-        student = players.Mcts(frozen, simulations=32, quick=(8, 0.75), name="student", **SEARCH)
+        student = players.Mcts(frozen, simulations=32, name="student", **SEARCH)
         actor.player = "engine:nodes=400" if done * GAMES < args.lessons else student
         with ThreadPoolExecutor() as pool:
             learning = pool.submit(learn, net, optimiser, window, seed) if window else None
