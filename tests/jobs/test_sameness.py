@@ -58,6 +58,13 @@ def test_stored_moves_are_recognised_from_any_start(player, rules, tmp_path):
         assert len(pb.selfplay(tmp_path, games=games, blue=player, start=starts)) == games
 
 
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_stored_actions_are_compared_in_the_policys_own_frame(call, tmp_path):
+    player = Policy(last_legal, features="jumps", frame="ball")
+    call(player, tmp_path, 10)
+    assert repr(call(player, tmp_path, 14)) == "<Dataset: 14 games on 9x7 (10 read, 4 played)>"
+
+
 def test_an_edit_that_changes_one_move_in_a_hundred_is_refused(tmp_path):
     def bot(position):
         is_rare = is_edited and hash(position) % 100 == 0

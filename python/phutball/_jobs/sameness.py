@@ -157,7 +157,8 @@ def _stored_choices(
     for first in range(0, len(own), _GAMES_AT_ONCE):
         chosen = own[first : first + _GAMES_AT_ONCE]
         if code.gives == "actions":
-            for batch in data[chosen].batches(_MOST_POSITIONS):
+            assert code.encoding is not None
+            for batch in data[chosen].batches(_MOST_POSITIONS, frame=code.encoding["frame"]):
                 if (rows := sides[chosen[batch.games], batch.positions.turns]).any():
                     yield list(batch.positions[rows]), batch.actions[rows]
             continue
