@@ -14,6 +14,7 @@ from phutball._native import IllegalMoveError, Move, NotationError, Position, as
 from phutball._support.files import is_like_path, write_atomically
 from phutball._support.pickles import Versioned
 from phutball._support.reading import read_text
+from phutball._support.text import counted
 from phutball.side import Side, other
 
 _Item = TypeVar("_Item")
@@ -63,7 +64,7 @@ class Game(Versioned):
         loser = self.position.turn if side is None else Position(turn=side).turn
         require_not_resigned(self)
         if self.winner:
-            raise IllegalMoveError(f"the game is over: {self.winner} has won")
+            raise IllegalMoveError(f"the game is over: {status_of(self)}")
         self._resigned = loser
         self._on_change()
 
@@ -183,10 +184,8 @@ class Game(Versioned):
         return ours == theirs
 
     def __repr__(self) -> str:
-        state = f"{self.winner} has won" if self.winner else f"{self.position.turn} to move"
-        state += " by resignation" * bool(self._resigned)
-        count = len(self._moves)
-        return f"<Game on {self.position.rules}: {count} move{'s' * (count != 1)}, {state}>"
+        moves = counted(len(self._moves), "move")
+        return f"<Game on {self.position.rules}: {moves}, {status_of(self)}>"
 
     def _state(self) -> dict[str, Any]:
         moves = [str(move) for move in self._moves]
@@ -206,6 +205,11 @@ class Game(Versioned):
 def parse_game(text: str, rules: str | None) -> Game:
     """As `Game.parse`, with the rules for a record that names none."""
     return Game._of(_native.read_record(text, rules))
+
+
+def status_of(game: Game) -> str:
+    """Whose turn it is, or who has won and how."""
+    return _native.status(game.position, game.resigned)
 
 
 def watch(game: Game, method: Callable[[], None]) -> None:

@@ -12,8 +12,3 @@ class Side(enum.StrEnum):
 
 def other(side: Side) -> Side:
     return Side.BLUE if side == Side.RED else Side.RED
-
-
-def victory(winner: Side, resigned: Side | None) -> str:
-    """A result in words."""
-    return f"{winner.title()} has won{' by resignation' * bool(resigned)}"

@@ -11,7 +11,7 @@ use super::values::{PyMove, read_move};
 use crate::agent::{Action, BoardAction};
 use crate::players::Playout;
 use crate::random::Rng;
-use crate::rules::Side;
+use crate::rules::{Side, Status};
 
 /// A move with the ball's point, and the position after it.
 #[pyfunction]
@@ -47,6 +47,13 @@ pub fn ball_row(position: &PyPosition, side: Side) -> usize {
 #[pyfunction]
 pub fn with_handicap(start: &PyPosition, side: Side, rows: Int) -> PyResult<PyPosition> {
     Ok(PyPosition(start.0.with_handicap(side, rows.within("handicap", i64::MIN..=i64::MAX)?)?))
+}
+
+/// Whose turn it is, or who has won and how, in a game that a side may have `resigned`.
+#[pyfunction]
+pub fn status(position: &PyPosition, resigned: Option<Side>) -> String {
+    let by_resignation = resigned.map(|loser| Status::Resignation { winner: !loser });
+    by_resignation.unwrap_or(position.0.status()).to_string()
 }
 
 #[pyfunction]

@@ -15,7 +15,7 @@ use super::moves::NO_COLUMN_I;
 use super::rules::scan_rules;
 use super::text::{digits, lines, plain, quoted};
 use crate::error::{Error, Result, refuse};
-use crate::rules::{COLUMN_LETTERS, Point, Position, Rules, Side};
+use crate::rules::{COLUMN_LETTERS, Point, Position, Rules, Side, Status};
 
 const BALL: char = '@';
 const MAN: char = 'o';
@@ -25,20 +25,6 @@ const BEHIND: char = '-';
 
 /// Shows a position with the last row on top.
 pub struct Diagram<'a>(pub &'a Position);
-
-impl Diagram<'_> {
-    /// Whose turn it is, or who has won.
-    pub fn status(&self) -> String {
-        let (position, mover) = (self.0, self.0.turn().name());
-        match position.winner() {
-            Some(winner) => {
-                format!("{} has won, {} moved last", winner.name(), (!position.turn()).name())
-            }
-            None if position.is_jumping() => format!("{mover} is jumping"),
-            None => format!("{mover} to move"),
-        }
-    }
-}
 
 impl fmt::Display for Diagram<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -59,7 +45,11 @@ impl fmt::Display for Diagram<'_> {
             }
             writeln!(f)?;
         }
-        write!(f, "  {letters}\n{rules}: {}", self.status())
+        write!(f, "  {letters}\n{rules}: {}", position.status())?;
+        if position.is_over() {
+            write!(f, ", {} moved last", (!position.turn()).name())?;
+        }
+        Ok(())
     }
 }
 
@@ -92,18 +82,19 @@ pub fn is_diagram(text: &str) -> bool {
 
 /// What the line under the board says.
 #[derive(Default)]
-struct Status {
+struct Footer {
     rules: Option<Rules>,
     turn: Option<Side>,
     winner: Option<Side>,
     jumping: bool,
 }
 
-impl Status {
+impl Footer {
     fn scan(text: &str) -> Result<Option<Self>> {
         let (rules, rest) =
             scan_rules(text)?.map_or((None, text), |(rules, rest)| (Some(rules), rest));
         let mut status = Self { rules, ..Self::default() };
+        let rest = rest.replace(Status::BY_OWN_GOAL, "");
         let words: Vec<&str> =
             rest.split([' ', ':', ',', '.']).filter(|word| !word.is_empty()).collect();
         for phrase in words.chunks(3) {
@@ -134,7 +125,7 @@ pub fn parse(text: &str, default_rules: Option<Rules>) -> Result<Position> {
             refuse!(Notation, "line {number}: {NO_COLUMN_I}");
         } else if let Some(row) = scan_row(number, &line) {
             rows.push(row);
-        } else if let Some(found) = Status::scan(&line)? {
+        } else if let Some(found) = Footer::scan(&line)? {
             if status.replace(found).is_some() {
                 refuse!(Notation, "line {number}: the diagram says twice whose turn it is");
             }
@@ -176,7 +167,7 @@ fn unreadable(number: usize, line: &str) -> Error {
     ))
 }
 
-fn assemble(rows: &[Row], status: Status, default_rules: Option<Rules>) -> Result<Position> {
+fn assemble(rows: &[Row], status: Footer, default_rules: Option<Rules>) -> Result<Position> {
     let lowest = rows
         .last()
         .map_or(1, |row| usize::from(!row.cells.contains(&BEHIND) && row.label != Some(0)));

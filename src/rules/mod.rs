@@ -22,6 +22,7 @@ mod outcomes;
 mod perft;
 mod position;
 mod ruleset;
+mod status;
 mod successors;
 mod walk;
 
@@ -35,5 +36,6 @@ pub use outcomes::Outcomes;
 pub use perft::perft;
 pub use position::Position;
 pub use ruleset::Rules;
+pub use status::Status;
 pub use successors::{Successor, Visit};
 pub use walk::Walk;

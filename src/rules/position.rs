@@ -1,6 +1,6 @@
 //! A state of the game, and the three things that change one.
 
-use super::{Bitboard, Direction, Directions, Hop, Point, Rules, Side};
+use super::{Bitboard, Direction, Directions, Hop, Point, Rules, Side, Status};
 use crate::error::{Result, refuse};
 
 /// Where everything stands and who is to act. It is valid from the moment it is built.
@@ -259,9 +259,18 @@ impl Position {
 
     /// Fails, naming the winner, if the game is over.
     pub fn require_ongoing(&self) -> Result<()> {
+        if self.is_over() {
+            refuse!(IllegalMove, "the game is over: {}", self.status());
+        }
+        Ok(())
+    }
+
+    pub fn status(&self) -> Status {
         match self.winner() {
-            Some(winner) => refuse!(IllegalMove, "the game is over: {} has won", winner.name()),
-            None => Ok(()),
+            Some(winner) if winner == self.turn => Status::OwnGoal { winner },
+            Some(winner) => Status::Goal { winner },
+            None if self.is_jumping() => Status::Jumping(self.turn),
+            None => Status::ToMove(self.turn),
         }
     }
 

@@ -79,7 +79,7 @@ def test_resigning_saves_the_game_and_can_be_undone(play, tmp_path):
     assert "red has resigned" in say(child, "a6")
     assert pb.Game.load(tmp_path / "phutball-game-1.txt").resigned == "red"
     child = play("--resume", "phutball-game-1.txt")
-    assert "red has resigned" in child.before
+    assert "blue has won by resignation" in child.before
     say(child, "undo"), say(child, "a6"), say(child, "save")
     game = pb.Game.load(tmp_path / "phutball-game-1.txt")
     assert (len(game.moves), game.comments) == (4, {})

@@ -123,3 +123,22 @@ def test_a_mistyped_row_is_not_taken_for_a_title_or_a_comment(top):
 def test_mangled_text_is_refused_or_read_consistently():
     rng = random.Random(0)
     assert sum(fuzz.check(fuzz.mangled(rng)) for _ in range(10_000)) > 1000
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("5x3 red b3", "red to move"),
+        ("5x3 blue jumping b3 men b2", "blue is jumping"),
+        ("5x3 blue b5", "red has won"),
+        ("5x3 red b5", "red has won by an own goal"),
+        ("5x3 blue b0", "blue has won by an own goal"),
+    ],
+)
+def test_a_status_has_the_same_words_everywhere(text, status):
+    position = pb.Position.parse(text)
+    assert str(position).splitlines()[-1].partition(",")[0] == f"5x3: {status}"
+    assert repr(pb.Game(position)).endswith(f", {status}>")
+    assert f">{status.capitalize()}</text>" in position._repr_svg_()
+    for diagram in (str(position), str(position).replace(" by an own goal", "")):
+        assert pb.Position.parse(diagram) == position

@@ -129,14 +129,14 @@ def test_the_commands_tell_it(tmp_path):
     for command, *options in quick:
         assert json.loads(cli(command, path, *options, "--json").stdout)["resigned"] == "blue"
         text = cli(command, path, *options).stdout
-        assert "blue has resigned, so red has won" in text or "Blue resigned" in text
+        assert "red has won by resignation" in text or "Blue resigned" in text
 
 
 def test_show_lists_a_file_of_games(tmp_path):
     (path := tmp_path / "club.txt").write_text(f"{resigned()}\n[Rules 9x7]\nRed: Zoë\nd6", "utf-8")
     assert cli("show", path).stdout.splitlines() == [
         "game  red  blue  rules  turns  result",
-        "   0  Ada  Bob   19x15      3  red won by resignation",
+        "   0  Ada  Bob   19x15      3  red has won by resignation",
         "   1  Zoë        9x7        1  unfinished",
     ]
     listed = json.loads(cli("show", path, "--json").stdout)

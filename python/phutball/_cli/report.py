@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from phutball import Game
+from phutball.game import status_of
 
 Facts = Collection[tuple[str, str]]
 """Labels and their texts."""
@@ -19,9 +20,7 @@ def aligned(rows: Facts) -> str:
 def diagram(game: Game) -> str:
     """Its board, whose last line tells whose turn it is or who has won."""
     board, _, status = str(game.position).rpartition("\n")
-    if game.resigned:
-        status = f"{game.resigned} has resigned, so {game.winner} has won"
-    return f"{board}\n{status}"
+    return f"{board}\n{status_of(game) if game.resigned else status}"
 
 
 def print_report(game: Game, found: dict[str, Any], rows: Facts, *, as_json: bool) -> None:

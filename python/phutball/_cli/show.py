@@ -15,6 +15,7 @@ from phutball._cli.summary import print_summary, summary
 from phutball._drawing.boards import draw_game
 from phutball._support import tables
 from phutball.display.picture import Picture
+from phutball.game import status_of
 
 
 @click.command()
@@ -61,8 +62,7 @@ def _plain(game: Game) -> dict[str, Any]:
 def _listed(games: list[Game]) -> str:
     def row(index: int, game: Game) -> list[str]:
         names = {name.lower(): value for name, value in game.tags.items()}
-        how = " by resignation" * bool(game.resigned)
-        result = f"{game.winner} won{how}" if game.winner else "unfinished"
+        result = status_of(game) if game.winner else "unfinished"
         sides = [names.get(side, "") for side in phutball.Side]
         return [str(index), *sides, str(game.position.rules), str(len(game.moves)), result]
 

@@ -8,6 +8,7 @@ from phutball import BudgetError, Position, _native
 from phutball._cli import options, sources
 from phutball._cli.report import Facts, print_report
 from phutball._support import networks
+from phutball._support.text import counted
 from phutball.tactics import proofs
 
 
@@ -53,7 +54,7 @@ def _prove(position: Position, limits: dict[str, Any]) -> _Result:
         ("proved", str(proof)),
         *([("move", move)] if move else []),
         ("main line", " ".join(line)),
-        ("proof", f"{proof.size:,} pattern{'s' * (proof.size != 1)}, checked"),
+        ("proof", f"{counted(proof.size, 'pattern')}, checked"),
     ]
 
 

@@ -9,8 +9,8 @@ import math
 from collections.abc import Container, Iterable, Sequence
 
 from phutball._drawing.shapes import Box, Disc, Label, Line, Polygon, Shape, Spot, Target
-from phutball._native import Move, Position, locate, point_name
-from phutball.side import Side, other, victory
+from phutball._native import Move, Position, locate, point_name, status
+from phutball.side import Side, other
 
 STEP = 28
 WOOD, GRID, INK, PALE = "#ecd9ab", "#a08a5c", "#3a3020", "#f6ebcf"
@@ -38,10 +38,7 @@ class Scene:
     @property
     def status(self) -> str:
         """Whose turn it is, or who has won."""
-        if self._winner:
-            return victory(self._winner, self.resigned)
-        doing = "is jumping" if self.position.is_jumping else "to move"
-        return f"{self.position.turn.title()} {doing}"
+        return status(self.position, self.resigned).capitalize()
 
     @property
     def _winner(self) -> Side | None:

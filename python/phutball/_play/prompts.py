@@ -6,7 +6,7 @@ from phutball import _native
 from phutball._native import Move, Position, Rules
 from phutball._play.session import Session
 from phutball._support.text import printable
-from phutball.side import victory
+from phutball.game import status_of
 
 _GO_ON = "Press Go on to ask it again."
 _LONGEST_ERROR = 200
@@ -21,11 +21,8 @@ def identity(session: Session) -> str:
 
 
 def status(session: Session) -> str:
-    game = session.game
-    if game.winner:
-        return victory(game.winner, game.resigned)
-    is_yours = session.opponent is not None and not session.opponent_to_move
-    return "Your turn" if is_yours else f"{game.position.turn.title()} to move"
+    is_yours = session.opponent is not None and not (session.opponent_to_move or session.is_over)
+    return "Your turn" if is_yours else status_of(session.game).capitalize()
 
 
 def rules(rules: Rules) -> list[str]:

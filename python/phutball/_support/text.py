@@ -18,6 +18,10 @@ def _is_harmless(character: str) -> bool:
     return unicodedata.category(character) in ("Zs", "Co", "Cn") and character not in _NOT_XML
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def percent(chances: float, is_proved: object = False) -> str:
     """Only what is proved shows as 0% or 100%."""
     return f"{chances if is_proved else min(max(chances, 0.01), 0.99):.0%}"

@@ -9,7 +9,7 @@ from phutball._drawing.scene import COLOURS, INK, Scene, blend
 from phutball._drawing.shapes import Label
 from phutball._native import Position, as_position, integer
 from phutball._support.encoding import Frame
-from phutball._support.text import percent
+from phutball._support.text import counted, percent
 from phutball.display.picture import Picture
 from phutball.players.boards import rules_for
 from phutball.players.kinds import traits
@@ -86,7 +86,7 @@ def _add_tree(scene: Scene, found: players.SearchResult, frame: Frame, top: int)
     def line(action: int) -> tuple[str, str]:
         count, chances = visits[action], percent((1 + values[action]) / 2)
         name = hops.get(action) or _native.target(position, action) or "stop"
-        return str(name), f"{count} visit{'s' * (count != 1)}, {chances}"
+        return str(name), f"{counted(count, 'visit')}, {chances}"
 
     _add_list(scene, map(line, order[:top]))
 

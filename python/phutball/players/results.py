@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from phutball._native import Move
 from phutball._support.pickles import Versioned
+from phutball._support.text import counted
 
 
 @dataclasses.dataclass(frozen=True)
@@ -80,4 +81,4 @@ class SearchResult(Versioned):
 
     def __repr__(self) -> str:
         count, actions = self.policy.shape
-        return f"<SearchResult: {count:,} position{'s' * (count != 1)}, {actions} actions each>"
+        return f"<SearchResult: {counted(count, 'position')}, {actions} actions each>"

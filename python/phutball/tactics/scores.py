@@ -9,7 +9,7 @@ from phutball import _native
 from phutball._native import Move, Rules
 from phutball._support import tables
 from phutball._support.pickles import Versioned
-from phutball._support.text import printable
+from phutball._support.text import counted, printable
 from phutball.players import Player
 from phutball.players.boards import require_board
 from phutball.players.kinds import traits
@@ -59,7 +59,7 @@ class Score(Versioned):
 
     @property
     def _cells(self) -> tables.Cells:
-        lengths = {f"in {n} turn{'s' * (n != 1)}": share for n, share in self.by_turns.items()}
+        lengths = {f"in {counted(n, 'turn')}": share for n, share in self.by_turns.items()}
         rows = ([label, f"{share:.1%}"] for label, share in (self.by_kind | lengths).items())
         return [["puzzles", "solved"], *rows]
 
