@@ -2,16 +2,16 @@
 
 import contextlib
 import os
+import re
 import weakref
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from phutball import _native
 from phutball._drawing.boards import draw_game
 from phutball._drawing.svg import to_svg
 from phutball._native import IllegalMoveError, Move, NotationError, Position, as_position
-from phutball._support.files import is_like_path, write_atomically
+from phutball._support.files import expanded, is_like_path, write_atomically
 from phutball._support.pickles import Versioned
 from phutball._support.reading import read_text
 from phutball._support.text import counted
@@ -128,19 +128,19 @@ class Game(Versioned):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write its record to `path` as UTF-8. The file is replaced whole or not at all."""
-        write_atomically(Path(path), self.text.encode())
+        write_atomically(expanded(path), self.text.encode())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read the record at `path`, in UTF-8, Windows-1252, or UTF-16 with a byte order mark."""
         with _blamed_on(path):
-            return cls.parse(read_text(Path(path)))
+            return cls.parse(read_text(expanded(path)))
 
     @classmethod
     def load_all(cls, path: str | os.PathLike[str]) -> list[Self]:
         """Read the file of many records at `path`, in any encoding that `load` takes."""
         with _blamed_on(path):
-            return cls.parse_all(read_text(Path(path), many=True))
+            return cls.parse_all(read_text(expanded(path), many=True))
 
     @classmethod
     def _of(cls, record: _native.Record) -> Self:
@@ -229,13 +229,14 @@ def as_game(game: Game | str | os.PathLike[str]) -> Game:
     if not isinstance(game, str | os.PathLike):
         raise TypeError(f"game must be a Game, its text or its path, not {type(game).__name__}")
     # Unlike Path.is_file, this is false for text too long to be a file's name.
-    if not isinstance(game, str) or os.path.isfile(game):  # noqa: PTH113
+    if not isinstance(game, str) or os.path.isfile(os.path.expanduser(game)):  # noqa: PTH111, PTH113
         return Game.load(game)
     try:
         return Game.parse(game)
-    except NotationError:
-        if " " not in game and "\n" not in game and is_like_path(game):
-            raise NotationError(f"there is no file {game}, nor is that a record") from None
+    except (NotationError, IllegalMoveError) as error:
+        if is_like_path(game) and not re.search(r"[\n\[{]", game):
+            why = f"there is no file {game[:200]}, nor is that a record ({error})"
+            raise NotationError(why) from None
         raise
 
 

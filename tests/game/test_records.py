@@ -248,3 +248,25 @@ def test_a_picture_does_not_replace_its_record(tmp_path):
     (path := tmp_path / "game").write_text("h11")
     assert "would replace" in cli("show", path, "--svg", path).stderr
     assert path.read_text() == "h11"
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (game := pb.Game.parse("[Rules 7x5]\nc5")).save("~/g.txt")
+    assert [pb.Game.load("~/g.txt")] == pb.Game.load_all("~/g.txt") == [game]
+    assert pb.review("~/g.txt", engine="engine:nodes=9")[0].move == game.moves[0]
+    pb.display.board("h10").save("~/b.svg")
+    cli("show", tmp_path / "g.txt", "--svg=~/g.svg")
+    cli("review", tmp_path / "g.txt", "--out=~/notes.txt")
+    assert {path.name for path in tmp_path.iterdir()} == {"g.txt", "b.svg", "g.svg", "notes.txt"}
+    assert "7x5: blue to move" in cli("play", "--resume=~/g.txt", input="").stdout
+
+
+@pytest.mark.parametrize(
+    "name", ["my game.txt", "old games/first", "~/g", "game (1).txt", "MY GAME.TXT", "h10 h10.txt"]
+)
+def test_a_missing_file_is_not_taken_for_a_record(name):
+    with pytest.raises(pb.NotationError, match="there is no file"):
+        pb.review(name)
+    with pytest.raises(pb.NotationError, match="cannot read 'zz'"):
+        pb.review(f"h11 zz {{from {name}}}")

@@ -5,13 +5,25 @@ import logging
 import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
+from pathlib import Path
 from typing import Any, Literal
 
 import click
 
 from phutball._support.extras import needs
+from phutball._support.files import expanded
 
 Command = Callable[..., None]
+
+
+class _File(click.Path):
+    """A shell leaves the tilde in `--out=~/game.txt` as it is."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(expanded(value), param, ctx)
+
+
+FILE = _File(path_type=Path, dir_okay=False)
 
 rules = click.option(
     "--rules",

@@ -48,7 +48,7 @@ _MOST_JUMPS = 30
 @options.rules
 @click.option("--start", help="The first position, such as h7.")
 @click.option("--handicap", default=0, help="Rows nearer to your goal that the ball starts.")
-@click.option("--resume", metavar="FILE", type=click.Path(path_type=Path), help="A saved game.")
+@click.option("--resume", metavar="FILE", type=options.FILE, help="A saved game.")
 @click.option("--seed", type=int, help="Makes the opponent's play repeatable.")
 def play(
     opponent: str | None,

@@ -9,16 +9,16 @@ from phutball import Game, reviews
 from phutball._cli import options, outputs, sources
 from phutball._support.files import write_atomically
 
-_PATH = click.Path(path_type=Path, dir_okay=False)
-
 
 @click.command()
 @click.argument("source", metavar="RECORD")
 @click.option("--game", "index", type=int, help="Which game of a dataset or a file, from 0.")
 @options.rules
 @click.option("--engine", help=f"Who judges each position.  [default: {reviews.ENGINE}]")
-@click.option("--svg", metavar="OUT", type=_PATH, help="Save the curve and the blunders.")
-@click.option("--out", metavar="FILE", type=_PATH, help="Save the record, with notes as comments.")
+@click.option("--svg", metavar="OUT", type=options.FILE, help="Save the curve and the blunders.")
+@click.option(
+    "--out", metavar="FILE", type=options.FILE, help="Save the record, with notes as comments."
+)
 @options.threads
 @options.progress
 @options.as_json

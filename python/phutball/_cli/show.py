@@ -20,7 +20,7 @@ from phutball.game import status_of
 
 @click.command()
 @click.argument("source", metavar="FILE_OR_DIR")
-@click.option("--svg", metavar="OUT", type=click.Path(path_type=Path), help="Save the picture.")
+@click.option("--svg", metavar="OUT", type=options.FILE, help="Save the picture.")
 @click.option("--game", "index", type=int, help="Which game of a dataset or a file, from 0.")
 @options.as_json
 def show(source: str, svg: Path | None, index: int | None, as_json: bool) -> None:

@@ -45,7 +45,7 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 
 def is_like_path(text: str) -> bool:
     """Whether text that names no file was meant to, rather than to be a position or a game."""
-    return re.search(r"[/\\]|\w\.[a-z]{2,8}$", text) is not None
+    return re.search(r"[/\\]|[\w)]\.([a-z]{2,8}|[A-Z]{3})$", text) is not None
 
 
 def require_svg_name(path: Path) -> None:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from phutball._drawing.shapes import KINDS
 from phutball._drawing.svg import to_svg
 from phutball._native import Move, Position, as_position
 from phutball._support.encoding import Frame
-from phutball._support.files import require_svg_name, write_atomically
+from phutball._support.files import expanded, require_svg_name, write_atomically
 from phutball._support.pickles import Versioned
 
 
@@ -39,8 +38,8 @@ class Picture(Versioned):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the picture to the `.svg` file at `path`."""
-        require_svg_name(Path(path))
-        write_atomically(Path(path), self.svg.encode())
+        require_svg_name(target := expanded(path))
+        write_atomically(target, self.svg.encode())
 
     def _repr_svg_(self) -> str:
         return self.svg
