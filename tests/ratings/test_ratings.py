@@ -136,7 +136,7 @@ def test_groups_that_never_met_get_a_table_each():
         merged = pb.ratings(weak, strong)
     assert merged.groups == [strong.standings, weak.standings]
     assert str(merged).startswith(f"{strong}\n\n{weak}\n\nNo finished game connects")
-    assert merged._repr_html_().count("<table>") == 2
+    assert merged._repr_html_().count("<table") == 2
     assert merged.table()["group"].to_pylist() == [0, 0, 1, 1]
     assert merged.groups[1].crosstable().names == ("level:3", "level:1")
     assert str(pickle.loads(pickle.dumps(merged))) == str(merged)

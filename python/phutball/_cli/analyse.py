@@ -8,7 +8,8 @@ import click
 from phutball import BudgetError, Move, Position, _native, players
 from phutball._cli import options, sources
 from phutball._cli.imported import Imported, read_players
-from phutball._cli.report import Facts, print_report
+from phutball._cli.report import print_report
+from phutball._support.tables import Facts
 from phutball._support.text import percent
 from phutball.players.kinds import traits
 

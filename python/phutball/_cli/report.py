@@ -1,20 +1,13 @@
 """Results as the commands print them: JSON for a script, or rows for a person."""
 
 import json
-from collections.abc import Collection
 from typing import Any
 
 import click
 
 from phutball import Game
+from phutball._support.tables import Facts, aligned
 from phutball.game import status_of
-
-Facts = Collection[tuple[str, str]]
-"""Labels and their texts."""
-
-
-def aligned(rows: Facts) -> str:
-    return "\n".join(f"{label:<10} {text}" for label, text in rows)
 
 
 def diagram(game: Game) -> str:

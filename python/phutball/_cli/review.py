@@ -16,9 +16,7 @@ from phutball._support.files import write_atomically
 @options.rules
 @click.option("--engine", help=f"Who judges each position.  [default: {reviews.ENGINE}]")
 @click.option("--svg", metavar="OUT", type=options.FILE, help="Save the curve and the blunders.")
-@click.option(
-    "--out", metavar="FILE", type=options.FILE, help="Save the record, with notes as comments."
-)
+@click.option("--out", metavar="FILE", type=options.FILE, help="Save the record with the notes.")
 @options.threads
 @options.progress
 @options.as_json

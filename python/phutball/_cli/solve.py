@@ -6,8 +6,9 @@ import click
 
 from phutball import BudgetError, Position, _native
 from phutball._cli import options, sources
-from phutball._cli.report import Facts, print_report
+from phutball._cli.report import print_report
 from phutball._support import networks
+from phutball._support.tables import Facts
 from phutball._support.text import counted
 from phutball.tactics import proofs
 

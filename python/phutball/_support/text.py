@@ -1,5 +1,7 @@
 """Words to show: users' text made safe, and chances."""
 
+import bisect
+import itertools
 import unicodedata
 
 _JOINERS = "\u200c\u200d"  # Persian, the scripts of India and emoji are spelled with them.
@@ -16,6 +18,15 @@ def _is_harmless(character: str) -> bool:
         return True
     # Spaces, private use, and characters that are newer than this Python.
     return unicodedata.category(character) in ("Zs", "Co", "Cn") and character not in _NOT_XML
+
+
+def shortened(text: str, columns: int) -> str:
+    """`printable` text that takes at most so many columns. Some characters take two."""
+    text = printable(text[: columns + 1])
+    ends = list(itertools.accumulate(1 + (unicodedata.east_asian_width(c) in "WF") for c in text))
+    if not ends or ends[-1] <= columns:
+        return text
+    return text[: bisect.bisect_right(ends, columns - 3)] + "..."
 
 
 def counted(count: int, noun: str) -> str:
