@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 from phutball import _native
 from phutball._drawing.boards import draw_game
+from phutball._drawing.page import image
 from phutball._drawing.svg import to_svg
 from phutball._native import IllegalMoveError, Move, NotationError, Position, as_position
 from phutball._support.files import expanded, is_like_path, write_atomically
@@ -172,6 +173,9 @@ class Game(Versioned):
     def _repr_svg_(self) -> str:
         return to_svg(draw_game(self))
 
+    def _repr_html_(self) -> str:
+        return image(self._repr_svg_())
+
     def __str__(self) -> str:
         return self.text
 
@@ -210,6 +214,11 @@ def parse_game(text: str, rules: str | None) -> Game:
 def status_of(game: Game) -> str:
     """Whose turn it is, or who has won and how."""
     return _native.status(game.position, game.resigned)
+
+
+def is_own_goal(position: Position) -> bool:
+    """Whether the turn that led to it was one."""
+    return position.winner == position.turn
 
 
 def watch(game: Game, method: Callable[[], None]) -> None:

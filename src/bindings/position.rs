@@ -265,6 +265,10 @@ impl PyPosition {
         this.py().import("phutball.display")?.call_method1("board", (this,))?.getattr("svg")
     }
 
+    fn _repr_html_<'py>(this: &Bound<'py, Self>) -> PyResult<Object<'py>> {
+        this.py().import("phutball._drawing.page")?.call_method1("of_position", (this,))
+    }
+
     fn __str__(&self) -> String {
         Diagram(&self.0).to_string()
     }

@@ -318,6 +318,10 @@ impl PyPositions {
         PositionIterator { positions: this, next: 0 }
     }
 
+    fn _repr_html_<'py>(this: &Bound<'py, Self>) -> PyResult<Object<'py>> {
+        this.py().import("phutball._drawing.page")?.call_method1("of_positions", (this,))
+    }
+
     fn __repr__(&self) -> String {
         format!("<Positions: {} on {}>", self.all.len(), self.rules)
     }

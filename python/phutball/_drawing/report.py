@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Callable
 
 from phutball._drawing import curve as curves
+from phutball._drawing.page import image
 from phutball._drawing.scene import COLOURS, INK, WOOD
 from phutball._drawing.shapes import Box, Label, Shape
 from phutball._drawing.svg import document
@@ -23,11 +24,9 @@ def to_text(course: curves.Course, heading: list[str], cells: tables.Cells) -> s
 
 def to_html(course: curves.Course, heading: list[str], cells: tables.Cells) -> str:
     curve = document(_WIDTH, _CURVE_HEIGHT + 24, curves.TITLE, _chart(course, _CURVE_HEIGHT + 24))
-    curve = curve.replace("<svg ", '<svg style="max-width:100%;height:auto" ', 1)
     blunders = {turn - 1 for turn in course.blunders}
     table = tables.as_html(cells, words=_WORDS, bold=blunders)
-    box = '<div style="max-height:300px;max-width:max-content;overflow:auto">'
-    return f"<div>{''.join(map(tables.paragraph, heading))}{curve}{box}{table}</div></div>"
+    return f"<div>{''.join(map(tables.paragraph, heading))}{image(curve)}{table}</div>"
 
 
 def to_svg(course: curves.Course, heading: list[str], remarks: Callable[[int], list[str]]) -> str:

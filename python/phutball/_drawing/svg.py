@@ -1,7 +1,7 @@
 """A scene as SVG."""
 
 from collections.abc import Iterable
-from html import escape
+from html import escape, unescape
 
 from phutball._drawing.scene import Scene
 from phutball._drawing.shapes import Box, Disc, Label, Line, Polygon, Shape, Spot, Target
@@ -21,6 +21,11 @@ def document(width: int, height: int, title: str, shapes: Iterable[Shape]) -> st
         f'viewBox="0 0 {width} {height}" role="img" aria-label="{escape(title)}" '
         f"{_STYLE}>{''.join(map(_element, shapes))}</svg>"
     )
+
+
+def title_of(svg: str) -> str:
+    """That of a `document`."""
+    return unescape(svg.partition('aria-label="')[2].partition('"')[0])
 
 
 def is_ours(head: bytes) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phutball import _native
+from phutball._drawing.page import of_positions
 from phutball._native import Positions, Rows
 from phutball._support.pickles import Versioned
 from phutball.datasets import pools
@@ -54,6 +55,10 @@ class TrainingBatch(Versioned):
     turns_left: NDArray[np.int64]
     positions: Positions
     searched: NDArray[np.bool_]
+
+    def _repr_html_(self) -> str | None:
+        # An old pickle has no positions.
+        return None if self.positions is None else of_positions(self.positions, "training row")
 
     def __repr__(self) -> str:
         return f"<TrainingBatch: {len(self):,} rows, with observations {self.observations.shape}>"

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from phutball import _native
 from phutball._drawing.boards import draw
 from phutball._drawing.heat import add_heat
+from phutball._drawing.page import image
 from phutball._drawing.scene import Scene
 from phutball._drawing.shapes import KINDS
 from phutball._drawing.svg import to_svg
@@ -17,6 +18,7 @@ from phutball._native import Move, Position, as_position
 from phutball._support.encoding import Frame
 from phutball._support.files import expanded, require_svg_name, write_atomically
 from phutball._support.pickles import Versioned
+from phutball._support.text import shortened
 
 
 class Picture(Versioned):
@@ -44,11 +46,14 @@ class Picture(Versioned):
     def _repr_svg_(self) -> str:
         return self.svg
 
+    def _repr_html_(self) -> str:
+        return image(self.svg)
+
     def __str__(self) -> str:
         return self.svg
 
     def __repr__(self) -> str:
-        return f"<Picture of {self._scene.position.text}>"
+        return f"<Picture of {shortened(self._scene.position.text, 60)}>"
 
     def _state(self) -> dict[str, Any]:
         shapes = [(type(shape).__name__, *shape) for shape in self._scene.shapes]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from phutball._drawing.boards import draw_game
+from phutball._drawing.page import image
 from phutball._drawing.svg import to_svg
 from phutball._play.clicks import Clicks, View
 from phutball._play.replay import Replay
@@ -57,7 +58,8 @@ class _Board(anywidget.AnyWidget):
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """With a picture, for a viewer that has no widgets."""
         if (bundle := super()._repr_mimebundle_(**options)) is not None:
-            bundle[0]["image/svg+xml"] = to_svg(draw_game(self._shown_game()))
+            svg = to_svg(draw_game(self._shown_game()))
+            bundle[0].update({"image/svg+xml": svg, "text/html": image(svg)})
         return bundle
 
 
