@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, overload
 
 from phutball import _native, players
 from phutball._drawing import report as drawing
-from phutball._drawing.boards import caption
+from phutball._drawing.boards import names
 from phutball._drawing.curve import Course
 from phutball._native import Move, Position
 from phutball._support.pickles import Versioned
 from phutball._support.tables import Cells
-from phutball._support.text import percent
-from phutball.game import Game, as_game
+from phutball._support.text import counted, percent
+from phutball.game import Game, as_game, is_own_goal
 from phutball.players.kinds import traits
 from phutball.side import Side, other
 
@@ -26,9 +26,9 @@ ENGINE = "engine:nodes=60000"
 _HEAD = ["turn", "side", "move", "best", "value", "loss", "Red's chances", "note"]
 _MARK = "Review: "
 _OWN_LINE = re.compile(
-    _MARK + r"(\S+ would win at once"
+    _MARK + r"(\S+ would win at once|An own goal"
     r"|[\w ]+\. Better was \S+\. Red's chances go from \d+% to \d+%"
-    r"|Red made \d+ blunders? and Blue \d+(\. \w+ \w+, (though not behind"
+    r"|Red made [\d,]+ blunders? and Blue \d+(\. \w+ \w+( by an own goal)?, (though not behind"
     r"|having been behind (throughout|since turn \d+, \S+)))?)\."
 )
 """The lines that a review adds to a game's comments, which the next review replaces."""
@@ -68,7 +68,7 @@ class ReviewedTurn(Versioned):
 
 
 class Review(Versioned, Sequence[ReviewedTurn]):
-    """A `ReviewedTurn` for each turn of a game. It shows as a curve and a table."""
+    """A `ReviewedTurn` for each turn of a game. It prints as a curve and a table."""
 
     _game: Game
     _rows: tuple[ReviewedTurn, ...]
@@ -123,6 +123,9 @@ class Review(Versioned, Sequence[ReviewedTurn]):
         return drawing.to_html(said.course, said.heading, said.cells())
 
     def __repr__(self) -> str:
+        return f"<Review of {counted(len(self), 'turn')}: {Commentary(self).summary}>"
+
+    def __str__(self) -> str:
         said = Commentary(self)
         return drawing.to_text(said.course, said.heading, said.cells())
 
@@ -138,7 +141,7 @@ class Commentary:
 
     @property
     def heading(self) -> list[str]:
-        return [*filter(None, [caption(self.game)]), self.summary]
+        return [*filter(None, [", ".join(names(self.game))]), self.summary]
 
     def remarks(self, turn: int) -> list[str]:
         return [f"{self._rows[turn - 1].move}: {self.advice(turn)}", self._comment(turn)]
@@ -175,11 +178,12 @@ class Commentary:
     @property
     def summary(self) -> str:
         red, blue = ([row for row in self._blunders if row.side == side] for side in Side)
-        counts = f"Red made {len(red)} blunder{'s' * (len(red) != 1)} and Blue {len(blue)}."
+        counts = f"Red made {counted(len(red), 'blunder')} and Blue {len(blue)}."
         if self.game.winner is None:
             return counts
         loser = other(self.game.winner)
         ending = f"{loser.title()} {'resigned' if self.game.resigned else 'lost'}"
+        ending += " by an own goal" * is_own_goal(self.game.position)
         return f"{counts} {ending}, {self._turning_point(loser)}."
 
     def _turning_point(self, loser: Side) -> str:
@@ -267,6 +271,8 @@ def _row(game: Game, turn: int, judged: dict[str, Any]) -> ReviewedTurn:
 
 def _note(row: ReviewedTurn, value_after: float, before: Position, after: Position) -> str:
     """Whatever is not proved only "seems"."""
+    if is_own_goal(after):
+        return "An own goal in a won position." if row.proved_before == row.side else "An own goal."
     if not row.blunder:
         is_slow = not after.winner and before.play(row.best).winner == before.turn
         return f"{row.best} would win at once." if is_slow else ""
@@ -276,7 +282,7 @@ def _note(row: ReviewedTurn, value_after: float, before: Position, after: Positi
         state = "a proved loss" if row.proved_after else seeming
         return f"{'Turns' if loses else 'Seems to turn'} a proved win into {state}."
     if loses:
-        return "An own goal." if after.winner else "Proved to lose."
+        return "Proved to lose."
     if value_after == -1:
         return "Seems to allow a forced loss."
     return "Seems to miss a win." if row.value == 1 else "A blunder."

@@ -1,3 +1,5 @@
+import itertools
+import math
 from xml.etree import ElementTree
 
 import gymnasium as gym
@@ -6,7 +8,9 @@ import phutball as pb
 import pytest
 from helpers import ID, crowded
 from phutball import display
-from phutball._drawing.scene import Scene
+from phutball._drawing.scene import Choice, Scene
+from phutball._drawing.shapes import Label, Polygon
+from wcwidth import wcswidth
 
 EXAMPLE = pb.Position("k6", ["j7", "h8", "g10", "h11", "h9"])
 
@@ -74,7 +78,7 @@ def test_heat_has_a_scale(numbers, scale, diamonds):
 def test_an_engines_best_moves():
     position, engine = "ball h17 men h18", pb.players.Engine(nodes=500)
     found, picture = engine.analyse(position, top=3), display.analysis(position, engine, top=3)
-    assert words(picture.svg)[-6:-3] == [
+    assert words(picture.svg)[-12:-9] == [
         "1. h17-h19",
         "proved win",
         f"2. {found.alternatives[0].move}",
@@ -86,11 +90,56 @@ def test_an_engines_best_moves():
 def test_a_tree_searchs_visits_and_values():
     position, search = "9x7 blue ball d3 men d2", pb.players.Mcts(simulations=20)
     picture = display.analysis(position, search)
-    assert words(picture.svg)[-2:] == ["1. hop to d1", "20 visits, 99%"]
+    assert "1. hop to d1|20 visits, 99%" in "|".join(words(picture.svg))
     assert {"Visits", "Blue's chances"} <= set(words(picture.svg))
     assert colour_at(picture, "d2") == (0x15, 0x60, 0xB0)
     with pytest.raises(TypeError, match="only an Engine and an Mcts"):
         display.analysis(position, "greedy")
+
+
+@pytest.mark.parametrize(
+    ("position", "top"),
+    [
+        ("11x9 blue ball c5 men b1 c2 b4 e4 a6 d6 f7 e8 f8 h10", 5),
+        ("5x5 blue ball c3 men b2 c2 d2 b3 d3 b4 c4 d4 b1 d1 a2 e2", 20),
+    ],
+)
+def test_no_number_hides_another(position, top):
+    scene = display.analysis(position, "engine:nodes=20000", top=top)._scene
+    badges = [s for s in scene.shapes if isinstance(s, Label) and s.colour == "#ffffff"]
+    assert [badge.text for badge in badges] == [str(number + 1) for number in range(top)]
+    assert all(math.dist(a.centre, b.centre) > 15 for a, b in itertools.combinations(badges, 2))
+
+
+def test_any_number_of_moves_can_end_on_one_point():
+    scene = Scene(pb.Position.parse("3x1"))
+    scene.choices([Choice.advised(pb.Move("a1"))] * 20)
+    spots = {s.centre for s in scene.shapes if isinstance(s, Label) and s.text == "!"}
+    assert len(spots) == 20
+
+
+def test_a_hop_is_drawn_to_its_landing():
+    position = pb.Position.parse("11x9 blue ball e6 men e7 f7 d5 c4 b3")
+    heat = np.zeros(position.rules.num_actions)
+    heat[position.actions("e6-a2")[0]] = 1
+    search = pb.players.Mcts(simulations=300)
+    for picture in (display.analysis(position, search), display.board(position, heat=heat)):
+        tips = [shape.spots[0] for shape in picture._scene.shapes if isinstance(shape, Polygon)]
+        assert picture._scene.spot("a2") in tips
+
+
+def test_an_analysis_is_no_taller_than_its_board():
+    tall = display.analysis("h10", "engine:nodes=20000", top=20)
+    assert tall._scene.height == display.board("h10")._scene.height
+
+
+@pytest.mark.parametrize("name", ["x" * 200, "\u56f2" * 200])
+def test_a_long_name_leaves_room_for_the_other(name):
+    game = pb.Game("7x5")
+    game.tags.update(Red=name, Blue="Bob")
+    *_, red, blue = words(game._repr_svg_())
+    assert (red[:6], red[-3:], blue) == (f"Red: {name[0]}", "...", "Blue: Bob")
+    assert wcswidth(red) <= 28
 
 
 @pytest.mark.parametrize("player", ["engine:nodes=200", "mcts:simulations=8"])

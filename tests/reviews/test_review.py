@@ -216,3 +216,20 @@ def test_replaying_a_review(report):
     assert seen == [1, 2, 3, 1]
     assert "Better was d5-d7-d9" in widget.view["message"]
     assert (widget.view["svg"].count("<polygon"), ">!</text>" in widget.view["svg"]) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("record", "note"),
+    [
+        ("[Start 7x5 red ball c3 men c2]\nc3-c1", "An own goal."),
+        ("[Start 7x5 red ball c2 men c1 b1 d1]\nc2-c0", "An own goal."),
+        ("[Start 7x5 red ball c4 men c5 c6 c3 c2]\nc4-c1", "An own goal in a won position."),
+    ],
+)
+def test_an_own_goal_is_always_named(record, note):
+    report = pb.review(record, engine="engine:nodes=2000")
+    assert report[0].note == note
+    assert "Red lost by an own goal" in str(report)
+    assert pb.review(report.annotated(), engine="engine:nodes=2000").annotated().comments == (
+        report.annotated().comments
+    )

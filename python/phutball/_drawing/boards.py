@@ -24,27 +24,27 @@ class History(Protocol):
 
 def draw_game(game: History) -> Scene:
     """A game as it stands, with the last move and the players' names."""
-    return draw_turn(game, len(game.moves), caption(game))
+    return draw_turn(game, len(game.moves), names(game))
 
 
-def draw_turn(game: History, turn: int, caption: str | None) -> Scene:
+def draw_turn(game: History, turn: int, caption: Sequence[str] | None) -> Scene:
     """A game after so many turns, with the last of them."""
     points = game.moves[turn - 1].points if turn else ()
     before, after = game.positions[max(turn - 1, 0)], game.positions[turn]
     return draw(before, after, points, caption, game.resigned if turn == len(game.moves) else None)
 
 
-def caption(game: History) -> str:
-    """The players' names, as far as the tags give them."""
-    names = (f"{side}: {game.tags[side]}" for side in ("Red", "Blue") if side in game.tags)
-    return printable(", ".join(names))
+def names(game: History) -> list[str]:
+    """Those of the players, as far as the tags give them."""
+    sides = (side for side in ("Red", "Blue") if side in game.tags)
+    return [printable(f"{side}: {game.tags[side]}") for side in sides]
 
 
 def draw(
     before: Position,
     after: Position,
     points: Sequence[str],
-    caption: str | None = "",
+    caption: Sequence[str] | None = (),
     resigned: Side | None = None,
 ) -> Scene:
     """`after`, with the placement or the path, `points`, that led there from `before`."""

@@ -1,7 +1,7 @@
 """Numbers for actions, drawn on the board with a scale."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -42,7 +42,7 @@ def add_heat(scene: Scene, position: Position, heat: ArrayLike, order: list[int]
     weights = enumerate((numbers / (largest or 1)).tolist())
     add_marks(scene, position, {a: Mark.of(w) for a, w in weights if abs(w) > _FAINTEST})
     shown = scale_numbers(largest, is_whole=given.dtype.kind != "f", is_signed=numbers.min() < 0)
-    add_scale(scene, [(Mark.of(number / (largest or 1)), _text(number)) for number in shown])
+    Legend(scene).scale([(Mark.of(number / (largest or 1)), _text(number)) for number in shown])
 
 
 def scale_numbers(largest: float, *, is_whole: bool, is_signed: bool = False) -> list[float]:
@@ -73,7 +73,8 @@ def _checked(position: Position, heat: NDArray[np.generic]) -> NDArray[np.float6
 
 
 def add_marks(scene: Scene, position: Position, marks: Mapping[int, Mark]) -> None:
-    """Placements as squares, hops as arrows, and stop as a square on the ball."""
+    """Placements as squares, hops as arrows to their landings, and stop as a square on the ball."""
+    landings = {action: point for point, action in _native.landings(position).items()}
     taken, (row, col) = {*scene.position.men, scene.position.ball}, locate(position.ball)
     for action, mark in sorted(marks.items()):  # Hops come last, and so lie on top.
         target = _native.target(position, action) or position.ball
@@ -81,6 +82,8 @@ def add_marks(scene: Scene, position: Position, marks: Mapping[int, Mark]) -> No
             start, end = (
                 scene.at(row + far * target[0], col + far * target[1]) for far in (0.4, 1.8)
             )
+            if action in landings:  # One that cannot be made shows only its direction.
+                end = scene.spot(landings[action])
             scene.arrow(start, end, mark.colour, 1 + 5 * abs(mark.weight))
             if mark.weight < 0:
                 scene.shapes.append(mark._replace(weight=-1).shape(start, 7))
@@ -94,12 +97,38 @@ def add_marks(scene: Scene, position: Position, marks: Mapping[int, Mark]) -> No
             scene.shapes.append(mark.shape(scene.spot(target)))
 
 
-def add_scale(scene: Scene, samples: Iterable[tuple[Mark, str]], title: str = "") -> None:
-    """A row of marks below the board, each over what it stands for."""
-    if title:
-        scene.shapes.append(Label((scene.width / 2, scene.grow(22) + 8), title, INK, 12))
-    samples, y = list(samples), scene.grow(48) + 10
-    apart = min(60, (scene.width - 12) / len(samples))
-    for place, (mark, text) in enumerate(samples):
-        x = scene.width / 2 + apart * (place - (len(samples) - 1) / 2)
-        scene.shapes += [mark.shape((x, y)), Label((x, y + 23), text, INK, 11)]
+class Legend:
+    """Rows below the board, or with a `width`, in a column to its right."""
+
+    def __init__(self, scene: Scene, width: int = 0) -> None:
+        self._scene, self._width = scene, width or scene.width
+        self._left, self._y = (scene.width - 6, 16) if width else (0, scene.height)
+        scene.grow(0, width)
+
+    def title(self, text: str) -> None:
+        self._scene.shapes.append(
+            Label((self._left + self._width / 2, self._row(22) + 8), text, INK, 12)
+        )
+
+    def scale(self, samples: Sequence[tuple[Mark, str]]) -> None:
+        """Marks, each over what it stands for."""
+        y, apart = self._row(48) + 10, min(60, (self._width - 12) / len(samples))
+        for place, (mark, text) in enumerate(samples):
+            x = self._left + self._width / 2 + apart * (place - (len(samples) - 1) / 2)
+            self._scene.shapes += [mark.shape((x, y)), Label((x, y + 23), text, INK, 11)]
+
+    def entries(self, lines: Iterable[tuple[str, str]]) -> None:
+        """A numbered list of moves and what they are worth."""
+        for number, (move, worth) in enumerate(lines, 1):
+            y, room = self._row(18) + 6, self._width // 7 - len(worth) - 5
+            move = move if len(move) <= room else f"{move[: room - 7]}...{move[-4:]}"
+            self._scene.shapes += [
+                Label((self._left + 6, y), f"{number}. {move}", INK, 12, "start"),
+                Label((self._left + self._width - 6, y), worth, INK, 12, "end"),
+            ]
+        self._row(14)
+
+    def _row(self, height: int) -> int:
+        self._y += height
+        self._scene.grow(max(self._y - self._scene.height, 0))
+        return self._y - height

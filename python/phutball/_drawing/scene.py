@@ -7,9 +7,11 @@ meaning alone: the goals are named, the path has arrows, and heat is a size as w
 import itertools
 import math
 from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple, Self
 
 from phutball._drawing.shapes import Box, Disc, Label, Line, Polygon, Shape, Spot, Target
 from phutball._native import Move, Position, locate, point_name, status
+from phutball._support.text import shortened
 from phutball.side import Side, other
 
 STEP = 28
@@ -20,15 +22,34 @@ ADVICE = "#8a1fb0"
 _LEAST_WIDTH = 8 * STEP
 
 
+class Choice(NamedTuple):
+    """A move that is drawn on the position before it."""
+
+    move: Move
+    sign: str
+    colour: str
+    width: float = 3
+
+    @classmethod
+    def advised(cls, move: Move) -> Self:
+        return cls(move, "!", ADVICE)
+
+    @classmethod
+    def doubted(cls, move: Move) -> Self:
+        """It is wide enough to show beneath an advised one."""
+        return cls(move, "?", MARK, 6)
+
+
 class Scene:
     """The shapes of one position. Call the methods from the lowest layer to the highest."""
 
     def __init__(
-        self, position: Position, caption: str | None = "", resigned: Side | None = None
+        self, position: Position, caption: Sequence[str] | None = (), resigned: Side | None = None
     ) -> None:
-        """With no `caption` at all, it does not say whose turn it is either."""
+        """The parts of the `caption` share a line if they fit. With None, there is no status."""
         self.position, self.rules, self.resigned = position, position.rules, resigned
         self.width = max((self.rules.cols + 2) * STEP, _LEAST_WIDTH)
+        self._middle = self.width / 2
         self.height = (self.rules.rows + 4) * STEP
         self.shapes: list[Shape] = [Box((0, 0), (self.width, self.height), WOOD, 8)]
         self._grid()
@@ -46,7 +67,7 @@ class Scene:
 
     def at(self, row: float, col: float) -> Spot:
         """Where a point lies. Rows count as in the notation, and columns from 0."""
-        x = self.width / 2 + (col - (self.rules.cols - 1) / 2) * STEP
+        x = self._middle + (col - (self.rules.cols - 1) / 2) * STEP
         return x, (self.rules.rows + 2.5 - row) * STEP
 
     def spot(self, point: str) -> Spot:
@@ -73,18 +94,19 @@ class Scene:
             x = x + math.copysign(54, self.width / 2 - x) if crowded else self.width / 2
             add(Label((x, y), f"{side.title()} scores", COLOURS[side], 11))
 
-    def _words(self, caption: str) -> None:
-        self.grow(STEP + (20 if caption else 0))
-        side, y = self._winner or self.position.turn, self.at(-1.85, 0)[1]
-        self.shapes.append(Label((self.width / 2, y), self.status, COLOURS[side], 15))
-        if caption:
-            room = self.width // 8
-            caption = caption if len(caption) <= room else caption[: room - 3] + "..."
-            self.shapes.append(Label((self.width / 2, y + 20), caption, INK, 12))
+    def _words(self, caption: Sequence[str]) -> None:
+        room, whole = self.width // 8, ", ".join(caption)
+        lines = [whole] if shortened(whole, room) == whole else caption
+        side, y = self._winner or self.position.turn, self.grow(STEP) + 10
+        size = 15 if len(self.status) < room else 13
+        self.shapes.append(Label((self.width / 2, y), self.status, COLOURS[side], size))
+        for line in filter(None, lines):
+            y = self.grow(18) + 2
+            self.shapes.append(Label((self.width / 2, y), shortened(line, room), INK, 12))
 
-    def grow(self, more: int) -> int:
-        """Make room below all that is drawn, and return where it begins."""
-        self.height += more
+    def grow(self, more: int, wider: int = 0) -> int:
+        """Make room below, and to the right if `wider`. Return where the room below begins."""
+        self.height, self.width = self.height + more, self.width + wider
         self.shapes[0] = Box((0, 0), (self.width, self.height), WOOD, 8)
         return self.height - more
 
@@ -96,19 +118,45 @@ class Scene:
             self.shapes.append(Disc(self.spot(points[0]), 5, BALL, MARK, 2))
         self.path(points, MARK)
 
-    def path(self, points: Sequence[str], colour: str) -> None:
+    def path(self, points: Sequence[str], colour: str, width: float = 3) -> None:
         """An arrow for each hop."""
         for start, end in itertools.pairwise(points):
-            self.arrow(self.spot(start), self.spot(end), colour, 3, 12 if end == points[-1] else 3)
+            short = 12 if end == points[-1] else 3
+            self.arrow(self.spot(start), self.spot(end), colour, width, short)
 
-    def badge(self, point: str, text: str, colour: str) -> None:
-        spot = self.spot(point)
-        self.shapes += [Disc(spot, 9.5, colour, BALL), Label(spot, text, BALL, 12)]
+    def choices(self, choices: Sequence[Choice]) -> None:
+        """Moves that could be played here, each with a badge at its end. The first lie on top."""
+        for choice in reversed(choices):
+            self.path(choice.move.points, choice.colour, choice.width)
+        ends = [self.spot((self.position.ball, *choice.move.points)[-1]) for choice in choices]
+        taken, badges = list(ends), list[Shape]()
+        for index, (choice, end) in enumerate(zip(choices, ends, strict=True)):
+            spot, radius, size = end, 9.5, 12
+            if end in ends[:index]:
+                spot, radius, size = self._free_spot(end, taken), 7.5, 10
+                taken.append(spot)
+                self.shapes.append(Line((end, spot), choice.colour, 1.5))
+            badges += [
+                Disc(spot, radius, choice.colour, BALL),
+                Label(spot, choice.sign, BALL, size),
+            ]
+        self.shapes += badges
 
-    def advice(self, ball: str, move: Move) -> None:
-        """A move that is not played, from where the ball is or was. A "!" marks its end."""
-        self.path(move.points, ADVICE)
-        self.badge((ball, *move.points)[-1], "!", ADVICE)
+    def _free_spot(self, near: Spot, taken: Sequence[Spot]) -> Spot:
+        """The nearest one for a small badge. Those between the lines of the grid come first."""
+        angles = [math.pi * eighth / 4 for eighth in (7, 1, 3, 5, 0, 2, 4, 6)]
+        spots = (
+            (near[0] + far * math.cos(angle), near[1] + far * math.sin(angle))
+            for far in itertools.count(17, 16)
+            for angle in angles
+        )
+        return next(
+            (round(x, 1), round(y, 1))
+            for x, y in spots
+            if 8 < x < self.width - 8
+            and 8 < y < self.height - 8
+            and all(math.dist((x, y), other) > 16 for other in taken)
+        )
 
     def pieces(self, placed: str | None) -> None:
         """The men and the ball, with a ring on a man who was just placed."""

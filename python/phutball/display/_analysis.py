@@ -1,12 +1,9 @@
 """What an engine or a tree search makes of a position, drawn on the board."""
 
-from collections.abc import Iterable
-
 from phutball import _native, players
 from phutball._drawing.boards import draw
-from phutball._drawing.heat import Mark, add_marks, add_scale, scale_numbers
-from phutball._drawing.scene import COLOURS, INK, Scene, blend
-from phutball._drawing.shapes import Label
+from phutball._drawing.heat import Legend, Mark, add_marks, scale_numbers
+from phutball._drawing.scene import COLOURS, Choice, Scene, blend
 from phutball._native import Position, as_position, integer
 from phutball._support.encoding import Frame
 from phutball._support.text import counted, percent
@@ -16,7 +13,7 @@ from phutball.players.kinds import traits
 from phutball.side import Side
 
 _EVEN = "#6f6a62"
-_MOST_MOVES = 20
+_MOST_MOVES, _LEGEND_WIDTH = 20, 240
 
 
 def analysis(
@@ -55,13 +52,11 @@ def analysis(
 
 def _add_moves(scene: Scene, best: players.EngineAnalysis) -> None:
     position, found = scene.position, [best, *best.alternatives]
-    worst_first = [(n, own, _colour(own.value, position)) for n, own in enumerate(found, 1)][::-1]
-    for _, own, colour in worst_first:
-        scene.path(own.move.points, colour)
-    for number, own, colour in worst_first:
-        scene.badge((position.ball, *own.move.points)[-1], str(number), colour)
-    _add_colours(scene)
-    _add_list(scene, ((str(own.move), _worth(own)) for own in found))
+    numbered = enumerate(found, 1)
+    scene.choices([Choice(own.move, str(n), _colour(own.value, position)) for n, own in numbered])
+    legend = Legend(scene, _LEGEND_WIDTH)
+    legend.entries((str(own.move), _worth(own)) for own in found)
+    _add_colours(legend, position)
 
 
 def _worth(found: players.EngineAnalysis) -> str:
@@ -78,9 +73,6 @@ def _add_tree(scene: Scene, found: players.SearchResult, frame: Frame, top: int)
     order = sorted(tried, key=lambda action: (-visits[action], -values[action]))
     marks = {a: Mark(visits[a] / most, _colour(values[a], position)) for a in order}
     add_marks(scene, position, marks)
-    counts = scale_numbers(most, is_whole=True)
-    add_scale(scene, [(Mark(count / most, _EVEN), str(count)) for count in counts], "Visits")
-    _add_colours(scene)
     hops = {action: f"hop to {point}" for point, action in _native.landings(position).items()}
 
     def line(action: int) -> tuple[str, str]:
@@ -88,7 +80,11 @@ def _add_tree(scene: Scene, found: players.SearchResult, frame: Frame, top: int)
         name = hops.get(action) or _native.target(position, action) or "stop"
         return str(name), f"{counted(count, 'visit')}, {chances}"
 
-    _add_list(scene, map(line, order[:top]))
+    legend, counts = Legend(scene, _LEGEND_WIDTH), scale_numbers(most, is_whole=True)
+    legend.entries(map(line, order[:top]))
+    legend.title("Visits")
+    legend.scale([(Mark(count / most, _EVEN), str(count)) for count in counts])
+    _add_colours(legend, position)
 
 
 def _colour(value: float, position: Position) -> str:
@@ -96,20 +92,7 @@ def _colour(value: float, position: Position) -> str:
     return blend(_EVEN, COLOURS["red" if favours_red else "blue"], abs(value))
 
 
-def _add_colours(scene: Scene) -> None:
-    samples = [
-        (Mark(0.5, _colour(2 * chances - 1, scene.position)), f"{chances:.0%}")
-        for chances in (0, 0.25, 0.5, 0.75, 1)
-    ]
-    add_scale(scene, samples, f"{scene.position.turn.title()}'s chances")
-
-
-def _add_list(scene: Scene, lines: Iterable[tuple[str, str]]) -> None:
-    width = min(scene.width - 20, 270)
-    left = (scene.width - width) / 2
-    for number, (move, worth) in enumerate(lines, 1):
-        y, room = scene.grow(18) + 6, width // 7 - len(worth) - 4
-        move = move if len(move) <= room else f"{move[: room - 7]}...{move[-4:]}"
-        scene.shapes.append(Label((left, y), f"{number}. {move}", INK, 12, "start"))
-        scene.shapes.append(Label((left + width, y), worth, INK, 12, "end"))
-    scene.grow(6)
+def _add_colours(legend: Legend, position: Position) -> None:
+    legend.title(f"{position.turn.title()}'s chances")
+    steps = (0, 0.25, 0.5, 0.75, 1)
+    legend.scale([(Mark(0.5, _colour(2 * step - 1, position)), f"{step:.0%}") for step in steps])

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from phutball._drawing.boards import caption, draw, draw_turn
+from phutball._drawing.boards import draw, draw_turn, names
 from phutball._drawing.curve import TITLE, Curve
-from phutball._drawing.scene import WOOD
+from phutball._drawing.scene import WOOD, Choice
 from phutball._drawing.shapes import Box
 from phutball._drawing.svg import document, to_svg
 from phutball._play import prompts
@@ -30,7 +30,7 @@ def of_play(session: Session, view: View) -> dict[str, Any]:
         scene = draw_turn(game, len(game.moves), None)
     scene.marks(view.rings)
     if view.hint:
-        scene.advice(scene.position.ball, view.hint)
+        scene.choices([Choice.advised(view.hint)])
     scene.targets(view.offered)
     return {
         "mode": "play",
@@ -54,7 +54,8 @@ def of_replay(replay: Replay) -> dict[str, Any]:
     if replay.report and row:
         is_better = row.best != row.move and bool(row.note or row.loss >= _WORTH_DRAWING)
         if is_better:
-            scene.advice(mover.ball, row.best)
+            scene = draw(mover, mover, (), None)
+            scene.choices([Choice.advised(row.best), Choice.doubted(row.move)])
         chances = f"Red's chances are {percent(row.red_chances, row.proved_after)}."
         better = f"Better was {row.best}. " * (is_better and not row.note)
         lines.append(Commentary(replay.report).advice(turn) if row.note else better + chances)
@@ -67,7 +68,7 @@ def of_replay(replay: Replay) -> dict[str, Any]:
     return {
         "mode": "replay",
         "svg": to_svg(scene),
-        "heading": caption(game),
+        "heading": ", ".join(names(game)),
         "status": scene.status if winner else status,
         "side": str(winner or mover.turn),
         "message": "\n".join(lines),
