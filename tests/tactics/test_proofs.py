@@ -44,7 +44,6 @@ def test_the_main_line_is_a_game_that_it_wins(text, winner, threads):
     end = functools.reduce(pb.Position.play, proof.line, proof.position)
     assert (proof.position, proof.winner, end.winner) == (pb.Position.parse(text), winner, winner)
     assert len(proof.line) <= 2 * proof.turns + (proof.position.turn != winner)
-    assert proof._repr_html_().count("<svg") == len(proof.line)
 
 
 def test_it_can_be_played_an_action_at_a_time():

@@ -4,21 +4,23 @@ import time
 from typing import Any
 
 from phutball import _native
-from phutball._drawing.line import to_html
+from phutball._drawing.page import beside, of_position
 from phutball._native import Move, Position
-from phutball._support import networks
+from phutball._support import networks, tables
 from phutball._support.pickles import Versioned
+from phutball._support.text import shortened
 from phutball.side import Side
 
 SECONDS = 60
 """How long a search with no limit lasts."""
 MEGABYTES = 1000
+_TO_EXPLORE = "display.replay(proof) steps through it, and lets you try any defence."
 
 
 class Proof(Versioned):
     """A strategy that wins a position against every defence. `solve` finds one.
 
-    It pickles, and a notebook shows its main line as a row of boards.
+    It pickles. `display.replay` steps through its line, and lets you try any defence.
     """
 
     _core: _native.Proof
@@ -71,11 +73,12 @@ class Proof(Versioned):
         return f"{self.winner} wins {within(self.turns)}"
 
     def __repr__(self) -> str:
-        return f"<Proof of {self.position.text}: {self}>"
+        return f"<Proof of {shortened(self.position.text, 60)}: {self}>"
 
     def _repr_html_(self) -> str:
-        heading = f"Proved: {self}. The main line is:"
-        return to_html(heading, self.position, self.line)
+        moves = " ".join(f"{turn}.\u00a0{move}" for turn, move in enumerate(self.line, 1))
+        words = [f"Proved: {self}. The main line is:", moves, _TO_EXPLORE]
+        return beside(of_position(self.position), "".join(map(tables.paragraph, words)))
 
     def _state(self) -> dict[str, Any]:
         return {"file": self._core.to_bytes()}

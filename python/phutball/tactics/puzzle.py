@@ -1,20 +1,23 @@
 """Positions with all of their solutions."""
 
+import contextlib
 import dataclasses
 from collections.abc import Iterable
 from typing import Literal
 
 from phutball import _native
+from phutball._drawing.page import beside, of_position
 from phutball._native import Move, Position, Rules
 from phutball._support import networks
 from phutball._support.pickles import Versioned
+from phutball._support.tables import paragraph
 
 Kind = Literal["win", "defend", "force", "forced"]
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class Puzzle(Versioned):
-    """A position with all of its solutions.
+    """A position with all of its solutions. It shows its task, and `display.play` sets it.
 
     Attributes:
         position: Either side may be to move.
@@ -28,10 +31,40 @@ class Puzzle(Versioned):
     """
 
     position: Position
-    solutions: tuple[Move, ...] = dataclasses.field(repr=False)
+    solutions: tuple[Move, ...]
     hops: int
     turns: int | None = dataclasses.field(default=None, kw_only=True)
     kind: Kind | None = dataclasses.field(default=None, kw_only=True, compare=False)
+
+    def __repr__(self) -> str:
+        at = self.position
+        return f"<Puzzle on {at.rules}, ball on {at.ball}, for {at.turn}: {task_of(self)}>"
+
+    def _repr_html_(self) -> str:
+        task = f"{self.position.turn.title()}'s task: {task_of(self)}."
+        words = [task, "display.play(puzzle) lets you try it."]
+        return beside(of_position(self.position), "".join(map(paragraph, words)))
+
+
+def task_of(puzzle: Puzzle) -> str:
+    """What the side to move is to do. One with no kind may still tell what it is."""
+    at = puzzle.position
+    if puzzle.kind == "defend":
+        return "stop the threat of a winning jump"
+    if puzzle.kind == "force":
+        return "place a man so that every reply loses"
+    if (puzzle.turns or 1) > 1:
+        return f"begin a forced win in {puzzle.turns} turns"
+    with contextlib.suppress(ValueError, IndexError):  # One that is built by hand may be wrong.
+        if at.play(puzzle.solutions[0]).winner == at.turn:
+            return "win with a jump"
+    return "find the right move"
+
+
+def solves(puzzle: Puzzle, move: Move) -> bool:
+    """Whether it leads where a solution does."""
+    play = puzzle.position.play
+    return play(move) in map(play, puzzle.solutions)
 
 
 Starts = Position | Puzzle | str | Iterable[Position | Puzzle | str] | None
