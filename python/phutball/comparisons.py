@@ -9,16 +9,21 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from phutball._drawing import charts
+from phutball._drawing.page import image
 from phutball._support import tables
 from phutball._support.pickles import Versioned
 from phutball._support.text import printable
 from phutball.datasets.dataset import Dataset, games_of
+from phutball.players.ladder import RUNGS
 
 Verdict = Literal["better", "not better"]
 Bound = Literal["above", "below"] | None
 
 LLR_BOUND = math.log(0.95 / 0.05)
 """Where a sequential test that errs 5% of the time decides."""
+_FEW_PLAYERS = 25
+"""With more, a repr gives only their number, and no chart is drawn."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -70,8 +75,11 @@ class Crosstable(Versioned):
             for number, name, wins, losses in rows
         ]
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         return tables.as_text(self._cells())
+
+    def __repr__(self) -> str:
+        return _briefly(self, len(self.names))
 
     def _repr_html_(self) -> str:
         return tables.as_html(self._cells())
@@ -156,6 +164,9 @@ class Standings(Versioned, Sequence[Standing]):
         return [apart] if len(self._groups) > 1 else []
 
     def __repr__(self) -> str:
+        return _briefly(self, len(self))
+
+    def __str__(self) -> str:
         groups = (
             "\n".join([tables.as_text(self._cells(rows)), *map(printable, notes)])
             for rows, notes in self._groups
@@ -164,7 +175,9 @@ class Standings(Versioned, Sequence[Standing]):
 
     def _repr_html_(self) -> str:
         groups = (
-            "".join([tables.as_html(self._cells(rows)), *map(tables.paragraph, notes)])
+            "".join(
+                [tables.as_html(self._cells(rows)), *map(tables.paragraph, notes), _chart(rows)]
+            )
             for rows, notes in self._groups
         )
         return "".join([*groups, *map(tables.paragraph, self._caution)])
@@ -183,7 +196,10 @@ class Tournament(Versioned):
     data: Dataset
 
     def __repr__(self) -> str:
-        return "\n".join([repr(self.standings), *games_of(self.data).origin])
+        return _briefly(self, len(self.standings))
+
+    def __str__(self) -> str:
+        return "\n".join([str(self.standings), *games_of(self.data).origin])
 
     def _repr_html_(self) -> str:
         origin = map(tables.paragraph, games_of(self.data).origin)
@@ -236,7 +252,7 @@ class Match(Versioned):
             )
         elo, low, high = map(round, (self.elo, self.low, self.high))
         lead = f"{elo:+} Elo (95% interval {low:+} to {high:+})"
-        if not self.truncated and not (self.wins and self.losses):
+        if self._is_sweep:
             lead = f"at least {low:+} Elo" if self.wins else f"at most {high:+} Elo"
         lines = [
             f"{self.new} against {self.old}: {lead}.",
@@ -246,6 +262,16 @@ class Match(Versioned):
             *self.notes,
         ]
         return "\n".join(map(printable, lines))
+
+    def _repr_html_(self) -> str:
+        lead = charts.Interval(self.new, self.elo, self.low, self.high)
+        chart = charts.intervals("Its lead in Elo, with the 95% interval", [lead], 0)
+        return _illustrated(self, None if self._is_sweep else chart)
+
+    @property
+    def _is_sweep(self) -> bool:
+        """Then only one end of the interval means anything."""
+        return not self.truncated and not (self.wins and self.losses)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
@@ -292,6 +318,11 @@ class Rating(Versioned):
         ]
         return "\n".join(map(printable, lines))
 
+    def _repr_html_(self) -> str:
+        level = charts.Interval(self.name, self.level, self.level_low, self.level_high)
+        chart = charts.intervals("Its level, with the 95% interval", [level], 1, len(RUNGS))
+        return _illustrated(self, chart if self.bound is None and self.wins + self.losses else None)
+
     def _place(self) -> str:
         if not self.wins + self.losses:
             return "could be at any level"
@@ -306,6 +337,24 @@ class Rating(Versioned):
         if self.elo is None or self.low is None or self.high is None:
             return level
         return f"{level}, or {round(self.elo)} Elo ({round(self.low)} to {round(self.high)})"
+
+
+def _briefly(table: object, players: int) -> str:
+    return (
+        str(table) if players <= _FEW_PLAYERS else f"<{type(table).__name__}: {players:,} players>"
+    )
+
+
+def _illustrated(sentences: object, chart: str | None) -> str:
+    lines = "".join(map(tables.line, str(sentences).split("\n")))
+    return f"{lines}<p>{image(chart)}</p>" if chart else lines
+
+
+def _chart(rows: list[Standing]) -> str:
+    if not 1 < len(rows) <= _FEW_PLAYERS:
+        return ""
+    ratings = [charts.Interval(row.name, row.elo, row.low, row.high) for row in rows]
+    return f"<p>{image(charts.intervals('Elo, with 95% intervals', ratings))}</p>"
 
 
 def _tally(wins: int, losses: int, truncated: int) -> str:

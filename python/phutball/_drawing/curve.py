@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from phutball._drawing.charts import round_step
 from phutball._drawing.scene import COLOURS, GRID, INK, PALE
 from phutball._drawing.shapes import Box, Disc, Label, Line, Polygon, Shape, Spot
 
@@ -45,7 +46,7 @@ class Curve:
         yield Line((self.at(0, 0.5), self.at(turns, 0.5)), GRID, 1)
         for level, colour in ((1, COLOURS["red"]), (0.5, INK), (0, COLOURS["blue"])):
             yield Label((self.left - 7, self.at(0, level)[1]), f"{level:.0%}", colour, 11, "end")
-        for turn in range(0, turns + 1, _round_step(turns, self.width // 50)):
+        for turn in range(0, turns + 1, round_step(turns, self.width // 50)):
             x, y = self.at(turn, 0)
             yield Label((x, y + 12), str(turn), INK, 11)
         yield Line(tuple(itertools.starmap(self.at, enumerate(chances))), INK, 1.5)
@@ -59,12 +60,6 @@ def _with_crossings(chances: list[float]) -> Iterator[tuple[float, float]]:
         if (before - 0.5) * (after - 0.5) < 0:
             yield turn + (0.5 - before) / (after - before), 0.5
         yield turn + 1, after
-
-
-def _round_step(turns: int, most: int) -> int:
-    """The least of 1, 2, 5, 10 and so on that needs at most so many steps."""
-    steps = (first * 10**power for power in itertools.count() for first in (1, 2, 5))
-    return int(next(step for step in steps if turns <= step * most))
 
 
 def to_text(course: Course) -> str:

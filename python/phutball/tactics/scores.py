@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from phutball import _native
+from phutball._drawing import charts
+from phutball._drawing.page import image
 from phutball._native import Move, Rules
 from phutball._support import tables
 from phutball._support.pickles import Versioned
@@ -14,7 +16,7 @@ from phutball.players import Player
 from phutball.players.boards import require_board
 from phutball.players.kinds import traits
 from phutball.players.participant import named
-from phutball.tactics.puzzle import Puzzle
+from phutball.tactics.puzzle import Puzzle, solves
 from phutball.tactics.suites import suite
 
 _Key = TypeVar("_Key", int, str)
@@ -47,10 +49,12 @@ class Score(Versioned):
         return f"<Score: {self._headline}>"
 
     def __str__(self) -> str:
-        return f"{self._headline}\n\n{tables.as_text(self._cells)}"
+        rows = ([label, f"{share:.1%}"] for label, share in self._shares.items())
+        return f"{self._headline}\n\n{tables.as_text([['puzzles', 'solved'], *rows])}"
 
     def _repr_html_(self) -> str:
-        return tables.paragraph(self._headline) + tables.as_html(self._cells)
+        chart = charts.shares("Puzzles solved", self._shares)
+        return tables.paragraph(self._headline) + image(chart)
 
     @property
     def _headline(self) -> str:
@@ -58,10 +62,9 @@ class Score(Versioned):
         return f"{printable(self.name)} solves {right} ({self.solved:.1%})"
 
     @property
-    def _cells(self) -> tables.Cells:
+    def _shares(self) -> dict[str, float]:
         lengths = {f"in {counted(n, 'turn')}": share for n, share in self.by_turns.items()}
-        rows = ([label, f"{share:.1%}"] for label, share in (self.by_kind | lengths).items())
-        return [["puzzles", "solved"], *rows]
+        return self.by_kind | lengths
 
 
 def score(
@@ -92,8 +95,7 @@ def score(
     right = [False] * len(posed)
     with meter("Scoring", progress) as show:
         for done, (index, move) in enumerate(_moves(solver, posed, seed, threads), 1):
-            play = posed[index].position.play
-            right[index] = play(move) in map(play, posed[index].solutions)
+            right[index] = solves(posed[index], move)
             show(done / len(posed), f"{done:,} of {len(posed):,} puzzles")
 
     def shares(key: Callable[[Puzzle], _Key | None]) -> dict[_Key, float]:
