@@ -8,7 +8,7 @@ import click
 import phutball
 from phutball._cli import options, streams
 from phutball._cli.imported import read_players
-from phutball._cli.summary import print_summary, stored, summary
+from phutball._cli.summary import print_summary, stored
 
 
 @click.command()
@@ -32,4 +32,4 @@ def selfplay(dask: str | None, as_json: bool, **arguments: Any) -> None:
         began = time.perf_counter()
         data = play(executor=executor, **arguments)
         timing = stored(data).counts | {"seconds": time.perf_counter() - began}
-    print_summary(summary(data) | timing, as_json=as_json)
+    print_summary(data, timing, as_json=as_json)

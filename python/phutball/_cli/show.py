@@ -11,7 +11,7 @@ import phutball
 from phutball import Game
 from phutball._cli import options, outputs, sources
 from phutball._cli.report import diagram
-from phutball._cli.summary import print_summary, summary
+from phutball._cli.summary import print_summary
 from phutball._drawing.boards import draw_game
 from phutball._support import tables
 from phutball.display.picture import Picture
@@ -33,7 +33,7 @@ def show(source: str, svg: Path | None, index: int | None, as_json: bool) -> Non
             return
         game = sources.chosen(games, index)
     elif is_whole:
-        print_summary(summary(phutball.Dataset(source)), as_json=as_json)
+        print_summary(phutball.Dataset(source), {}, as_json=as_json)
         return
     else:
         game = sources.read_game(source, index)

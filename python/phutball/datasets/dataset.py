@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from phutball import _native
 from phutball._native import Rules
+from phutball._support import tables
 from phutball._support.encoding import Encoding, Frame
 from phutball._support.pickles import Versioned
 from phutball.datasets import importing, repeats, resignations, saving
@@ -24,6 +25,7 @@ from phutball.datasets.scan import scan
 from phutball.datasets.selection import Indices, Piece, Selection
 from phutball.datasets.shard import SCHEMA, WORDS, Shard
 from phutball.datasets.shares import share
+from phutball.datasets.summary import Summary, as_html, summary_of
 from phutball.datasets.turns import table_of_turns
 from phutball.game import Game
 
@@ -33,7 +35,7 @@ class Dataset(Versioned):
 
     Opening checks every shard, and warns if the job is unfinished. `data[i]` is a `Game`. A slice,
     indices or a mask give a selection: a `Dataset` that reads the same files and copies no games. A
-    null in a mask counts as false.
+    null in a mask counts as false. A notebook shows what it holds, and `display.replay` browses it.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -116,6 +118,10 @@ class Dataset(Versioned):
         saving.save(self._games, folder)
         return dataset_of(Selection.whole(scan(folder)))
 
+    def summary(self) -> Summary:
+        """Its players, results and lengths, which print as they do in `phutball show`."""
+        return summary_of(self._games)
+
     def table(self) -> pa.Table:
         """One Arrow table in memory, with a row for each game and the columns of the format.
 
@@ -197,11 +203,19 @@ class Dataset(Versioned):
         return (self[index] for index in range(len(self)))
 
     def __repr__(self) -> str:
+        return f"<Dataset: {self._headline}>"
+
+    def _repr_html_(self) -> str:
+        details = as_html(self._games, self.__getitem__) if len(self) else ""
+        return tables.paragraph(self._headline) + details
+
+    @property
+    def _headline(self) -> str:
         games = self._games
         unfinished = f" of {games.planned:,} (unfinished)" if games.is_unfinished else ""
         counts = ", ".join(f"{count:,} {how}" for how, count in games.counts.items())
         origin = f" ({counts})" if games.counts.get("read") else ""
-        return f"<Dataset: {len(self):,}{unfinished} games on {self.rules}{origin}>"
+        return f"{len(self):,}{unfinished} games on {self.rules}{origin}"
 
     def _select(self, indices: Indices) -> "Dataset":
         return dataset_of(self._games.select(indices))
