@@ -223,7 +223,8 @@ def is_own_goal(position: Position) -> bool:
 
 def watch(game: Game, method: Callable[[], None]) -> None:
     """Call a board's method after each change to a game, for as long as the board is there."""
-    game._watchers = [*filter(lambda old: old(), game._watchers), weakref.WeakMethod(method)]
+    others = (old for old in game._watchers if old() not in (None, method))
+    game._watchers = [*others, weakref.WeakMethod(method)]
 
 
 def require_not_resigned(game: Game) -> None:

@@ -2,11 +2,12 @@
 
 import copy
 import secrets
+from collections.abc import Callable
 from typing import Self
 
 from phutball import _native, players
 from phutball._native import Move, Position, Rules, as_position, integer
-from phutball.game import Game, require_not_resigned
+from phutball.game import Game, require_not_resigned, watch
 from phutball.players import Player
 from phutball.players.boards import require_board, rules_for
 from phutball.players.kinds import traits
@@ -19,19 +20,20 @@ _HINT_NODES = 200_000
 class Session:
     """A game, the person's side, and the opponent, who is None if two people play."""
 
+    noun = "Game"
+    on_branch: Callable[["Session"], None] | None = None
+    """It is given the moves that were taken back, when another is played in their place."""
+
     def __init__(
         self, game: Game, opponent: Player | str | None, side: Side | str, seed: int | None
     ) -> None:
-        self.game, self.side = game, Position(turn=side).turn
+        self.side = Position(turn=side).turn
         self.opponent = None if opponent is None else players.parse(opponent)
         require_board(filter(None, [self.opponent]), game.position.rules)
         self._seed = secrets.randbits(32) if seed is None else integer(seed, "seed", 0, 2**63 - 1)
-        self._furthest = Game(game.positions[0])
-        """The game as it was before the undos that can be redone."""
-        self._previous: tuple[Game, int] | None = None
-        """The game before this one, and its seed."""
         if opponent is not None:
             game.tags[self.opponent_tag] = str(opponent)
+        self._begin(game)
 
     @classmethod
     def new(
@@ -54,6 +56,48 @@ class Session:
             first = _native.with_handicap(first, side, handicap)
         return cls(Game(first), opponent, side, seed)
 
+    def _begin(self, game: Game) -> None:
+        self.game, self._comments = game, dict(game.comments)
+        self._line = game.moves
+        """The moves of the game, and then those that can be redone."""
+        watch(game, self._follow_game)
+
+    def _follow_game(self) -> None:
+        moves = self.game.moves
+        if moves == self._line[: len(moves)]:
+            return
+        if moves[:-1] != self._line and self.on_branch:
+            self.on_branch(self.with_game(self.furthest))
+        self._line, self._comments = moves, dict(self.game.comments)
+
+    def with_game(self, game: Game) -> Self:
+        """The same players at another game."""
+        other = copy.copy(self)
+        other._begin(game)
+        return other
+
+    def successor(self) -> Self:
+        """A new game from the same start."""
+        other = self.with_game(self._blank())
+        other._seed = (self._seed + 1) % 2**63
+        return other
+
+    def _blank(self) -> Game:
+        game = Game(self.game.positions[0])
+        game.tags = dict(self.game.tags)
+        return game
+
+    @property
+    def furthest(self) -> Game:
+        """The game with all that can be redone."""
+        if self.game.moves == self._line:
+            return self.game
+        game = self._blank()
+        for move in self._line:
+            game.play(move)
+        game.comments = dict(self._comments)
+        return game
+
     @property
     def opponent_tag(self) -> str:
         return "Blue" if self.side == "red" else "Red"
@@ -68,6 +112,11 @@ class Session:
         return is_theirs and not self.is_over
 
     @property
+    def reply_is_due(self) -> bool:
+        """Whether the opponent should move without being asked to."""
+        return self.opponent_to_move
+
+    @property
     def has_moved(self) -> bool:
         """Whether the game has a move of the person's."""
         earlier = self.game.positions[-3:-1]
@@ -75,16 +124,29 @@ class Session:
 
     @property
     def can_undo(self) -> bool:
-        return bool(self.game.resigned) or self.has_moved or self._previous is not None
+        return bool(self.game.resigned) or self.has_moved
 
     @property
     def can_redo(self) -> bool:
-        is_short = len(self.game.moves) < len(self._furthest.moves)
-        return is_short and self._is_on_the_way and not self.is_over
+        return len(self.game.moves) < len(self._line) and not self.is_over
 
     @property
-    def _is_on_the_way(self) -> bool:
-        return self._furthest.moves[: len(self.game.moves)] == self.game.moves
+    def is_worth_keeping(self) -> bool:
+        """Whether it has more than an opening move of the opponent's."""
+        opens = self.opponent is not None and self.game.positions[0].turn != self.side
+        return len(self._line) > opens
+
+    @property
+    def buttons(self) -> dict[str, bool]:
+        """Those that only this kind of session has, and whether each can be pressed."""
+        is_on = not self.is_over
+        sided = {"red": is_on, "blue": is_on}
+        return {
+            "hint": is_on,
+            **({"go": self.opponent_to_move, "resign": is_on} if self.opponent else sided),
+            "new": self.is_over or self.has_moved,
+            "review": self.is_over and bool(self.game.moves),
+        }
 
     def reply(self) -> None:
         """Let the opponent move, if it is their turn."""
@@ -94,19 +156,14 @@ class Session:
             self.game.play(traits(self.opponent).core().choose(position, seed, earlier))
 
     def undo(self) -> None:
-        """Take back a resignation, or the person's last move and its reply, or a new game."""
+        """Take back a resignation, or the person's last move and its reply."""
         if self.game.resigned:
             self.game.undo()
         elif self.has_moved:
-            if not self._is_on_the_way:
-                self._furthest = copy.copy(self.game)
-            self._furthest.comments |= self.game.comments
-            self._previous = None  # One undo too many must not put this game out of reach.
+            self._comments |= self.game.comments
             self.game.undo()
             if self.opponent is not None and self.game.position.turn != self.side:
                 self.game.undo()
-        elif self._previous is not None:
-            (self.game, self._seed), self._previous = self._previous, None
         else:
             raise ValueError("you have no move to undo")
 
@@ -120,19 +177,13 @@ class Session:
 
     def _redo_one(self) -> None:
         turn = len(self.game.moves) + 1
-        if turn in self._furthest.comments:
-            self.game.comments[turn] = self._furthest.comments[turn]
-        self.game.play(self._furthest.moves[turn - 1])
+        if turn in self._comments:
+            self.game.comments[turn] = self._comments[turn]
+        self.game.play(self._line[turn - 1])
 
     def resign(self) -> None:
         """Give up. Of two people, the one to move does."""
         self.game.resign(None if self.opponent is None else self.side)
-
-    def restart(self) -> None:
-        """Begin a new `Game`, so that whoever holds the old one keeps it."""
-        self._previous, old = (self.game, self._seed), self.game
-        self.game, self._furthest = Game(old.positions[0]), Game(old.positions[0])
-        self.game.tags, self._seed = dict(old.tags), (self._seed + 1) % 2**63
 
     def hint(self, position: Position) -> Move:
         """What the engine would play."""
