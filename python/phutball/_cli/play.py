@@ -15,10 +15,10 @@ from phutball._cli import options, streams
 from phutball._cli.imported import Imported, read_players
 from phutball._cli.report import diagram
 from phutball._cli.saving import Saver
+from phutball._play import saved
 from phutball._play.session import Session
 from phutball._support.files import expanded
 from phutball._support.text import printable
-from phutball.players.text import is_model, is_source, parse_stored
 
 _HELP = """\
 h11            place a man
@@ -74,10 +74,8 @@ def play(
         raise click.UsageError("a resumed game keeps its own rules and start")
     else:
         game = Game.load(resume)
-        saved_opponent, saved_side = _vacate(game, is_replaced=bool(opponent))
-        session = Session(
-            game, _rival(opponent) if opponent else saved_opponent, side or saved_side, seed
-        )
+        rival = _rival(opponent) if opponent else _saved_rival(game, side)
+        session = saved.resumed(game, rival, side, seed)
     again = []
     if opponent and isinstance(session.opponent, Imported | players.Model):
         # Its name could pass for a person's, or for a built-in player's.
@@ -90,20 +88,15 @@ def _rival(text: str) -> players.Player | str | None:
     return None if text.lower() in ("none", "human") else read_players([text])[0]
 
 
-def _vacate(game: Game, *, is_replaced: bool) -> tuple[str | None, str]:
-    """A saved game's opponent and the person's side. The tag goes, since either may now change."""
-    for theirs, mine in (("Blue", "red"), ("Red", "blue")):
-        if parse_stored(source := game.tags.get(theirs, "")):
-            return game.tags.pop(theirs), mine
-        if is_source(source) or is_model(source) or re.match(r"(?i)\s*engine\s*:.*network", source):
-            if is_replaced:
-                del game.tags[theirs]
-                return None, mine
-            click.echo(
-                f"{theirs} was {printable(source)}. A record never loads code or a network, so two "
-                "people play unless you give that with --opponent."
-            )
-    return None, game.position.turn
+def _saved_rival(game: Game, mine: str | None) -> str | None:
+    if rival := saved.built_in_opponent(game, mine):
+        return rival
+    for side, source in saved.programs(game).items():
+        click.echo(
+            f"{side.title()} was {printable(source)}. A record never loads code or a network, so "
+            "two people play unless you give that with --opponent."
+        )
+    return None
 
 
 def _coloured(game: Game) -> str:
