@@ -169,11 +169,13 @@ class Commentary:
 
     def advice(self, turn: int) -> str:
         row = self._rows[turn - 1]
-        if not row.blunder:
-            return row.note
+        return f"{row.note} Better was {row.best}. {self.swing(turn)}" if row.blunder else row.note
+
+    def swing(self, turn: int) -> str:
+        row = self._rows[turn - 1]
         before = percent(_red_chances(row.value, row.side), row.proved_before)
         after = percent(row.red_chances, row.proved_after)
-        return f"{row.note} Better was {row.best}. Red's chances go from {before} to {after}."
+        return f"Red's chances go from {before} to {after}."
 
     @property
     def summary(self) -> str:
