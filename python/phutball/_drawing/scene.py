@@ -18,7 +18,7 @@ STEP = 28
 WOOD, GRID, INK, PALE = "#ecd9ab", "#a08a5c", "#3a3020", "#f6ebcf"
 MAN, GONE, BALL, MARK = "#1c1c1c", "#b5a683", "#ffffff", "#00694a"
 COLOURS = {"red": "#c4301c", "blue": "#1560b0"}
-ADVICE = "#8a1fb0"
+ADVICE, WARNING = "#8a1fb0", "#d10000"
 _LEAST_WIDTH = 8 * STEP
 
 
@@ -165,9 +165,17 @@ class Scene:
             self.shapes.append(Disc(self.spot(placed), 4.5, None, BALL, 2))
         self.shapes.append(Disc(self.spot(self.position.ball), 11.5, BALL, MAN, 2))
 
-    def marks(self, points: Iterable[str]) -> None:
-        """Rings on the points that a player is invited to click."""
-        self.shapes += [Disc(self.spot(point), 12, None, MARK, 3) for point in points]
+    def ring(self, point: str, *, is_last: bool) -> None:
+        """A landing that a player is invited to click. It has a dot if the jump ends there."""
+        self.shapes.append(Disc(self.spot(point), 12, None, MARK, 3))
+        if is_last:
+            self.shapes.append(Disc(self.spot(point), 5, MARK))
+
+    def cross(self, point: str) -> None:
+        """A warning of an own goal."""
+        x, y = self.spot(point)
+        self.shapes.append(Disc((x, y), 12, BALL, WARNING, 3))
+        self.shapes += [Line(((x - 5, y - d), (x + 5, y + d)), WARNING, 3) for d in (5, -5)]
 
     def targets(self, offered: Container[str]) -> None:
         """A click target on every point, those behind the goal lines too."""
