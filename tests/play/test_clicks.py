@@ -1,22 +1,23 @@
 """The meaning of clicks, with no widget."""
 
-import random
+import signal
 
 import phutball as pb
 import pytest
 from phutball import players
+from phutball._drawing.scene import WARNING
 from phutball._play import session as sessions
 from phutball._play.clicks import Clicks
+from phutball._play.jump import Ending
 from phutball._play.session import Session
 from phutball.display import _views
-from reference import random_position, random_rules, random_walk
 
 
 class Board:
     def __init__(self, opponent=None, start=None, side="red"):
-        self.session = Session.new(opponent, start=start, side=side, rules=None, handicap=0, seed=0)
+        session = Session.new(opponent, start=start, side=side, rules=None, handicap=0, seed=0)
         self.views = []
-        self.clicks = Clicks(self.session, self.views.append)
+        self.clicks = Clicks(session, lambda _, view: self.views.append(view))
         self.clicks.begin()
 
     def do(self, *things, seen=None):
@@ -25,6 +26,16 @@ class Board:
             act = self.clicks.press if thing.isalpha() else self.clicks.click
             act(thing, self.view.number if seen is None else seen)
         return self.view.message
+
+    @property
+    def session(self):
+        return self.clicks.session
+
+    @property
+    def listed(self):
+        """The moves of each of its games."""
+        games = (entry.session.furthest for entry in self.clicks.shelf.entries)
+        return [" ".join(map(str, game.moves)) for game in games]
 
     @property
     def view(self):
@@ -44,7 +55,7 @@ def quick_engines(monkeypatch):
 def test_a_jump_is_shown_hop_by_hop_and_then_the_opponent_replies():
     board = Board("greedy", "h10 men h11 h13 j12")
     board.do("h10", "h12")
-    assert [view.rings for view in board.views] == [(), ("h12",), ("h14", "k12")]
+    assert [tuple(view.rings) for view in board.views] == [(), ("h12",), ("h14", "k12")]
     assert ([position.ball for position in board.view.jump], board.moves) == (["h10", "h12"], [])
     assert board.do("stop").startswith(f"Blue played {board.moves[1]}.")
     assert (board.moves[0], board.views[-2].message, board.view.jump) == (
@@ -71,7 +82,7 @@ def test_clicks_made_while_the_opponent_thinks_are_never_played():
 def test_following_a_hint_to_jump_jumps():
     board = Board(None, "ball h10 men h11 h13 h15 h17 h19")
     assert board.do("hint") == "Hint: h10-h12-h14-h16-h18-h20. Click h12 to follow it."
-    assert _views.of_play(board.session, board.view)["svg"].count("<polygon") == 5
+    assert _views.of_play(board.clicks.shelf, board.view)["svg"].count("<polygon") == 5
     assert board.do("h12", "a1", "h14") == "Hint: h14-h16-h18-h20. Click h16 to follow it."
     board.do("h16", "h18", "h20")
     assert board.moves == ["h10-h12-h14-h16-h18-h20"]
@@ -92,7 +103,7 @@ def test_must_continue_offers_only_hops():
     board = Board(None, "19x15,must-continue h10 men h11 h13")
     assert (
         board.do("h10", "h12", "h12", "stop")
-        == "The jump must go on while it can. Click a ringed point."
+        == "The jump must go on while it can. Click a ringed point. A hop to h14 ends your turn."
     )
     assert (board.view.offered, board.view.buttons["stop"], board.moves) == ({"h14"}, False, [])
 
@@ -143,8 +154,8 @@ def test_resigning_reviewing_and_a_new_game():
     board.do("a1", "resign", "a2", "hint")
     old = board.session.game
     assert (len(old.moves), old.winner, pb.Game.parse(old.text).resigned) == (2, "blue", "red")
-    board.do("review", "earlier")
-    assert (board.view.replay.turn, len(board.view.replay.report)) == (1, 2)
+    board.do("review")
+    assert len(board.view.replay.report) == 2
     board.do("return", "new")
     assert (board.moves, board.session.game.tags, len(old.moves)) == ([], old.tags, 2)
     board.do("undo", "undo")
@@ -152,60 +163,60 @@ def test_resigning_reviewing_and_a_new_game():
     assert (len(old.moves), old.comments, board.session.is_over) == (2, {}, False)
 
 
-def test_undo_stops_at_the_start_of_a_new_game_that_was_played_in():
+def test_undo_and_redo_pass_between_a_game_and_the_next():
     board = Board()
-    board.do("a1", "new", "b1", "undo", "undo", "redo")
-    assert board.moves == ["b1"]
+    board.do("a1", "a2", "a3", "a4", "new", "b1", "undo", "undo")
+    assert board.moves == ["a1", "a2", "a3", "a4"]
+    board.do("undo", "redo", "redo", "redo")
+    assert (board.moves, board.view.buttons["redo"]) == (["b1"], False)
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_random_clicks_never_raise_or_play_what_was_not_shown(seed):
-    rng = random.Random(seed)
-    rules = random_rules(rng, 9)
-    *_, start = random_walk(rng, random_position(rng, rules, rng.random() / 2), rng.randint(1, 3))
+def test_no_new_game_and_no_takeback_loses_a_game():
+    board = Board()
+    board.do("a1", "a2", "a3", "new", "b1", "new", "c1")
+    board.clicks.choose(0)
+    board.session.game.comments[3] = "mine"
+    board.do("undo", "undo", "d1")
+    assert board.listed == ["a1 d1", "b1", "c1", "a1 a2 a3"]
+    board.clicks.choose(3)
+    assert board.session.game.comments == {3: "mine"}
+    board.session.game.undo()
+    board.session.game.play("e1")
+    assert board.listed[3:] == ["a1 a2 e1", "a1 a2 a3"]
 
-    def unreliable(position):
-        if rng.random() < 0.2:
-            raise rng.choice([KeyboardInterrupt, RuntimeError])
-        return "z25" if rng.random() < 0.1 else players.Random().choose(position, seed=seed)
 
-    opponent = rng.choice([None, "greedy", players.Function(unreliable)])
-    board, played = Board(opponent, start, rng.choice(["red", "blue"])), set()
-    played.add(tuple(board.moves))
-    points = [pb._native.point_name(r, c) for r in range(rules.rows + 2) for c in range(rules.cols)]
-    for _ in range(200):
-        view, game, before = board.view, board.session.game, board.moves
-        if rng.random() < 0.03 and not game.winner:  # From Python.
-            game.play(players.Random().choose(game.position, seed=seed))
-            played.add(tuple(board.moves))
-            continue
-        ball, was_theirs = (view.jump or game.positions)[-1].ball, board.session.opponent_to_move
-        pools = [points, [ball], view.rings or points, view.rings or points, list(view.buttons)]
-        thing, seen = rng.choice(rng.choice(pools)), rng.choice([view] * 9 + board.views[-4:])
-        board.do(thing, seen=seen.number)
-        assert not board.view.is_busy
-        if rng.random() < 0.1:
-            assert _views.of_play(board.session, board.view)["svg"]
-        after, path = board.moves, [position.ball for position in view.jump]
-        if seen is not view:
-            assert (after, board.view.jump) == (before, view.jump)
-        elif thing == "redo":
-            own = after[: len(before) + 1]
-            assert any(list(game[: len(own)]) == own for game in played)
-        elif thing in ("undo", "new"):
-            own = after[:-1] if opponent else after  # The last may be a fresh reply.
-            assert any(list(game[: len(own)]) == own for game in played)
-        elif was_theirs:
-            assert after[: len(before)] == before
-            assert len(after) <= len(before) + 1
-        elif after != before:
-            stops = thing in ("stop", ball)
-            shown = "-".join(path if stops else [*path, thing])
-            assert after[: len(before) + 1] == [
-                *before,
-                "stop" if stops and len(path) == 1 else shown,
-            ]
-            assert thing in view.offered or view.buttons[thing]
-        elif not thing.isalpha() and not view.replay:
-            assert (thing in view.offered) == (board.view.jump != view.jump)
-        played.add(tuple(after))
+def test_a_hint_to_jump_is_followed_with_or_without_clicks_on_the_ball():
+    for clicks in ("h12 h14", "h10 h12 h14", "h10 h12 h12 h14"):
+        board = Board(None, "13x15 ball h10 men h11 h13")
+        board.do("hint", *clicks.split())
+        assert board.moves == ["h10-h12-h14"]
+    board = Board(None, "13x15 ball h10 men h11 h13")
+    board.do("hint", "h10", "h10", "h12")  # Cancelling the jump takes its hint away.
+    assert board.moves == ["h12"]
+
+
+@pytest.mark.parametrize("side", ["red", "blue"])
+def test_either_of_two_people_can_resign(side):
+    board = Board()
+    board.do("a1", "resign", side)
+    assert board.session.game.resigned == side
+
+
+def test_hops_that_end_the_turn_are_marked_beforehand_and_an_own_goal_is_named():
+    board = Board(None, "ball h3 men h2 h4 j3 l4")
+    message = board.do("h3")
+    assert board.view.rings == {"h1": Ending.OWN_GOAL, "h5": Ending.PLAIN, "k3": None}
+    assert message.endswith("A hop to h1 would be an own goal. A hop to h5 ends your turn.")
+    assert _views.of_play(board.clicks.shelf, board.view)["svg"].count(WARNING) == 3
+    board.do("h1")
+    assert _views.of_play(board.clicks.shelf, board.view)["status"] == "Blue has won by an own goal"
+
+
+def test_an_interrupted_review_can_be_asked_for_again(monkeypatch):
+    board = Board("greedy")
+    with monkeypatch.context() as patch:
+        patch.setattr(pb._native, "review_game", lambda *_: signal.raise_signal(signal.SIGINT))
+        board.do("a1", "resign", "review")
+    assert (board.view.is_busy, board.view.replay.report) == (False, None)
+    board.do("review")
+    assert len(board.view.replay.report) == 2

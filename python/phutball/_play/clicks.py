@@ -7,11 +7,13 @@ import numpy as np
 
 from phutball import _native
 from phutball._native import Move, Position
-from phutball._play import prompts
+from phutball._play import prompts, saved
+from phutball._play.exercises import Attempt
+from phutball._play.jump import Ending, hops
 from phutball._play.replay import Replay
 from phutball._play.session import Session
-from phutball.game import watch
-from phutball.reviews import Commentary, Review, reviewed
+from phutball._play.shelf import Shelf
+from phutball.game import Game, watch
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,8 +24,8 @@ class View:
     """A click must name the latest view, so that none acts on a board that was not seen."""
     jump: tuple[Position, ...]
     """The jump under way: the position before it, and after each hop. Empty if there is none."""
-    rings: tuple[str, ...]
-    """Where the ball can hop to."""
+    rings: dict[str, Ending | None]
+    """Where a click would make the ball hop to."""
     offered: frozenset[str]
     """The points on which a click plays, or begins or ends a jump."""
     hint: Move | None
@@ -36,24 +38,27 @@ class View:
 
 
 class Clicks:
-    """Turns clicks into the moves of a session, and calls `show` with each new view."""
+    """Turns clicks into moves, and calls `show` with itself and each new view."""
 
     view: View
 
-    def __init__(self, session: Session, show: Callable[[View], None]) -> None:
-        self.session, self._display = session, show
+    def __init__(self, session: Session, show: Callable[["Clicks", View], None]) -> None:
+        self.shelf, self._display = Shelf(session), show
         self._views, self._has_begun, self._is_acting = 0, False, False
         self._jump: list[Position] = []
         self._hint: Move | None = None
         self._replay: Replay | None = None
-        self._report: Review | None = None
-        watch(session.game, self._follow_game)
+        self._reviews: dict[str, Replay] = {}
         self._follow_game()
+
+    @property
+    def session(self) -> Session:
+        return self.shelf.session
 
     def begin(self, *, raises: bool = False) -> None:
         """Let the opponent open the game if the first move is theirs. Only the first call does."""
         had_begun, self._has_begun = self._has_begun, True
-        if not had_begun and self.session.opponent_to_move:
+        if not had_begun and self.session.reply_is_due:
             self._attempt(self._let_opponent_move, raises=raises)
 
     def click(self, point: str, seen: int) -> None:
@@ -71,11 +76,15 @@ class Clicks:
             actions: dict[str, Callable[[], None]] = {
                 "stop": self._stop,
                 "back": self._back,
-                "undo": self._undo,
-                "redo": self.session.redo,
+                "undo": lambda: self._turn_to(self._undo),
+                "redo": lambda: self._turn_to(self.shelf.redo),
                 "hint": self._give_hint,
+                "answer": self._give_answer,
                 "resign": self.session.resign,
-                "new": self._restart,
+                "red": lambda: self.session.game.resign("red"),
+                "blue": lambda: self.session.game.resign("blue"),
+                "new": lambda: self._turn_to(self.shelf.restart),
+                "skip": lambda: self._turn_to(self.shelf.restart),
                 "go": self._let_opponent_move,
                 "review": self._review,
                 "return": self._follow_game,
@@ -86,6 +95,25 @@ class Clicks:
         """Show a turn of the review."""
         if self._replay:
             self._replay.go(turn)
+
+    def choose(self, index: int) -> None:
+        """Put one of the shelf's games on the board."""
+        self._attempt(lambda: self._turn_to(lambda: self.shelf.choose(index)))
+
+    def add(self, session: Session) -> None:
+        self._attempt(lambda: self._turn_to(lambda: self.shelf.add(session)))
+
+    def resume(self, record: str) -> None:
+        """Go on with a game from another board, against this one's opponent if it was that."""
+
+        def add() -> None:
+            game, session = Game.parse(record), self.shelf.entries[0].session
+            theirs = {game.tags.get("Red"), game.tags.get("Blue")}
+            is_same = session.opponent is not None and str(session.opponent) in theirs
+            opponent = session.opponent if is_same else saved.built_in_opponent(game)
+            self.shelf.add(saved.resumed(game, opponent, None, None))
+
+        self._attempt(lambda: self._turn_to(add))
 
     def _is_current(self, seen: int) -> bool:
         return seen == self.view.number and not self.view.is_busy
@@ -100,19 +128,29 @@ class Clicks:
         """A game that began in mid-jump has no earlier state to go back to."""
         return len(self._jump) > self.session.game.position.is_jumping
 
+    @property
+    def _hinted_hop(self) -> str | None:
+        return self._hint.points[1] if self._hint and self._hint.points[1:] else None
+
+    @property
+    def _ball_stops(self) -> bool:
+        """Not under a hint to hop on, since its path begins at the ball."""
+        return _native.may_stop(self._position) and not self._hinted_hop
+
     def _attempt(self, action: Callable[[], None], *, raises: bool = False) -> None:
         """Whatever happens, the last view says so and takes clicks."""
         self._has_begun = self._is_acting = True
         message = ""
         try:
             action()
-            self._let_opponent_move()
+            if self.session.reply_is_due:
+                self._let_opponent_move()
         except KeyboardInterrupt:
             message = prompts.interruption(self.session)
             if raises:
                 raise
         except (Exception, SystemExit) as error:
-            if self.session.opponent_to_move:
+            if self.view.message == prompts.THINKING and self.session.opponent_to_move:
                 message = prompts.failure(error)
             elif isinstance(error, ValueError):
                 message = prompts.refusal(error)
@@ -122,7 +160,13 @@ class Clicks:
             self._is_acting = False
             self._show(message)
 
+    def _turn_to(self, change: Callable[[], None]) -> None:
+        """Do what may put another game on the board."""
+        change()
+        self._follow_game()
+
     def _follow_game(self) -> None:
+        watch(self.session.game, self._follow_game)
         position = self.session.game.position
         is_open = not (self.session.is_over or self.session.opponent_to_move)
         self._jump = [position] if position.is_jumping and is_open else []
@@ -132,16 +176,18 @@ class Clicks:
     def _click(self, point: str) -> None:
         position = self._position
         landings = _native.landings(position)
-        if point == position.ball and _native.may_stop(position):
+        if point == position.ball and self._ball_stops:
             self._stop()
         elif point == position.ball and not position.is_jumping:
             if not landings:
                 raise ValueError("the ball needs a man next to it, and a free point beyond")
-            self._jump, self._hint = [] if self._jump else [position], None
+            self._hint = self._hint if self._hinted_hop and not self._jump else None
+            self._jump = [] if self._jump else [position]
+        elif point in self._rings():
+            self._jump = self._jump or [position]
+            self._hop(point, position.step(landings[point]))
         elif not self._jump:
             self.session.game.play(point)
-        elif point in landings:
-            self._hop(point, position.step(landings[point]))
 
     def _hop(self, point: str, after: Position) -> None:
         if not after.is_jumping:
@@ -163,39 +209,38 @@ class Clicks:
 
     def _undo(self) -> None:
         if not self._can_cancel:
-            self.session.undo()
-        self._follow_game()
-
-    def _restart(self) -> None:
-        self.session.restart()
-        watch(self.session.game, self._follow_game)
-        self._follow_game()
+            self.shelf.undo()
 
     def _give_hint(self) -> None:
         self._let_opponent_move()
-        if self.session.is_over:
-            return
-        self._show("Looking for a hint...", is_busy=True)
-        position = self._position
-        self._hint = self.session.hint(position)
-        if not position.is_jumping:
-            self._jump = [position] if self._hint.is_jump else []
+        if not self.session.is_over:
+            self._show("Looking for a hint...", is_busy=True)
+            self._hint = self.session.hint(self._position)
+
+    def _give_answer(self) -> None:
+        """It is drawn on the puzzle's own position, and Redo brings back what was tried."""
+        session = self.session
+        assert isinstance(session, Attempt)
+        while session.can_undo:
+            session.undo()
+        self._follow_game()
+        self._hint, _ = _native.resolve(self._position, session.puzzle.solutions[0])
 
     def _review(self) -> None:
-        def tick(share: float) -> None:
-            if (message := f"Reviewing... {share // 0.05 * 5:.0f}%") != self.view.message:
-                self._show(message, is_busy=True)
+        key = self.shelf.current.key
+        if (made := self._reviews.get(key)) and made.report:  # It drops that if the game changes.
+            self._replay = Replay(made.report, self._show_review)
+        else:
+            self._replay = self._reviews[key] = Replay(self.session.game, self._show_review)
+            self._replay.press("review")
 
-        game = self.session.game
-        if self._report is None or Commentary(self._report).game.text != game.text:
-            tick(0)
-            self._report = reviewed(game, None, None, tick)
-        self._replay = Replay(self._report, self._show)
-        self._replay.go(len(self._report))
+    def _show_review(self) -> None:
+        if self._replay:
+            self._show(is_busy=self._replay.progress is not None)
 
     def _let_opponent_move(self) -> None:
         if self.session.opponent_to_move:
-            self._show("Thinking...", is_busy=True)
+            self._show(prompts.THINKING, is_busy=True)
             self.session.reply()
 
     def _show(self, message: str = "", *, is_busy: bool = False) -> None:
@@ -205,7 +250,7 @@ class Clicks:
         self.view = View(
             number=self._views,
             jump=tuple(self._jump),
-            rings=tuple(_native.landings(self._position) if self._jump else ()),
+            rings=self._rings(),
             offered=frozenset(() if is_busy else self._offered()),
             hint=self._hint,
             message=message or self._prompt(),
@@ -213,17 +258,21 @@ class Clicks:
             is_busy=is_busy,
             replay=self._replay,
         )
-        self._display(self.view)
+        self._display(self, self.view)
+
+    def _rings(self) -> dict[str, Ending | None]:
+        """A hint's first hop needs no click on the ball."""
+        found = hops(self._position).items()
+        return {point: end for point, end in found if self._jump or point == self._hinted_hop}
 
     def _offered(self) -> Iterator[str]:
         position = self._position
         if self.session.is_over or self.session.opponent_to_move:
             return
-        if _native.may_stop(position) or (_native.landings(position) and not position.is_jumping):
+        if self._ball_stops or (_native.landings(position) and not position.is_jumping):
             yield position.ball
-        if self._jump:
-            yield from _native.landings(position)
-        else:
+        yield from self._rings()
+        if not self._jump:
             targets = (
                 _native.target(position, action)
                 for action in np.flatnonzero(position.action_mask()).tolist()
@@ -231,24 +280,19 @@ class Clicks:
             yield from (target for target in targets if isinstance(target, str))
 
     def _buttons(self) -> dict[str, bool]:
-        session = self.session
         if self._replay:
             return self._replay.buttons | {"return": True}
         return {
             "stop": bool(self._jump) and _native.may_stop(self._position),
             "back": len(self._jump) > 1,
-            "undo": self._can_cancel or session.can_undo,
-            "redo": session.can_redo and not self._can_cancel,
-            "hint": not session.is_over,
-            "go": session.opponent_to_move,
-            "resign": not session.is_over,
-            "new": session.is_over or session.has_moved,
-            "review": session.is_over and bool(session.game.moves),
+            "undo": self._can_cancel or self.shelf.can_undo,
+            "redo": self.shelf.can_redo and not self._can_cancel,
+            **self.session.buttons,
         }
 
     def _prompt(self) -> str:
         if self._hint:
-            return prompts.hint(self._hint)
-        return (
-            prompts.in_jump(self._position) if self._jump else prompts.between_turns(self.session)
-        )
+            return prompts.hint(self.session, self._hint, self._rings())
+        if self._jump:
+            return prompts.in_jump(self._position)
+        return prompts.between_turns(self.session)
