@@ -199,3 +199,11 @@ class Net:
         if kind is pb.players.Mcts:
             return kind(self.evaluate, simulations=2, **options)
         return kind(self.act if kind is pb.players.Policy else self.move, **options)
+
+
+def press(widget, *things):
+    """Click a notebook board's points and buttons, and return its last message."""
+    for thing in things:
+        kind = "button" if thing.isalpha() else "point"
+        widget._receive({kind: thing, "seen": widget.view.get("number")})
+    return widget.view["message"]

@@ -8,16 +8,9 @@ import weakref
 
 import phutball as pb
 import pytest
+from helpers import press
 from phutball import display, players
 from phutball.display._kernel import Home
-
-
-def press(widget, *things):
-    for thing in things:
-        widget._receive(
-            {"button" if thing.isalpha() else "point": thing, "seen": widget.view["number"]}
-        )
-    return widget.view["message"]
 
 
 def test_the_board_plays_jumps_hop_by_hop():
@@ -47,7 +40,8 @@ def test_a_game_won_by_following_hints():
 def test_the_first_screen_comes_before_the_opponents_move_and_says_how_to_play():
     asked = []
     widget = display.play(players.Function(lambda at: asked.append(at) or "a1"), side="blue")
-    assert (asked, widget.view["heading"][:38]) == ([], "You are Blue, and score at the bottom.")
+    assert asked == []
+    assert "You are Blue. To win, jump the ball to row 1" in widget.view["heading"][0]
     widget._receive({"ready": True})
     widget._receive({"ready": True})
     assert len(asked) == len(widget.game.moves) == 1
@@ -72,7 +66,8 @@ def test_replay_takes_a_file(tmp_path):
     for source in (path, str(path), path.read_text()):
         widget = display.replay(source)
         widget.turn = 9
-        assert (widget.turn, widget.view["message"]) == (2, "Turn 2 of 2: h10-h12\n<b>\\x1b")
+        assert (widget.turn, widget.view["message"]) == (2, "Turn 2 of 2: h10-h12")
+        assert widget.view["comment"] == "<b>\\x1b"
     with pytest.raises(ValueError, match=r"there is no file absent\.txt"):
         display.replay("absent.txt")
     with pytest.raises(TypeError, match="must be a Game"):
@@ -89,6 +84,28 @@ def test_replay_follows_a_game_that_goes_on_and_so_does_its_board():
     assert (widget.turn, widget.view["turns"], board.view["turn"]) == (1, 3, 3)
     press(board, "undo", "undo", "undo")
     assert widget.view["message"] == "The start"
+
+
+def test_a_review_opens_on_the_losers_worst_blunder_with_both_moves_told_apart():
+    widget = display.replay("[Rules 11x9]\ne7 d5 e6-e8")
+    press(widget, "review")
+    widget.turn = 3
+    assert widget.view["status"] == "Before Red's move"
+    assert "ball on e6" in widget.view["svg"]
+    assert "played the jump e6-e8 (green ?). Better was a man on e8" in widget.view["message"]
+    game = pb.selfplay(games=1, player="level:9", rules="9x7", seed=3)[0]
+    report = pb.review(game, engine="engine:nodes=500")
+    losers = [row for row in report.blunders if row.side != game.winner]
+    view = display.replay(report).view
+    assert view["turn"] == max(losers, key=lambda row: row.loss).turn < len(report)
+    assert view["summary"].startswith("Red made")
+
+
+def test_tags_that_no_record_can_hold_do_not_stop_the_board():
+    widget = display.play("greedy")
+    widget.game.tags["Round"] = 3
+    press(widget, "a1")
+    assert pb.Game.parse(widget.view["record"]).moves == widget.game.moves
 
 
 def test_a_game_does_not_keep_a_closed_board_alive():
