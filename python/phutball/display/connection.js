@@ -1,4 +1,4 @@
-// A board's link to its kernel. Python puts this before widget.js, since a widget is one module.
+// A board's link to its kernel. Python joins the scripts of this folder, since a widget is one module.
 
 const ENDINGS = ["restarting", "autorestarting", "terminating", "dead"];
 const PATIENCE_MS = 1500;
@@ -13,9 +13,10 @@ class Connection {
     Object.assign(this, { model, onChange });
     // Jupyter sets this class on a widget that is shown from a saved state.
     this.isGone = el.classList.contains("jupyter-widgets-disconnected");
-    // Only JupyterLab has this signal, and only it tells of a kernel that has crashed.
-    this.statuses = model.widget_manager?.kernel?.statusChanged;
-    this.statuses?.connect(this.#onStatus);
+    // Only Jupyter has these signals, which tell of a kernel that has crashed or been shut down.
+    this.kernel = model.widget_manager?.kernel;
+    this.kernel?.statusChanged?.connect(this.#onStatus);
+    this.kernel?.disposed?.connect(this.#lose);
     model.on("comm_live_update", this.#lose);
     model.on("msg:custom", this.#hear);
   }
@@ -29,7 +30,8 @@ class Connection {
 
   close() {
     clearTimeout(this.#timer);
-    this.statuses?.disconnect(this.#onStatus);
+    this.kernel?.statusChanged?.disconnect(this.#onStatus);
+    this.kernel?.disposed?.disconnect(this.#lose);
     this.model.off("comm_live_update", this.#lose);
     this.model.off("msg:custom", this.#hear);
   }
