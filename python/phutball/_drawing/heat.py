@@ -102,8 +102,8 @@ class Legend:
 
     def __init__(self, scene: Scene, width: int = 0) -> None:
         self._scene, self._width = scene, width or scene.width
-        self._left, self._y = (scene.width - 6, 16) if width else (0, scene.height)
-        scene.grow(0, width)
+        self._left, self._y = (scene.width + 6, 16) if width else (0, scene.height)
+        scene.grow(0, width and width + 12)
 
     def title(self, text: str) -> None:
         self._scene.shapes.append(

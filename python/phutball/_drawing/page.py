@@ -16,13 +16,15 @@ from phutball._support.text import counted
 
 FEW = 4
 """How many boards stand for a larger number."""
+# An untrusted notebook drops a size that depends on the window, and keeps the one before it.
+_FITTING = "max-width:100%;max-height:590px;max-height:78vh;margin:0"
 
 
 def image(svg: str) -> str:
     """It shrinks to fit the window."""
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
     alt = html.escape(title_of(svg))
-    return f'<img src="{source}" alt="{alt}" style="max-width:100%;max-height:78vh;margin:0"/>'
+    return f'<img src="{source}" alt="{alt}" style="{_FITTING}"/>'
 
 
 def gallery(pictures: Iterable[tuple[str, Iterable[str]]]) -> str:

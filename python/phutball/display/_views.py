@@ -135,8 +135,8 @@ def _contrast(row: ReviewedTurn) -> str:
         return f"the jump {move}" if move.points else "a stop"
 
     return (
-        f"{row.side.title()} played {worded(row.move)} (green ?). "
-        f"Better was {worded(row.best)} (purple !)."
+        f"{row.side.title()} played {worded(row.move)} (green\u00a0?). "
+        f"Better was {worded(row.best)} (purple\u00a0!)."
     )
 
 
