@@ -1,10 +1,10 @@
-"""The boards as a person uses them."""
+"""Playing in JupyterLab, as a person does."""
 
 import re
 
+from pages import PB
 from playwright.sync_api import expect
 
-PB = "import phutball as pb\n"
 # It thinks until the test lets it go on.
 SLOW = f"""{PB}import os, time
 def slow(position):
@@ -12,10 +12,6 @@ def slow(position):
     os.remove("go")
     return next(position.moves())
 """
-
-
-def expect_whole_in_view(lab):
-    expect(lab.board).to_be_in_viewport(ratio=0.999)
 
 
 def test_jumps_and_hints(lab):
@@ -34,6 +30,7 @@ def test_jumps_and_hints(lab):
     lab.click("g18", "Red to move")
     lab.click("Hint", "Hint: g16-g19")
     lab.shoot("hint")
+    lab.click("g16", "Hint: g16-g19")
     lab.click("g19", "Red has won")
     lab.expect_moves("e12-e14-g16", "g18", "g16-g19")
 
@@ -42,7 +39,7 @@ def test_a_slow_opponent(lab):
     lab.open(f"{SLOW}pb.display.play(pb.players.Function(slow), side='blue')")
     lab.run(0)
     expect(lab.board).to_contain_text(re.compile("You are Blue.*Thinking"))
-    expect_whole_in_view(lab)
+    lab.expect_whole_in_view()
     for thing in ("h9", "Hint", "Resign", "h8"):
         lab.find(thing).click(force=True)
     expect(lab.find("Hint")).to_be_disabled()
@@ -50,6 +47,7 @@ def test_a_slow_opponent(lab):
     (lab.folder / "go").touch()
     expect(lab.board).to_contain_text("A jump needs a man")
     lab.shoot("first")
+    lab.pause()
     # These all reach the kernel, since the page has no time to learn that it is busy.
     lab.board.evaluate(
         """board => ["g9", "g8", "g7"].forEach((point) => board
@@ -61,6 +59,7 @@ def test_a_slow_opponent(lab):
     expect(lab.board).to_contain_text("was interrupted")
     lab.shoot("interrupted")
     (lab.folder / "go").touch()
+    lab.pause()
     lab.click("Go on", "Red played b1")
     lab.expect_moves("a1", "g9", "b1")
 
@@ -81,8 +80,87 @@ def test_a_game_by_keyboard(lab):
     lab.board.get_by_text("Rules and keys").click()
     expect(lab.board.get_by_text("Own goals count")).to_be_visible()
     lab.shoot("rules")
-    lab.page.keyboard.press("Shift+Enter")  # The notebook keeps its shortcuts.
+    lab.board.get_by_text("Red wins by jumping").click()
+    lab.type("u", "Red to move")
+    lab.type("r", "Red has won")  # That would make the cell raw.
+    for keys in ("Shift+Enter", "Control+Enter", "Alt+Enter"):
+        lab.type(keys, "would clear the board")
+    lab.expect_moves("c4", "a3", "c3-c5")
+    expect(lab.page.locator(".jp-Cell")).to_have_count(1)
+
+
+def test_a_board_with_no_moves_leaves_the_notebook_its_shortcuts(lab):
+    lab.open(f"{PB}pb.display.play()")
+    lab.run(0)
+    lab.board.get_by_text("To win").click()
+    lab.page.keyboard.press("Shift+Enter")
     expect(lab.page.locator(".jp-Cell")).to_have_count(2)
+
+
+def test_a_run_of_clicks_that_began_during_thinking_plays_nothing(lab):
+    lab.open(f"{SLOW}pb.display.play(pb.players.Function(slow))")
+    lab.run(0)
+    lab.click("h12", "Thinking")
+    boxes = [lab.find(f"c{row}").bounding_box() for row in range(3, 12)]
+    for number, box in enumerate(boxes):
+        lab.page.mouse.click(box["x"] + 8, box["y"] + 8)
+        if number == 2:
+            (lab.folder / "go").touch()
+        lab.page.wait_for_timeout(300)
+    expect(lab.board).to_contain_text("are not played")
+    lab.expect_moves("h12", "a1")
+    lab.pause()
+    (lab.folder / "go").touch()
+    lab.click("c3", "Blue played b1")
+
+
+def test_an_own_goal_and_the_resignation_of_one_of_two(lab):
+    lab.open(f"{PB}pb.display.play(None, start='ball h3 men h2 h4 j3 l4')")
+    lab.run(0)
+    lab.click("h3", "A hop to h1 would be an own goal")
+    lab.expect_whole_in_view()
+    lab.shoot("own-goal")
+    lab.click("h1", "Blue has won by an own goal")
+    lab.click("Undo", "Red to move")
+    lab.click("a9", "Blue to move")
+    lab.click("Red resigns", "Blue has won by resignation")
+    lab.choose("Games", "taken back")
+    lab.expect_moves("h3-h1")
+
+
+def test_a_game_outlives_its_kernel_and_its_cell(lab):
+    lab.open(f"{PB}pb.display.play('greedy', seed=0)", "")
+    lab.run(0)
+    for turn, point in enumerate(["a1", "a2"], 1):
+        lab.find(point).click()
+        expect(lab.board.get_by_role("listitem")).to_have_count(2 * turn)
+    moves = lab.board.get_by_role("listitem").all_text_contents()
+    lab.click("New game", "Your turn")
+    lab.click("b1", "Blue played")
+    lab.menu("Kernel", "Shut Down Kernel")
+    expect(lab.board).to_have_attribute("data-state", "cut")
+    lab.choose("Games", "Game 1")
+    record = lab.board.get_by_role("textbox").input_value()
+    lab.shoot("dead")
+    lab.click("Copy", "The record is")
+    lab.open(f"{PB}pb.display.play({record!r})", "pb.display.play(rules='9x7')")
+    lab.run(0)
+    lab.expect_moves(*moves)
+    lab.run(1)
+    lab.choose("Games", "against greedy, 4 moves")
+    lab.expect_moves(*moves)
+    lab.find("a3").click()
+    expect(lab.board.get_by_role("listitem")).to_have_count(6)
+
+
+def test_with_both_sidebars_open_the_buttons_and_the_board_are_seen_together(lab):
+    lab.open(f"{PB}pb.display.play('greedy')")
+    lab.menu("View", "Property Inspector")
+    lab.run(0)
+    lab.click("a1", "Blue played")
+    for part in (lab.find("Stop here"), lab.find("Review"), lab.board.get_by_role("application")):
+        expect(part).to_be_in_viewport(ratio=0.999)
+    lab.shoot("narrow")
 
 
 def test_resigning_and_the_review(lab):
@@ -92,9 +170,8 @@ def test_resigning_and_the_review(lab):
         lab.find(point).click()
         expect(lab.board.get_by_role("listitem")).to_have_count(2 * turn)
     lab.click("Resign", "Blue has won by resignation")
-    lab.click("Review", "Turn 6 of 6")
-    lab.click("Next blunder", "Better was")
-    expect_whole_in_view(lab)
+    lab.click("Review", re.compile("Red made.*Better was.*Each dot is a blunder", re.S))
+    lab.expect_whole_in_view()
     lab.shoot("own-review")
     lab.click("Close review", "Blue has won by resignation")
     lab.click("New game", "Your turn")
@@ -110,17 +187,19 @@ def test_a_review(lab):
     )
     lab.run(0)
     lab.board.get_by_role("application").click()
-    lab.type("ArrowRight ArrowRight ArrowRight ArrowLeft", "Turn 2 of")
+    lab.type("Home ArrowRight ArrowRight ArrowRight ArrowLeft", "Turn 2 of")
     lab.type("Home n", "Better was")
-    expect_whole_in_view(lab)
+    lab.expect_whole_in_view()
     lab.shoot("review")
     lab.board.get_by_role("slider").fill("1")
-    expect(lab.board.get_by_role("status")).to_contain_text("<i>$a$</i>")
+    expect(lab.board.get_by_role("note")).to_contain_text("<i>$a$</i>")
     lab.board.locator(".phutball-curve").get_by_text("20", exact=True).click()
     expect(lab.board).to_contain_text("Turn 20 of")
     lab.board.get_by_role("listitem").nth(6).click()
     expect(lab.board).to_contain_text("Turn 7 of")
     expect(lab.run(1).get_by_role("cell", name="{<i>$a$</i>}")).to_be_visible()
+    lab.cell(1).locator("tr").last.scroll_into_view_if_needed()
+    expect(lab.cell(1).get_by_text("Red's chances", exact=True)).to_be_in_viewport()
     lab.shoot("report")
 
 

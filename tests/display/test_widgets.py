@@ -92,7 +92,7 @@ def test_a_review_opens_on_the_losers_worst_blunder_with_both_moves_told_apart()
     widget.turn = 3
     assert widget.view["status"] == "Before Red's move"
     assert "ball on e6" in widget.view["svg"]
-    assert "played the jump e6-e8 (green ?). Better was a man on e8" in widget.view["message"]
+    assert "played the jump e6-e8 (green\xa0?). Better was a man on e8" in widget.view["message"]
     game = pb.selfplay(games=1, player="level:9", rules="9x7", seed=3)[0]
     report = pb.review(game, engine="engine:nodes=500")
     losers = [row for row in report.blunders if row.side != game.winner]
