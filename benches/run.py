@@ -6,7 +6,7 @@ from pathlib import Path
 
 SPEED = [
     "core", "environments", "positions", "selfplay", "datasets", "tactics", "nodes", "search",
-    "actor", "training",
+    "actor", "training", "browsing",
 ]  # fmt: skip
 LONG = [
     "proofs", "solved", "review", "engine", "strength", "learned", "duels", "ladder", "rungs",
