@@ -27,28 +27,17 @@ const BUTTONS = {
 const BROWSING = ["previous", "next"];
 // A double click presses any other button once.
 const REPEATING = ["back", "undo", "redo", "earlier", "later", "blunder", ...BROWSING];
-const STEPS = { ArrowUp: [1, 0], ArrowDown: [-1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-const KEYS = {
-  play:
-    "Keys: the arrows move a cursor, B puts it on the ball, and Enter or Space clicks there. " +
-    "S stops, Backspace takes back a hop, H hints, U undoes, R redoes and G goes on.",
-  replay:
-    "Keys: the left and right arrows, Home and End step through a game. N goes to a review's " +
-    "next blunder, and the up and down arrows to other games of a dataset.",
-};
 const CURVE_KEY = "Red's chances, turn by turn. Each dot is a blunder, marked ?? among the moves.";
 const SILENT = "The kernel has not answered. It is busy with a cell, or disconnected.";
 const GONE = "Disconnected from its kernel.";
 const TO_GO_ON = "To go on, copy the record below and give it to display.play.";
 const ALSO_KEPT = "A new board in this browser also lists the game.";
-const NOT_RUN = "Running this cell again would clear the board. To run a cell, click it first.";
 const NOT_PLAYED = "Clicks that began while the board was busy are not played. Pause, then click.";
 // A pause this long ends a run of clicks.
 const PAUSE_MS = 700;
 const NOTICE_MS = 4000;
 
 class Board {
-  cursor = null;
   drawn = {};
   notice = "";
   run = { last: -Infinity, isIgnored: false };
@@ -58,9 +47,6 @@ class Board {
     this.connection = new Connection(model, el, this.show);
     // A click anywhere in it must leave the focus there, or the notebook would get the keys.
     this.root = add(add(el, "div", "room"), "div", "widget", { tabIndex: -1 });
-    this.root.onkeydown = (event) => this.onKey(event);
-    this.root.onkeyup = this.root.onclick = () => this.claimKeys(true);
-    this.claimKeys(true);
     this.browser = new Browser(this.root, (message) => this.connection.send(message));
     const main = add(this.root, "div", "main");
     this.board = add(main, "div", "board", { tabIndex: 0, role: "application" });
@@ -73,6 +59,7 @@ class Board {
     this.drawing = add(this.curve, "div", "");
     this.needle = add(this.curve, "div", "needle");
     add(this.chart, "div", "key", { textContent: CURVE_KEY });
+    this.keyboard = new Keyboard(this);
     model.on("change:view", this.show);
     model.on("change:_sheet", this.show);
     this.show();
@@ -194,7 +181,7 @@ class Board {
   onBoard({ target, detail }) {
     // The board's shapes are replaced at each view, so the focus must not rest on them.
     this.board.focus({ preventScroll: true });
-    this.moveCursor(null);
+    this.keyboard.moveCursor(null);
     this.click(target.dataset.point, detail > 1);
   }
 
@@ -202,58 +189,6 @@ class Board {
     const [{ left, width }, [from, to]] = [this.curve.getBoundingClientRect(), this.sheet.span];
     this.board.focus({ preventScroll: true });
     this.go(Math.round((((clientX - left) / width - from) / (to - from)) * this.view.turns));
-  }
-
-  /** JupyterLab before 4.1 hears a key before the board does, unless it is told not to. */
-  claimKeys(areOurs) {
-    this.root.toggleAttribute("data-lm-suppress-shortcuts", areOurs);
-  }
-
-  onKey(event) {
-    const { key, ctrlKey, metaKey, altKey, shiftKey, target } = event;
-    const runsCell = key === "Enter" && (ctrlKey || metaKey || altKey || shiftKey);
-    const mayRunCell = runsCell || key === "Shift";
-    const isShortcut = mayRunCell ? !this.hasMoves : ctrlKey || metaKey || altKey;
-    this.claimKeys(!isShortcut);
-    if (isShortcut) return;
-    event.stopPropagation(); // To the notebook, a stray "x" means to cut the cell.
-    if (!runsCell && target.matches("select, textarea, [type=number]")) return;
-    const name = key.length === 1 ? key.toLowerCase() : key;
-    const action = runsCell ? () => this.tell(NOT_RUN) : this.actionOf(name, event);
-    if (!action) return;
-    event.preventDefault();
-    action();
-  }
-
-  actionOf(key, { target, repeat }) {
-    const { mode, buttons, ball, turns } = this.view;
-    const button = Object.keys(buttons).find((name) => BUTTONS[name][1] === key);
-    if (button) return () => this.press(button);
-    if (mode === "replay") return { Home: () => this.go(0), End: () => this.go(turns) }[key];
-    if (key === "b" || Object.hasOwn(STEPS, key)) {
-      return () => {
-        this.board.focus({ preventScroll: true });
-        this.moveCursor(key === "b" ? ball : this.neighbour(this.cursor ?? ball, STEPS[key]));
-      };
-    }
-    if ((key === "Enter" || key === " ") && target === this.board) {
-      return () => repeat || (this.cursor ? this.click(this.cursor) : this.moveCursor(ball));
-    }
-  }
-
-  /** The targets come row by row, from the bottom. */
-  neighbour(point, [up, right]) {
-    const points = [...this.board.querySelectorAll("[data-point]")].map((own) => own.dataset.point);
-    const [index, cols] = [points.indexOf(point), this.sheet.cols];
-    const col = (index % cols) + right;
-    return (col >= 0 && col < cols && points[index + up * cols + right]) || point;
-  }
-
-  moveCursor(point) {
-    this.cursor = point;
-    this.place.textContent = point ?? "";
-    this.board.querySelector(".phutball-cursor")?.classList.remove("phutball-cursor");
-    this.board.querySelector(`[data-point="${point}"]`)?.classList.add("phutball-cursor");
   }
 
   show = () => {
@@ -303,7 +238,7 @@ class Board {
     if (view.busy && this.connection.unanswered) this.run.isIgnored = true;
     this.notice = "";
     this.board.innerHTML = view.svg;
-    this.moveCursor(view.mode === "play" ? this.cursor : null);
+    this.keyboard.moveCursor(view.mode === "play" ? this.keyboard.cursor : null);
     showLines(this.heading, view.heading);
     setText(this.summary, view.summary ?? "");
     setText(this.comment, view.comment ?? "");

@@ -26,7 +26,7 @@ with needs("notebook"):
     import traitlets
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("connection.js", "elements.js", "shelf.js", "browser.js", "widget.js")
+_SCRIPTS = ("connection.js", "elements.js", "shelf.js", "browser.js", "keyboard.js", "widget.js")
 
 
 class _Board(anywidget.AnyWidget):
