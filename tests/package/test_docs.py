@@ -75,13 +75,13 @@ def test_the_picture_of_a_review_is_that_of_its_pages_example(tmp_path, monkeypa
     assert (ROOT / "docs" / "images" / "review.svg").read_text("utf-8") == names["report"].svg
 
 
-def test_the_tour():
+def test_the_tour_runs_without_pytorch_and_says_what_to_install():
     notebook = nbformat.read(ROOT / "examples" / "tour.ipynb", as_version=4)
+    hidden = "import sys; sys.modules['torch'] = sys.modules['sb3_contrib'] = None"
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(hidden))
     nbclient.NotebookClient(notebook, timeout=120).execute()
     outputs = [out for cell in notebook.cells for out in cell.get("outputs", [])]
-    shown = [kind for out in outputs for kind in out.get("data", {})]
-    assert (shown.count("image/svg+xml"), shown.count("text/html")) == (5, 2)
-    assert shown.count("application/vnd.jupyter.widget-view+json") == 2
-    # The last cell's game is seeded, so it goes the same way outside the notebook.
-    exec(notebook.cells[-1].source, names := {})
-    assert outputs[-1]["data"]["text/plain"] == repr(names["env"].unwrapped.position)
+    assert "pip install sb3-contrib" in "".join(out.get("text", "") for out in outputs)
+    results = [out["data"] for out in outputs if "data" in out]
+    assert ["<img" in result["text/html"] for result in results] == [True] * 7
+    assert sum("application/vnd.jupyter.widget-view+json" in result for result in results) == 5

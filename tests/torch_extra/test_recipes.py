@@ -5,6 +5,8 @@ import runpy
 import subprocess
 import sys
 
+import nbclient
+import nbformat
 import numpy as np
 import phutball as pb
 import pytest
@@ -88,6 +90,15 @@ def test_the_readmes_agent_passes_greedy():
     output = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert float(re.findall(r"level_mean +\| ([\d.]+)", output)[-1]) > 9
     assert float(re.findall(r"my agent is at level ([\d.]+)", output)[0]) > 10
+
+
+def test_the_tours_agent_learns_and_has_its_curve():
+    notebook = nbclient.execute(nbformat.read(HERE.parent / "examples/tour.ipynb", as_version=4))
+    outputs = [out for cell in notebook.cells for out in cell.get("outputs", [])]
+    printed = "".join(out.get("text", "") for out in outputs)
+    first, *_, last = map(float, re.findall(r"at level (\d+\.\d)", printed))
+    assert last > first + 3
+    assert sum("image/png" in out.get("data", {}) for out in outputs) == 1
 
 
 def test_a_saved_model_plays_a_match_and_on_the_board(tmp_path, monkeypatch):
