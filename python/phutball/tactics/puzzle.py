@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from typing import Literal
 
 from phutball import _native
-from phutball._drawing.page import beside, of_position
+from phutball._drawing.page import of_position
 from phutball._native import Move, Position, Rules
 from phutball._support import networks
 from phutball._support.pickles import Versioned
-from phutball._support.tables import paragraph
+from phutball._support.tables import line
 
 Kind = Literal["win", "defend", "force", "forced"]
 
@@ -42,8 +42,7 @@ class Puzzle(Versioned):
 
     def _repr_html_(self) -> str:
         task = f"{self.position.turn.title()}'s task: {task_of(self)}."
-        words = [task, "display.play(puzzle) lets you try it."]
-        return beside(of_position(self.position), "".join(map(paragraph, words)))
+        return line(f"{task} Try it with display.play.") + of_position(self.position)
 
 
 def task_of(puzzle: Puzzle) -> str:
