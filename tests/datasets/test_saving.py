@@ -63,7 +63,7 @@ def test_a_choice_of_games_is_numbered_anew_and_stands_alone(tmp_path, monkeypat
     assert stored["game"].to_list() == list(range(220))
     assert (stored["source_game"][0], stored["source_job"].n_unique()) == (20, 2)
     assert list(pb.Dataset(folder).save(tmp_path / "again")) == games
-    assert cli("show", folder).stdout.startswith("games      220 on 5x3\nred wins")
+    assert cli("show", folder).stdout.startswith("games      220 on 5x3\nplayers    random\n")
     with pytest.raises(ValueError, match="no job can add to it"):
         pb.selfplay(folder, games=300, **JOB)
     shutil.copy(max(files_in(tmp_path / "again")), folder)

@@ -209,12 +209,12 @@ def test_replaying_a_review(report):
         ["a6 ??", "d5-d3-d1"],
         True,
     )
-    seen = []
-    for _ in range(4):
+    seen = [widget.turn]  # It opens on the loser's worst.
+    for _ in range(3):
         widget._receive({"button": "blunder"})
         seen.append(widget.turn)
     assert seen == [1, 2, 3, 1]
-    assert "Better was d5-d7-d9" in widget.view["message"]
+    assert "Better was the jump d5-d7-d9" in widget.view["message"]
     assert (widget.view["svg"].count("<polygon"), ">!</text>" in widget.view["svg"]) == (2, True)
 
 
