@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self, TypeVar
 
 from phutball import _native
@@ -209,6 +209,13 @@ class Game(Versioned):
 def parse_game(text: str, rules: str | None) -> Game:
     """As `Game.parse`, with the rules for a record that names none."""
     return Game._of(_native.read_record(text, rules))
+
+
+def game_of(start: Position, moves: Iterable[Move]) -> Game:
+    game = Game(start)
+    for move in moves:
+        game.play(move)
+    return game
 
 
 def status_of(game: Game) -> str:

@@ -5,7 +5,7 @@ from typing import Self
 
 from phutball import players
 from phutball._play.session import Session
-from phutball.game import Game
+from phutball.game import Game, game_of
 from phutball.players import Player
 from phutball.side import other
 from phutball.tactics import Proof, Puzzle
@@ -69,19 +69,12 @@ class Defence(Session):
     def __init__(self, proof: Proof, turn: int = 0) -> None:
         self.proof = proof
         winner = players.Function(proof.choose, name="the proof")
-        game = main_line(proof, min(turn, max(losers_turns(proof), default=0)))
-        super().__init__(game, winner, other(proof.winner), 0)
+        moves = proof.line[: min(turn, max(losers_turns(proof), default=0))]
+        super().__init__(game_of(proof.position, moves), winner, other(proof.winner), 0)
 
     @property
     def buttons(self) -> dict[str, bool]:
         return {"go": self.opponent_to_move, "new": self.is_over or self.has_moved}
-
-
-def main_line(proof: Proof, turns: int | None = None) -> Game:
-    game = Game(proof.position)
-    for move in proof.line[:turns]:
-        game.play(move)
-    return game
 
 
 def losers_turns(proof: Proof) -> range:

@@ -7,7 +7,7 @@ from typing import Self
 
 from phutball import _native, players
 from phutball._native import Move, Position, Rules, as_position, integer
-from phutball.game import Game, require_not_resigned, watch
+from phutball.game import Game, game_of, require_not_resigned, watch
 from phutball.players import Player
 from phutball.players.boards import require_board, rules_for
 from phutball.players.kinds import traits
@@ -78,12 +78,13 @@ class Session:
 
     def successor(self) -> Self:
         """A new game from the same start."""
-        other = self.with_game(self._blank())
+        other = self.with_game(self._game_of(()))
         other._seed = (self._seed + 1) % 2**63
         return other
 
-    def _blank(self) -> Game:
-        game = Game(self.game.positions[0])
+    def _game_of(self, moves: tuple[Move, ...]) -> Game:
+        """With the start and the tags of this one."""
+        game = game_of(self.game.positions[0], moves)
         game.tags = dict(self.game.tags)
         return game
 
@@ -92,9 +93,7 @@ class Session:
         """The game with all that can be redone."""
         if self.game.moves == self._line:
             return self.game
-        game = self._blank()
-        for move in self._line:
-            game.play(move)
+        game = self._game_of(self._line)
         game.comments = dict(self._comments)
         return game
 

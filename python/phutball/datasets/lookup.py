@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from phutball import _native
 from phutball.datasets.shard import WORDS, Shard
-from phutball.game import Game
+from phutball.game import Game, game_of
 from phutball.side import Side, other
 
 _COLUMNS = ["red", "blue", "start", "actions", "winner", "resigned", "source_game", *WORDS]
@@ -26,9 +26,8 @@ class Lookup:
         group, within = divmod(row, shard.group_size)
         (stored,) = self._group(shard, group).slice(within, 1).to_pylist()
         try:
-            game = Game(stored["start"])
-            for move in _native.moves_from(game.position, stored["actions"]):
-                game.play(move)
+            start = _native.as_position(stored["start"])
+            game = game_of(start, _native.moves_from(start, stored["actions"]))
             if stored["resigned"]:
                 game.resign(other(Side(stored["winner"])))
         except ValueError as error:

@@ -16,7 +16,7 @@ from phutball._play.replay import Replay
 from phutball._play.session import Session
 from phutball._play.shelf import Entry, Shelf
 from phutball._support.text import counted, percent, printable, shortened
-from phutball.game import Game, status_of
+from phutball.game import Game, game_of, status_of
 from phutball.reviews import Commentary, Review, ReviewedTurn, own_comments
 from phutball.tactics import Proof
 
@@ -87,10 +87,7 @@ def _record(game: Game) -> str:
     try:
         return game.text
     except (TypeError, ValueError):
-        bare = Game(game.positions[0])
-        for move in game.moves:
-            bare.play(move)
-        return bare.text
+        return game_of(game.positions[0], game.moves).text
 
 
 def of_replay(replay: Replay) -> dict[str, Any]:

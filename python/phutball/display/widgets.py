@@ -9,7 +9,7 @@ from phutball._drawing.page import image
 from phutball._drawing.svg import to_svg
 from phutball._play.browser import PLAYERS_OWN, Browser
 from phutball._play.clicks import Clicks, View
-from phutball._play.exercises import Defence, main_line
+from phutball._play.exercises import Defence
 from phutball._play.replay import Replay
 from phutball._play.session import Session
 from phutball._support.extras import needs
@@ -17,7 +17,7 @@ from phutball.comparisons import Match, Rating, Tournament
 from phutball.datasets.dataset import Dataset
 from phutball.display import _views
 from phutball.display._kernel import Home
-from phutball.game import Game, as_game
+from phutball.game import Game, as_game, game_of
 from phutball.reviews import Review
 from phutball.tactics import Proof
 
@@ -184,7 +184,7 @@ class _ProofWidget(ReplayWidget):
     def __init__(self, proof: Proof) -> None:
         self._proof, self._is_defending = proof, False
         self._clicks: Clicks | None = None
-        super().__init__(main_line(proof))
+        super().__init__(game_of(proof.position, proof.line))
 
     def _shown_game(self) -> Game:
         return (
