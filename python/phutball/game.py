@@ -223,11 +223,6 @@ def status_of(game: Game) -> str:
     return _native.status(game.position, game.resigned)
 
 
-def is_own_goal(position: Position) -> bool:
-    """Whether the turn that led to it was one."""
-    return position.winner == position.turn
-
-
 def watch(game: Game, method: Callable[[], None]) -> None:
     """Call a board's method after each change to a game, for as long as the board is there."""
     others = (old for old in game._watchers if old() not in (None, method))

@@ -11,11 +11,11 @@ from phutball import _native, players
 from phutball._drawing import report as drawing
 from phutball._drawing.boards import names
 from phutball._drawing.curve import Course
-from phutball._native import Move, Position
+from phutball._native import Move, Position, is_own_goal
 from phutball._support.pickles import Versioned
 from phutball._support.tables import Cells
 from phutball._support.text import counted, percent
-from phutball.game import Game, as_game, is_own_goal
+from phutball.game import Game, as_game
 from phutball.players.kinds import traits
 from phutball.side import Side, other
 

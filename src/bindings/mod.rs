@@ -62,8 +62,8 @@ mod _native {
         tactics::{defences, make_puzzles, threat, winning_jump, winning_placements},
         transitions::Ended,
         turns::{
-            actions_in, actions_of, ball_row, landings, may_stop, moves_from, resolve, status,
-            target, with_handicap, with_turn,
+            actions_in, actions_of, ball_row, is_own_goal, landings, may_stop, moves_from, resolve,
+            status, target, with_handicap, with_turn,
         },
         values::{PyMove, PyRules},
     };

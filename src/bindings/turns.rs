@@ -56,6 +56,12 @@ pub fn status(position: &PyPosition, resigned: Option<Side>) -> String {
     by_resignation.unwrap_or(position.0.status()).to_string()
 }
 
+/// Whether the turn that led to it was one.
+#[pyfunction]
+pub fn is_own_goal(position: &PyPosition) -> bool {
+    matches!(position.0.status(), Status::OwnGoal { .. })
+}
+
 #[pyfunction]
 pub fn may_stop(position: &PyPosition) -> bool {
     position.0.may_stop()

@@ -4,7 +4,6 @@ import enum
 
 from phutball import _native
 from phutball._native import Position
-from phutball.game import is_own_goal
 
 
 class Ending(enum.Enum):
@@ -17,7 +16,7 @@ class Ending(enum.Enum):
 
 def ending_of(after: Position) -> Ending | None:
     if after.winner:
-        return Ending.OWN_GOAL if is_own_goal(after) else Ending.GOAL
+        return Ending.OWN_GOAL if _native.is_own_goal(after) else Ending.GOAL
     return None if after.is_jumping else Ending.PLAIN
 
 
