@@ -1,7 +1,7 @@
 """What a click on the board, or on one of its buttons, means."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -247,13 +247,14 @@ class Clicks:
         if self._is_acting and not is_busy:
             return  # No step of an action is shown as though it waited for a click.
         self._views += 1
+        rings = self._rings()
         self.view = View(
             number=self._views,
             jump=tuple(self._jump),
-            rings=self._rings(),
-            offered=frozenset(() if is_busy else self._offered()),
+            rings=rings,
+            offered=frozenset(() if is_busy else self._offered(rings)),
             hint=self._hint,
-            message=message or self._prompt(),
+            message=message or self._prompt(rings),
             buttons={name: is_on and not is_busy for name, is_on in self._buttons().items()},
             is_busy=is_busy,
             replay=self._replay,
@@ -265,13 +266,13 @@ class Clicks:
         found = hops(self._position).items()
         return {point: end for point, end in found if self._jump or point == self._hinted_hop}
 
-    def _offered(self) -> Iterator[str]:
+    def _offered(self, rings: Iterable[str]) -> Iterator[str]:
         position = self._position
         if self.session.is_over or self.session.opponent_to_move:
             return
         if self._ball_stops or (_native.landings(position) and not position.is_jumping):
             yield position.ball
-        yield from self._rings()
+        yield from rings
         if not self._jump:
             targets = (
                 _native.target(position, action)
@@ -290,9 +291,9 @@ class Clicks:
             **self.session.buttons,
         }
 
-    def _prompt(self) -> str:
+    def _prompt(self, rings: dict[str, Ending | None]) -> str:
         if self._hint:
-            return prompts.hint(self.session, self._hint, self._rings())
+            return prompts.hint(self.session, self._hint, rings)
         if self._jump:
             return prompts.in_jump(self._position)
         return prompts.between_turns(self.session)
