@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -98,14 +97,15 @@ class _Census:
 
 def summary_of(games: Selection) -> Summary:
     census, (won, played_on) = _Census(games), false_resignations(games)
-    results: dict[str, Any] = dict(
-        zip(("red_wins", "blue_wins", "truncated"), census.results, strict=True)
-    )
+    red_wins, blue_wins, truncated = census.results
     return Summary(
         games=len(games),
         planned=games.planned,
         rules=games.rules,
         seed=games.settings.get("seed") if games.planned else None,
+        red_wins=red_wins,
+        blue_wins=blue_wins,
+        truncated=truncated,
         resigned=census.resigned,
         turns=int(census.lengths @ np.arange(len(census.lengths))),
         actions=sum(piece.actions() for piece in games.pieces),
@@ -113,7 +113,6 @@ def summary_of(games: Selection) -> Summary:
         players=census.players,
         played_on=played_on,
         false_resignations=won,
-        **results,
     )
 
 
@@ -148,11 +147,9 @@ def as_html(games: Selection, game: Callable[[int], Game]) -> str:
         own = game(index)
         turns = len(own.moves)
         ending = status_of(own) if own.winner else "unfinished"
-        words = [f"[{index}] {counted(turns, 'turn')}, {ending}", *names(own)]
-        return to_svg(draw_turn(own, turns, None)), [
-            words[0],
-            *(shortened(n, 30) for n in words[1:]),
-        ]
+        players = (shortened(name, 30) for name in names(own))
+        words = [f"[{index}] {counted(turns, 'turn')}, {ending}", *players]
+        return to_svg(draw_turn(own, turns, None)), words
 
     census = _Census(games)
     shares = (count / len(games) for count in census.results)
