@@ -49,6 +49,11 @@ impl<'a> Workers<'a> {
         Self::new(1, &|| Ok(()))
     }
 
+    /// Like workers that have not been stopped.
+    pub fn again(&self) -> Self {
+        Self::new(self.threads, self.poll)
+    }
+
     pub fn threads(&self) -> usize {
         self.threads
     }

@@ -459,15 +459,6 @@ def forced_win(
 def quickest_wins(
     network: Network, position: Position, turns: int, max_nodes: int
 ) -> tuple[list[Move], int] | None: ...
-def solve(
-    network: Network,
-    position: Position,
-    max_nodes: int | None,
-    seconds: float | None,
-    max_megabytes: int,
-    threads: int | None,
-    tick: Callable[[int, int], object],
-) -> Proof: ...
 def review_game(
     player: Player,
     start: Position,
@@ -501,6 +492,21 @@ class Records:
     def __new__(cls, text: str) -> Self: ...
     def __iter__(self) -> Self: ...
     def __next__(self) -> Record: ...
+
+@final
+class Proving:
+    def __new__(
+        cls,
+        network: Network,
+        position: Position,
+        max_nodes: int | None,
+        seconds: float | None,
+        max_megabytes: int,
+        threads: int | None,
+        checkpoint: tuple[str, bytes] | None,
+    ) -> Self: ...
+    def run(self, tick: Callable[[int, int], object]) -> Proof: ...
+    def to_bytes(self) -> bytes: ...
 
 @final
 class Network:

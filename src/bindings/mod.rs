@@ -52,7 +52,7 @@ mod _native {
         players::PyPlayer,
         position::{PyPosition, as_position, perft},
         positions::{PyJumpList, PyPositions},
-        proofs::{PyProof, forced_win, quickest_wins, solve},
+        proofs::{PyProof, PyProving, forced_win, quickest_wins},
         records::{
             PyRecords, Record, is_position, locate, point_name, read_record, resigned_in,
             write_record,

@@ -1,6 +1,5 @@
 //! Forced wins and proofs.
 
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use pyo3::prelude::*;
@@ -12,7 +11,8 @@ use super::position::{PyPosition, read_position};
 use super::runtime::gil::{thread_count, without_gil, without_gil_ticking};
 use super::values::{PyMove, move_tuple, moves};
 use crate::budget::Budget;
-use crate::proof::{Forced, MAX_TURNS, Progress, Proof, Solver};
+use crate::error::Error;
+use crate::proof::{Forced, MAX_TURNS, Proof, Solver, Work};
 use crate::rules::Side;
 
 /// The first move of a quickest win, and its turns.
@@ -57,34 +57,69 @@ fn nodes(max_nodes: Option<Int>) -> PyResult<u64> {
     max_nodes.map_or(Ok(u64::MAX), |nodes| nodes.within("max_nodes", 1..=u64::MAX))
 }
 
-/// `tick` is told the nodes and the patterns so far.
-#[pyfunction]
-pub fn solve(
-    network: &PyNetwork,
-    position: &PyPosition,
-    max_nodes: Option<Int>,
-    seconds: Option<&Object>,
-    max_megabytes: Int,
-    threads: Option<Int>,
-    tick: Object,
-) -> PyResult<PyProof> {
-    // The most is what keeps the index of each step within an answer's 31 bits.
-    let megabytes: usize = max_megabytes.within("max_megabytes", 1..=200_000)?;
-    let solver = Solver {
-        network: network.0.clone(),
-        max_nodes: nodes(max_nodes)?,
-        time: arguments::seconds(seconds)?,
-        max_bytes: megabytes.saturating_mul(1 << 20),
-    };
-    let (py, tick, progress) = (tick.py(), tick.unbind(), Progress::default());
-    let counts = || (progress.nodes.load(Relaxed), progress.steps.load(Relaxed));
-    let found = without_gil_ticking(
-        py,
-        thread_count(threads)?,
-        |py| tick.call1(py, counts()).map(drop),
-        |workers| solver.solve(&position.0, &progress, workers),
-    );
-    found.map(PyProof)
+/// A search for a proof, which goes on from the bytes of a `checkpoint` if it is given any.
+#[pyclass(name = "Proving", module = "phutball._native", frozen)]
+pub struct PyProving {
+    solver: Solver,
+    threads: usize,
+    work: Work,
+}
+
+#[pymethods]
+impl PyProving {
+    /// The `checkpoint` comes with its file's name, for errors.
+    #[new]
+    fn new(
+        network: &Bound<PyNetwork>,
+        position: &PyPosition,
+        max_nodes: Option<Int>,
+        seconds: Option<&Object>,
+        max_megabytes: Int,
+        threads: Option<Int>,
+        checkpoint: Option<(String, Bound<PyBytes>)>,
+    ) -> PyResult<Self> {
+        // The most is what keeps the index of each step within an answer's 31 bits.
+        let megabytes: usize = max_megabytes.within("max_megabytes", 1..=200_000)?;
+        let solver = Solver {
+            network: network.get().0.clone(),
+            max_nodes: nodes(max_nodes)?,
+            time: arguments::seconds(seconds)?,
+            max_bytes: megabytes.saturating_mul(1 << 20),
+        };
+        let (threads, position) = (thread_count(threads)?, &position.0);
+        position.require_ongoing()?;
+        let work = match checkpoint.as_ref().map(|(name, file)| (name, file.as_bytes())) {
+            None => Work::new(position),
+            Some((name, file)) => without_gil(network.py(), 1, |_| {
+                Work::read(file, position).map_err(|error| match error {
+                    Error::Invalid(why) => Error::Invalid(format!("{name} {why}")),
+                    other => other,
+                })
+            })?,
+        };
+        Ok(Self { solver, threads, work })
+    }
+
+    /// `tick` is told the nodes and the patterns so far.
+    fn run(&self, tick: Object) -> PyResult<PyProof> {
+        let (py, tick) = (tick.py(), tick.unbind());
+        let found = without_gil_ticking(
+            py,
+            self.threads,
+            |py| tick.call1(py, self.work.counts()).map(drop),
+            |workers| self.solver.solve(&self.work, workers),
+        );
+        found.map(PyProof)
+    }
+
+    /// Its checkpoint. `tick` may ask for that.
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let file = without_gil(py, 1, |_| self.work.to_bytes())?;
+        PyBytes::new_with(py, file.len(), |bytes| {
+            bytes.copy_from_slice(&file);
+            Ok(())
+        })
+    }
 }
 
 #[pyclass(name = "Proof", module = "phutball._native", frozen)]

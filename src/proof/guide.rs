@@ -8,13 +8,14 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
+use super::plans::{Plan, Plans, Task};
 use crate::budget::Budget;
 use crate::engine::learned::{Choice, Engine, Network};
 use crate::engine::{Limits, Score};
 use crate::error::Result;
 use crate::kernels::Kernel;
 use crate::random;
-use crate::rules::{Key, Move, Position};
+use crate::rules::{Move, Position};
 use crate::workers::lock;
 
 /// The nodes of a search at level 0. Each level has four times those of the one before.
@@ -28,23 +29,6 @@ const SETTLED_LEVEL: u32 = 4;
 const SEARCH_COST: u64 = 20;
 const EXACT_NODES_EACH: u64 = 16;
 
-/// A position with the attacker to move, and the turns that they have, if those are limited.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Task {
-    pub key: Key,
-    pub turns: Option<u16>,
-}
-
-#[derive(Clone, Default)]
-struct Plan {
-    mv: Option<Move>,
-    level: u32,
-    /// The nodes that the move has had at this level.
-    spent: u64,
-    refuted: Vec<Move>,
-    is_given_up: bool,
-}
-
 impl Plan {
     fn nodes(&self) -> u64 {
         FIRST_NODES << (2 * self.level.min(TOP_LEVEL))
@@ -56,43 +40,32 @@ impl Plan {
     }
 }
 
-#[derive(Default)]
-struct Plans {
-    all: FxHashMap<Task, Plan>,
-    round: u32,
-}
-
-/// The plans of all the threads, for the positions that they have begun and not proved.
-pub struct Guide {
+pub struct Guide<'a> {
     network: Arc<Network>,
-    plans: Mutex<Plans>,
+    /// Those of all the threads.
+    plans: &'a Mutex<Plans>,
 }
 
-impl Guide {
-    pub fn new(network: Arc<Network>) -> Self {
-        Self { network, plans: Mutex::default() }
-    }
-
-    /// About the most memory that it takes.
-    pub fn bytes(&self) -> usize {
-        lock(&self.plans).all.len() * 4 * size_of::<(Task, Plan)>()
+impl<'a> Guide<'a> {
+    pub fn new(network: Arc<Network>, plans: &'a Mutex<Plans>) -> Self {
+        Self { network, plans }
     }
 
     /// How often the whole search has failed. Each round is slower to give a position up.
     pub fn round(&self) -> u32 {
-        lock(&self.plans).round
+        lock(self.plans).round
     }
 
     /// Begins the round after `round`, unless another thread has.
     pub fn end_round(&self, round: u32) {
-        let mut plans = lock(&self.plans);
+        let mut plans = lock(self.plans);
         if plans.round == round {
             *plans = Plans { all: FxHashMap::default(), round: round + 1 };
         }
     }
 
     pub fn has_begun(&self, task: Task) -> bool {
-        lock(&self.plans).all.contains_key(&task)
+        lock(self.plans).all.contains_key(&task)
     }
 
     /// The move to try and the nodes that it may have, or None to give the position up.
@@ -105,7 +78,7 @@ impl Guide {
         budget: &mut Budget,
     ) -> Result<Option<(Move, u64)>> {
         let (mut plan, round) = {
-            let Plans { all, round } = &mut *lock(&self.plans);
+            let Plans { all, round } = &mut *lock(self.plans);
             let plan = all.entry(task).or_default();
             match &plan.mv {
                 _ if plan.is_given_up => return Ok(None),
@@ -130,7 +103,7 @@ impl Guide {
         };
         plan.is_given_up = plan.mv.is_none();
         let advice = plan.mv.clone().map(|mv| (mv, plan.left().max(1)));
-        lock(&self.plans).all.insert(task, plan);
+        lock(self.plans).all.insert(task, plan);
         Ok(advice)
     }
 
@@ -155,7 +128,7 @@ impl Guide {
 
     /// Notes that a move has had `nodes` more, and is still open.
     pub fn charge(&self, task: Task, mv: &Move, nodes: u64) {
-        let mut plans = lock(&self.plans);
+        let mut plans = lock(self.plans);
         if let Some(plan) = plans.all.get_mut(&task).filter(|plan| plan.mv.as_ref() == Some(mv)) {
             plan.spent += nodes;
         }
@@ -163,7 +136,7 @@ impl Guide {
 
     /// Notes that a move has met a defence to which no answer was found.
     pub fn refute(&self, task: Task, mv: Move) {
-        let Plans { all, round } = &mut *lock(&self.plans);
+        let Plans { all, round } = &mut *lock(self.plans);
         if let Some(plan) = all.get_mut(&task).filter(|plan| plan.mv.as_ref() == Some(&mv)) {
             plan.refuted.push(mv);
             (plan.mv, plan.level, plan.spent) = (None, plan.level.max(1), 0);
@@ -172,6 +145,6 @@ impl Guide {
     }
 
     pub fn forget(&self, task: Task) {
-        lock(&self.plans).all.remove(&task);
+        lock(self.plans).all.remove(&task);
     }
 }

@@ -4,12 +4,13 @@
 //! begin at the root, and put off a defence that another is working on (after Weill, 1996).
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use super::book::Book;
-use super::guide::{Guide, Task};
+use super::guide::Guide;
+use super::plans::Task;
 use super::step::{Answer, Claim, Step};
+use super::work::Work;
 use super::zone::{self, ZonedJumps};
 use crate::budget::Budget;
 use crate::engine::learned::Network;
@@ -30,47 +31,24 @@ const SHORTENING_NODES: u64 = 2000;
 const FEW_POINTS: usize = 16;
 const BUSY_SLOTS: usize = 1 << 12;
 
-/// How far a search has come, for another thread to read.
-#[derive(Default)]
-pub struct Progress {
-    pub nodes: AtomicU64,
-    pub steps: AtomicU64,
-}
-
 /// What the threads have in common.
 pub struct Shared<'a> {
-    pub book: RwLock<Book>,
-    pub guide: Guide,
+    work: &'a Work,
+    pub guide: Guide<'a>,
     /// The short keys of positions that some thread is working on. A thread that is alone has none.
     busy: Vec<AtomicU64>,
     max_bytes: usize,
-    progress: &'a Progress,
 }
 
 impl<'a> Shared<'a> {
-    pub fn new(
-        network: &Arc<Network>,
-        max_bytes: usize,
-        threads: usize,
-        progress: &'a Progress,
-    ) -> Self {
+    pub fn new(network: &Arc<Network>, work: &'a Work, max_bytes: usize, threads: usize) -> Self {
         let slots = if threads == 1 { 0 } else { BUSY_SLOTS };
         let busy = (0..slots).map(|_| AtomicU64::default()).collect();
-        Self {
-            book: RwLock::default(),
-            guide: Guide::new(network.clone()),
-            busy,
-            max_bytes,
-            progress,
-        }
-    }
-
-    fn book(&self) -> RwLockReadGuard<'_, Book> {
-        self.book.read().unwrap_or_else(PoisonError::into_inner)
+        Self { work, guide: Guide::new(network.clone(), &work.plans), busy, max_bytes }
     }
 
     pub fn is_full(&self) -> bool {
-        self.book().bytes() + self.guide.bytes() > self.max_bytes
+        self.work.bytes() > self.max_bytes
     }
 
     fn busy_slot(&self, key: u64) -> Option<&AtomicU64> {
@@ -138,7 +116,7 @@ pub struct Search<'a> {
     pub budget: Budget<'a>,
     /// The short keys of the attacker's positions in the line.
     trail: Vec<u64>,
-    /// The nodes that `progress` has been told of.
+    /// The nodes that the work has been told of.
     reported: u64,
 }
 
@@ -165,7 +143,7 @@ impl<'a> Search<'a> {
 
     fn report(&mut self) {
         let used = self.budget.used();
-        self.shared.progress.nodes.fetch_add(used - self.reported, Relaxed);
+        self.shared.work.nodes.fetch_add(used - self.reported, Relaxed);
         self.reported = used;
     }
 
@@ -204,7 +182,7 @@ impl<'a> Search<'a> {
     /// A step that is there already, or a new one for a winning jump.
     fn known(&mut self, position: &Position) -> Result<Option<Claim>> {
         self.budget.spend(LOOKUP_COST)?;
-        let claim = self.shared.book().find(position);
+        let claim = self.shared.work.book().find(position);
         if claim.is_some_and(|claim| claim.turns == 1) || !win::is_within_reach(position) {
             return Ok(claim);
         }
@@ -225,7 +203,7 @@ impl<'a> Search<'a> {
         terms: Terms,
     ) -> Result<Attempt<Claim>> {
         let (mv, models) = {
-            let book = self.shared.book();
+            let book = self.shared.work.book();
             (book.move_of(model), book.sequels(model))
         };
         let Some(mv) = mv.filter(|mv| position.play(mv).is_ok()) else {
@@ -253,7 +231,10 @@ impl<'a> Search<'a> {
                 return Ok(Err(Open::GivenUp));
             };
             let began = self.budget.used();
-            let attempt = self.try_move(position, &mv, &[], terms.after_move(began + nodes))?;
+            let attempt = self.try_move(position, &mv, &[], terms.after_move(began + nodes));
+            // A run that goes on from a checkpoint must know what this one has spent.
+            let attempt =
+                attempt.inspect_err(|_| guide.charge(task, &mv, self.budget.used() - began))?;
             match attempt {
                 Ok(_) => {
                     guide.forget(task);
@@ -393,9 +374,7 @@ impl<'a> Search<'a> {
         let turns =
             claims.iter().map(|claim| claim.turns).max().unwrap_or(0) + u16::from(mv.is_some());
         let answers = claims.iter().map(|claim| claim.answer).collect();
-        self.shared.progress.steps.fetch_add(1, Relaxed);
-        let mut book = self.shared.book.write().unwrap_or_else(PoisonError::into_inner);
-        book.add(Step { position, zone, mv, turns, answers })
+        self.shared.work.book_mut().add(Step { position, zone, mv, turns, answers })
     }
 }
 

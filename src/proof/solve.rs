@@ -1,12 +1,13 @@
 //! Finding a proof: for which side, on which threads, and within what limits.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::cell::LazyCell;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::search::{Open, Progress, Search, Shared, Terms};
+use super::search::{Open, Search, Shared, Terms};
 use super::step::Answer;
 use super::strategy::Proof;
+use super::work::Work;
 use crate::budget::{Budget, unless_spent};
 use crate::engine::learned::{Analysis, Engine, Network};
 use crate::error::{Error, Result, refuse};
@@ -16,8 +17,6 @@ use crate::workers::Workers;
 
 /// One of several threads goes back to the root after this many nodes, to see what the others have done.
 const STINT: u64 = 500_000;
-/// Freeing this much takes long enough to keep a user waiting.
-const SLOW_TO_FREE: usize = 64 << 20;
 
 pub struct Solver {
     pub network: Arc<Network>,
@@ -29,31 +28,32 @@ pub struct Solver {
 
 impl Solver {
     /// A proof for whichever side wins. Not finding one is an error of the budget.
-    /// It leaves `workers` stopped if they are several.
-    pub fn solve(
-        &self,
-        position: &Position,
-        progress: &Progress,
-        workers: &Workers,
-    ) -> Result<Proof> {
-        self.solve_on(workers.threads(), position, progress, workers)
+    /// It leaves `workers` stopped if they are several. Work from a file gives only a checked proof.
+    pub fn solve(&self, work: &Work, workers: &Workers) -> Result<Proof> {
+        let damaged = |why| Error::Invalid(format!("the checkpoint is damaged: {why}"));
+        let proof = match self.solve_on(workers.threads(), work, workers) {
+            Err(Error::IllegalMove(why)) if work.is_resumed => Err(damaged(why)),
+            other => other,
+        }?;
+        if work.is_resumed {
+            match proof.check(&mut Budget::new(u64::MAX, None, &workers.again())) {
+                Err(Error::Invalid(why) | Error::IllegalMove(why)) => Err(damaged(why)),
+                other => other,
+            }?;
+        }
+        Ok(proof)
     }
 
     /// As [`Solver::solve`], on this thread alone, so that the other `workers` go on with their own work.
     pub fn solve_alone(&self, position: &Position, workers: &Workers) -> Result<Proof> {
-        self.solve_on(1, position, &Progress::default(), workers)
+        self.solve_on(1, &Work::new(position), workers)
     }
 
-    fn solve_on(
-        &self,
-        threads: usize,
-        position: &Position,
-        progress: &Progress,
-        workers: &Workers,
-    ) -> Result<Proof> {
+    fn solve_on(&self, threads: usize, work: &Work, workers: &Workers) -> Result<Proof> {
+        let position = &work.position;
         position.require_ongoing()?;
         let deadline = self.time.map(|time| Instant::now() + time);
-        let shared = Shared::new(&self.network, self.max_bytes, threads, progress);
+        let shared = Shared::new(&self.network, work, self.max_bytes, threads);
         let found = OnceLock::new();
         let ended = workers.for_each(0..threads, |_| {
             let budget = Budget::new(self.max_nodes.div_ceil(threads as u64), deadline, workers);
@@ -62,19 +62,14 @@ impl Solver {
             found.get_or_init(|| result);
             Err(Error::Stopped) // The first to finish ends the others, as a failure would.
         });
-        let is_full = shared.is_full();
-        let book = shared.book.into_inner().unwrap_or_else(PoisonError::into_inner);
         let proof = found.get().map(|&(winner, first)| {
-            let (steps, first) = book.needed_by(first);
+            let (steps, first) = work.book().needed_by(first);
             Proof::new(*position, winner, steps, first)
         });
-        if book.bytes() > SLOW_TO_FREE {
-            std::thread::Builder::new().spawn(move || drop(book)).ok();
-        }
         let limit = match (proof, ended) {
             (Some(proof), Err(Error::Stopped | Error::Budget(_))) => return Ok(proof),
             (_, Err(error)) if !matches!(error, Error::Budget(_)) => return Err(error),
-            _ if is_full => format!("{} MB of memory", self.max_bytes >> 20),
+            _ if shared.is_full() => format!("{} MB of memory", self.max_bytes >> 20),
             _ => match self.time.filter(|_| deadline <= Some(Instant::now())) {
                 Some(time) => format!("{} seconds", time.as_secs_f64()),
                 None => format!("{} nodes", self.max_nodes),
@@ -82,9 +77,9 @@ impl Solver {
         };
         refuse!(
             Budget,
-            "no win was proved for either side within {limit}, in which it found {} patterns; \
+            "no win was proved for either side within {limit}, and it has {} patterns; \
              allow it more, though the position may also be a draw",
-            progress.steps.load(Relaxed)
+            work.counts().1
         )
     }
 }
@@ -126,11 +121,9 @@ pub fn analyse(
     workers: &Workers,
 ) -> Result<Analysis> {
     const MOST_BYTES: usize = 64 << 20;
-    let progress = Progress::default();
-    let mut shared = None;
+    let work = LazyCell::new(|| Work::new(position));
     let mut prover = |position: &Position, winner, turns, budget: &mut Budget| {
-        let shared =
-            &*shared.get_or_insert_with(|| Shared::new(&engine.network, MOST_BYTES, 1, &progress));
+        let shared = &Shared::new(&engine.network, &work, MOST_BYTES, 1);
         let deadline = budget.time_left().map(|time| Instant::now() + time);
         let mut search = Search::new(shared, Budget::new(budget.left(), deadline, workers));
         let terms = Terms { turns: Some(turns), until: u64::MAX, only_imitates: false };

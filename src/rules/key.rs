@@ -31,6 +31,14 @@ impl Key {
         Self((mix(high) as u128) << 64 | mix(low) as u128)
     }
 
+    pub fn to_bytes(self) -> [u8; 16] {
+        self.0.to_le_bytes()
+    }
+
+    pub fn from_bytes(bytes: [u8; 16]) -> Self {
+        Self(u128::from_le_bytes(bytes))
+    }
+
     #[inline]
     pub(super) fn man(point: Point) -> Self {
         PIECES[point.index()]

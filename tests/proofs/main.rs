@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock};
 
 use phutball::budget::Budget;
 use phutball::engine::learned::Network;
-use phutball::proof::{Progress, Proof, Solver};
+use phutball::proof::{Proof, Solver, Work};
 use phutball::random::{self, Rng};
 use phutball::rules::{Point, Position, Rules, Side};
 use phutball::workers::Workers;
@@ -20,7 +20,7 @@ static NETWORK: LazyLock<Arc<Network>> = LazyLock::new(|| {
 
 fn solve(position: &Position, max_nodes: u64, threads: usize) -> phutball::Result<Proof> {
     let solver = Solver { network: NETWORK.clone(), max_nodes, time: None, max_bytes: 1 << 30 };
-    solver.solve(position, &Progress::default(), &Workers::new(threads, &|| Ok(())))
+    solver.solve(&Work::new(position), &Workers::new(threads, &|| Ok(())))
 }
 
 fn check(proof: &Proof) -> phutball::Result<()> {

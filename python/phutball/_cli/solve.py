@@ -20,6 +20,7 @@ from phutball.tactics import proofs
 @click.option("--seconds", type=float, help=f"How long to try.  [default: {proofs.SECONDS}]")
 @click.option("--max-nodes", type=int, help="How many nodes to search at most.")
 @click.option("--max-megabytes", default=proofs.MEGABYTES, help="The memory for a proof.")
+@click.option("--checkpoint", type=options.FILE, help="Keep the search here, and go on from it.")
 @options.threads
 @options.progress
 @options.as_json
@@ -29,6 +30,8 @@ def solve(source: str, rules: str | None, turns: int | None, as_json: bool, **li
     A file may hold a position, a diagram or a game record; "-" is standard input. If nothing is
     proved in time, the command fails.
     """
+    if turns is not None and limits["checkpoint"]:
+        raise click.UsageError("a search with --turns keeps no --checkpoint; leave one of them out")
     (game,) = sources.read(source, rules)
     position = game.position
     if position.winner:

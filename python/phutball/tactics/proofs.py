@@ -1,5 +1,7 @@
 """`tactics.solve`, and the proofs that it finds."""
 
+import contextlib
+import os
 import time
 from typing import Any
 
@@ -10,6 +12,7 @@ from phutball._support import networks, tables
 from phutball._support.pickles import Versioned
 from phutball._support.text import shortened
 from phutball.side import Side
+from phutball.tactics.checkpoint import Checkpoint
 
 SECONDS = 60
 """How long a search with no limit lasts."""
@@ -103,6 +106,7 @@ def solve(
     seconds: float | None = None,
     max_nodes: int | None = None,
     max_megabytes: int = MEGABYTES,
+    checkpoint: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Proof:
@@ -111,13 +115,14 @@ def solve(
     >>> solve("7x5", threads=1)
     <Proof of 7x5 red ball c4: red wins within 4 turns of their own>
 
-    It stops at whichever of `seconds` and `max_nodes` comes first; with neither, after a minute. A
-    search that has stopped cannot be resumed.
+    It stops at whichever of `seconds` and `max_nodes` comes first; with neither, after a minute.
 
     Args:
         position: A board's text, such as "11x11", means its usual start.
         max_megabytes: It also stops when what it has proved fills this much memory. The proof is
             then copied out, and is usually far smaller.
+        checkpoint: A file to keep the search in. It is saved about once a minute, and when the
+            search ends, even by Ctrl-C. The same call goes on from it, with its budget anew.
         threads: By default, one for each core. On one thread, a release finds the same proof on
             every machine. On more, it differs from run to run.
         progress: Whether a bar shows how much of the budget is used. By default it shows in a
@@ -125,20 +130,26 @@ def solve(
 
     Raises:
         BudgetError: It has proved nothing. The position may be a draw, or just too hard.
+        ValueError: The checkpoint is damaged, or is that of another position.
     """
     from phutball._support.progress import meter
 
     start = _native.as_position(position)
     seconds = time_limit(seconds, max_nodes)
-    began = time.monotonic()
-    with meter("budget", progress) as show:
+    file = None if checkpoint is None else Checkpoint(checkpoint)
+    limits = max_nodes, seconds, max_megabytes, threads
+    search = _native.Proving(
+        networks.shipped().core, start, *limits, file.read(max_megabytes) if file else None
+    )
+    keeping = file.keeping(search) if file else contextlib.nullcontext(lambda: None)
+    with keeping as save_if_due, meter("budget", progress) as show:
+        began = time.monotonic()
 
         def tick(nodes: int, patterns: int) -> None:
             of_time = (time.monotonic() - began) / seconds if seconds else 0
             show(max(of_time, nodes / max_nodes if max_nodes else 0), f"{patterns:,} patterns")
+            save_if_due()
 
         proof = Proof.__new__(Proof)
-        proof._core = _native.solve(
-            networks.shipped().core, start, max_nodes, seconds, max_megabytes, threads, tick
-        )
+        proof._core = search.run(tick)
     return proof
