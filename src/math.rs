@@ -6,7 +6,7 @@
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 /// Adding this to a number rounds it, and leaves the integer in the lowest bits of the sum.
-const ROUNDER: f32 = 12_582_912.0;
+pub const ROUNDER: f32 = 12_582_912.0;
 
 /// For `x` up to 80, to about one part in a million. Below -87 it is 0.
 #[inline(always)]

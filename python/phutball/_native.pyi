@@ -511,36 +511,13 @@ class Proving:
 @final
 class Network:
     BYTES: Final[int]
-    POSITION_INPUTS: Final[int]
-    MOVE_INPUTS: Final[int]
-    PER_MOVE: Final[int]
-    HIDDEN: Final[int]
-    HEAD: Final[int]
-    ACTIVATION_BITS: Final[int]
+    TERMS: Final[int]
     def __new__(cls, file: bytes) -> Self: ...
     @staticmethod
-    def from_floats(floats: NDArray[np.float32]) -> Network: ...
-    def scaled(self, factor: float) -> Network: ...
+    def calibration_terms(rules: Rules, nodes: int, score: float) -> list[float]: ...
+    def calibrated(self, coefficients: Sequence[float]) -> Network: ...
     def instinct(self, position: Position) -> tuple[float, list[Move]]: ...
     def to_bytes(self) -> bytes: ...
-
-@final
-class Lessons:
-    def __new__(cls) -> Self: ...
-    def __len__(self) -> int: ...
-    def extend(
-        self, positions: Positions, rows: NDArray[np.int64], afters: NDArray[np.int64]
-    ) -> None: ...
-    def forget(self, count: int) -> None: ...
-    def inputs(self, indices: NDArray[np.int64], threads: int | None) -> Inputs: ...
-
-@final
-class Inputs:
-    on: Final[NDArray[np.int16]]
-    on_counts: Final[NDArray[np.int32]]
-    move_counts: Final[NDArray[np.int32]]
-    moves: Final[NDArray[np.int16]]
-    labels: Final[NDArray[np.int32]]
 
 @final
 class Player:

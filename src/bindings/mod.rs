@@ -48,7 +48,7 @@ mod _native {
         convert::indices::chosen_rows,
         envs::PyEnvs,
         listing::PyAfterstates,
-        network::{PyInputs, PyLessons, PyNetwork},
+        network::PyNetwork,
         players::PyPlayer,
         position::{PyPosition, as_position, perft},
         positions::{PyJumpList, PyPositions},

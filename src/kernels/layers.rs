@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-pub const HIDDEN: usize = 128;
+pub const HIDDEN: usize = 192;
 pub const HEAD: usize = 32;
 /// The integers that stand for 1, as powers of two: in activations, which are clipped to between 0
 /// and 1, and in the weights of a [`Layer`].

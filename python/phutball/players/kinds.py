@@ -207,6 +207,7 @@ class Engine(Player):
     noise: float = 0.0
     network: str | os.PathLike[str] | None = None
 
+    _play_version: ClassVar[int] = 2
     _plausible_noise: ClassVar[float] = 0.0
     _own_weights: ClassVar[networks.Weights | None] = None
 

@@ -1,4 +1,4 @@
-//! The moves that deserve a look.
+//! The moves that deserve a look, in two groups.
 
 use super::survey::{MOVER, OPPONENT, Survey};
 use crate::rules::{Bitboard, Hop, Key, Move, Point, Position};
@@ -66,27 +66,55 @@ fn in_order(last_first: impl Iterator<Item = Hop>) -> Vec<Hop> {
     hops
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Group {
+    /// A jump for each outcome, and the placements on or next to a point where the ball can be.
+    /// All those may do harm, so it ends with the idle placement, which changes no jump.
+    /// It is never empty, and has an own goal only if there is nothing else.
+    Near,
+    /// The other placements, which prepare a later jump or spoil one. They are many, and are worth
+    /// ranking only where the idle placement is likely. Under a threat there are none.
+    Far,
+}
+
 /// Lists the candidates of one position after another.
 #[derive(Default)]
 pub struct Candidates {
-    /// Never none, and an own goal only if there is nothing else.
     pub all: Vec<Candidate>,
     /// For each path, a key of the board that it leaves.
     boards: Vec<u64>,
 }
 
 impl Candidates {
-    /// Lists a jump for each outcome, and the placements that touch one of `landings`.
+    /// `landings` are the points where the ball can be. True if it ends with the idle placement.
     #[inline(always)]
-    pub fn list(&mut self, survey: &Survey, landings: &Bitboard) {
+    pub fn list(&mut self, survey: &Survey, landings: &Bitboard, group: Group) -> bool {
         self.all.clear();
-        self.list_jumps(survey);
-        if survey.position().may_place() {
-            self.list_placements(survey, landings);
+        let (position, free) = (survey.position(), survey.position().placements());
+        if group == Group::Near {
+            self.list_jumps(survey);
         }
-        if self.all.is_empty() {
+        let mut has_idle = false;
+        match (survey.threat(), group) {
+            (Some(threat), Group::Near) => self.list_defences(survey, threat, &free),
+            (Some(_), Group::Far) => {}
+            (None, _) => {
+                let mut far = free - landings.grown();
+                let idle = idle(position, &far);
+                if group == Group::Near {
+                    self.list_placements(&(free - far));
+                    self.all.extend(idle.map(Candidate::place));
+                    has_idle = idle.is_some();
+                } else if let Some(idle) = idle {
+                    far.toggle(idle);
+                    self.list_placements(&far);
+                }
+            }
+        }
+        if self.all.is_empty() && group == Group::Near {
             self.all.extend(survey.farthest(MOVER).map(Candidate::jump));
         }
+        has_idle
     }
 
     #[inline(always)]
@@ -104,27 +132,22 @@ impl Candidates {
         }
     }
 
+    /// Every other placement loses at once, and one is listed only to have a move.
     #[inline(always)]
-    fn list_placements(&mut self, survey: &Survey, landings: &Bitboard) {
-        let (position, free) = (survey.position(), survey.position().placements());
-        let (near, others) = match survey.threat() {
-            // Every other placement loses at once, and is listed only to have a move.
-            Some(threat) => {
-                let near = match position.rules().must_continue() {
-                    true => spoiling_points(&in_order(survey.hops(threat, MOVER))),
-                    false => survey.trail(threat).map(|path| path.hop.to).collect(),
-                };
-                let is_bare = self.all.is_empty() && (near & free).is_empty();
-                (near, if is_bare { free } else { Bitboard::EMPTY })
-            }
-            // Everything near the ball may do harm, so one move that changes no jump is listed.
-            None => {
-                let near = landings.grown();
-                (near, free - near)
-            }
+    fn list_defences(&mut self, survey: &Survey, threat: usize, free: &Bitboard) {
+        let spoilers: Bitboard = match survey.position().rules().must_continue() {
+            true => spoiling_points(&in_order(survey.hops(threat, MOVER))),
+            false => survey.trail(threat).map(|path| path.hop.to).collect(),
         };
+        self.list_placements(&(spoilers & *free));
+        if self.all.is_empty() {
+            self.all.extend(idle(survey.position(), free).map(Candidate::place));
+        }
+    }
+
+    #[inline(always)]
+    fn list_placements(&mut self, listed: &Bitboard) {
         // Two rows at a time, and none that is empty, for fewer branches than `Bitboard::iter` has.
-        let listed = near & free;
         let mut rows = listed.occupied_rows();
         while rows != 0 {
             let row = rows.trailing_zeros() as usize;
@@ -135,7 +158,6 @@ impl Candidates {
                 points &= points - 1;
             }
         }
-        self.all.extend(idle(position, &others).map(Candidate::place));
     }
 }
 

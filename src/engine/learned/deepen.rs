@@ -7,11 +7,13 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::corrections::Corrections;
+use super::depth::{STEP, TURN};
 use super::file::Network;
 use super::judge::{Judge, Memory};
 use super::notes::Notes;
 use super::root::{self, Choice, Root};
-use super::search::{MAX_PLY, Search, Shared, TURN, Variation};
+use super::search::{MAX_PLY, Search, Shared, Variation};
 use super::table::Table;
 use super::verdicts::{Prover, Verdicts};
 use crate::budget::{Budget, unless_spent};
@@ -24,9 +26,6 @@ use crate::workers::Workers;
 
 /// The turns of the deepest iteration.
 pub const MAX_DEPTH: u8 = 60;
-/// What each iteration adds to the depth. Small steps keep the table's moves fresh, and cost little,
-/// since the judge remembers the positions of the last one.
-const STEP: usize = TURN as usize / 2;
 /// How many of a game's earlier positions a search tries not to repeat.
 pub const REMEMBERED: usize = 32;
 /// Until a search has had this many nodes, an iteration is too short to start threads for.
@@ -104,6 +103,7 @@ impl Engine {
                 .concat();
         let searches = space.memories[..self.threads].iter_mut().map(|memory| Search {
             judge: Judge::new(&self.network, position, self.kernel, notes, memory),
+            corrections: Corrections::new(),
             budget: Budget::new(u64::MAX, deadline, workers),
             exact: Budget::new(u64::MAX, deadline, workers),
             trail: trail.clone(),
@@ -151,7 +151,7 @@ impl Engine {
         };
         table.clear();
         let deepest = i32::from(self.limits.depth.unwrap_or(MAX_DEPTH)) * TURN;
-        for depth in (TURN..=deepest).step_by(STEP) {
+        for depth in (STEP..=deepest).step_by(STEP as usize) {
             table.grow(analysis.nodes)?;
             let threads = if analysis.nodes < NODES_ALONE { 1 } else { searches.len() };
             let share = self
@@ -188,6 +188,10 @@ impl Engine {
         }
         if analysis.favourites.is_empty() {
             analysis.favourites.push(analysis.choices[0].line[0].clone());
+        }
+        for Choice { score, .. } in &mut analysis.choices {
+            let calibration = self.network.weights.calibration;
+            *score = calibration.apply(*score, position.rules(), analysis.nodes);
         }
         Ok(analysis)
     }

@@ -1,15 +1,18 @@
 //! A network as a file: a signature; the version; the weights in the order of [`Weights`]; and the
 //! CRC-32 of all that. Numbers are little-endian.
 
-use bytemuck::{Pod, bytes_of, bytes_of_mut, cast_slice_mut};
+use bytemuck::{bytes_of, bytes_of_mut};
 
-use super::network::{MOVE_BITS, Weights};
+use super::calibration::Calibration;
+use super::network::Weights;
+use super::version_1;
 use crate::error::{Result, refuse};
-use crate::kernels::layers::{ACTIVATION_BITS, Layer, WEIGHT_BITS, ZERO};
 use crate::random::mix;
 
 const SIGNATURE: &[u8; 12] = b"phutball net";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// The signature, the version and the checksum.
+const FRAME_BYTES: usize = SIGNATURE.len() + 4 + 4;
 const _: () = assert!(cfg!(target_endian = "little"), "weights are read as they lie in the file");
 
 pub struct Network {
@@ -26,10 +29,10 @@ fn boxed(bytes: &[u8]) -> Box<Weights> {
 }
 
 impl Network {
-    /// The length of a file.
-    pub const BYTES: usize = SIGNATURE.len() + 4 + size_of::<Weights>() + 4;
+    /// The length of a file. Those of earlier versions are shorter.
+    pub const BYTES: usize = FRAME_BYTES + size_of::<Weights>();
 
-    fn new(weights: Box<Weights>) -> Self {
+    pub(super) fn new(weights: Box<Weights>) -> Self {
         let words: &[u64] = bytemuck::cast_slice(bytes_of(&*weights));
         Self { salt: words.iter().fold(0, |salt, word| mix(salt ^ word)), weights }
     }
@@ -40,28 +43,23 @@ impl Network {
             refuse!(Invalid, "is not a network of the engine");
         }
         let version = file.get(SIGNATURE.len()..).and_then(<[u8]>::first_chunk);
-        match version.copied().map(u32::from_le_bytes) {
-            Some(version) if version > VERSION => refuse!(
+        let (length, read): (_, fn(&[u8]) -> _) = match version.copied().map(u32::from_le_bytes) {
+            Some(0) => refuse!(Invalid, "is damaged: it has no version"),
+            Some(1) => (FRAME_BYTES + version_1::BYTES, version_1::widened),
+            Some(VERSION) | None => (Self::BYTES, boxed),
+            Some(version) => refuse!(
                 Invalid,
                 "is a network of version {version}, and this phutball reads up to {VERSION}; upgrade to read it"
             ),
-            _ if file.len() < Self::BYTES => {
-                refuse!(
-                    Invalid,
-                    "is cut short: it has {} of a network's {} bytes",
-                    file.len(),
-                    Self::BYTES
-                )
-            }
-            _ => {}
+        };
+        if file.len() < length {
+            refuse!(Invalid, "is cut short: it has {} of a network's {length} bytes", file.len());
         }
-        let (body, checksum) = file.split_at(Self::BYTES - 4);
+        let (body, checksum) = file.split_at(length - 4);
         if checksum != crc32fast::hash(body).to_le_bytes() {
             refuse!(Invalid, "is damaged: its checksum does not match");
-        } else if version != Some(&VERSION.to_le_bytes()) {
-            refuse!(Invalid, "is damaged: it has no version");
         }
-        Ok(Self::new(boxed(&body[SIGNATURE.len() + 4..])))
+        Ok(Self::new(read(&body[SIGNATURE.len() + 4..])))
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -70,49 +68,10 @@ impl Network {
         file
     }
 
-    /// The same network with its scores multiplied by `factor`, as far as the weights hold that.
-    pub fn scaled(&self, factor: f32) -> Self {
+    /// The same network with another calibration.
+    pub fn calibrated(&self, calibration: Calibration) -> Self {
         let mut weights = boxed(bytes_of(&*self.weights));
-        weights.output = weights.output.map(|weight| (f32::from(weight) * factor).round() as i16);
+        weights.calibration = calibration;
         Self::new(weights)
-    }
-
-    /// Rounds trained weights, which come in the order of [`Weights`]. Logits of moves are in bits.
-    pub fn from_floats(floats: &[f32]) -> Result<Self> {
-        fn round<T: Pod>(
-            to: &mut [T],
-            from: &mut &[f32],
-            bits: u32,
-            cast: fn(f32) -> T,
-        ) -> Result<()> {
-            let Some(own) = from.split_off(..to.len()) else {
-                refuse!(Invalid, "there are too few weights for a network");
-            };
-            for (slot, float) in to.iter_mut().zip(own) {
-                *slot = cast((float * (1 << bits) as f32).round_ties_even());
-            }
-            Ok(())
-        }
-        fn layer(layer: &mut Layer, from: &mut &[f32]) -> Result<()> {
-            round(cast_slice_mut(&mut layer.weights), from, WEIGHT_BITS, |x| x as i16)?;
-            // The half makes the shift that follows round to the nearest.
-            const HALF: f32 = (1 << (WEIGHT_BITS - 1)) as f32;
-            round(&mut layer.biases, from, WEIGHT_BITS + ACTIVATION_BITS, |x| (x + HALF) as i32)
-        }
-        if !floats.iter().all(|float| float.is_finite()) {
-            refuse!(Invalid, "a network's weights must be finite");
-        }
-        let (mut weights, mut from) = (bytemuck::zeroed_box::<Weights>(), floats);
-        round(cast_slice_mut(&mut weights.positions), &mut from, ACTIVATION_BITS, |x| {
-            (x + f32::from(ZERO)) as u8
-        })?;
-        layer(&mut weights.value, &mut from)?;
-        round(&mut weights.output, &mut from, WEIGHT_BITS, |x| x as i16)?;
-        layer(&mut weights.policy, &mut from)?;
-        round(cast_slice_mut(&mut weights.moves), &mut from, MOVE_BITS, |x| x as i16)?;
-        if !from.is_empty() {
-            refuse!(Invalid, "there are too many weights for a network");
-        }
-        Ok(Self::new(weights))
     }
 }

@@ -1,9 +1,10 @@
 //! What the network is told of a position and of a move: which of many inputs are on.
 //!
-//! **This is part of the network format**, as are the sketch and the survey's choice of paths.
-//! Stored networks rely on the meaning of every number.
+//! **This is part of the network format**, as are the sketch, the routes and the survey's choice of
+//! paths. Stored networks rely on the meaning of every number, so new groups go at the end.
 
 use super::candidates::Candidate;
+use super::routes::{LEVELS, ROLES};
 use super::sketch::{BEHIND, CELLS, COLS, KINDS, ROWS, Sketch};
 use super::survey::{MOVER, OPPONENT, Survey};
 use crate::rules::{Direction, Point};
@@ -33,6 +34,14 @@ groups! {
     HOP_COUNT: 2 * 12,
     /// For each hop of those: its direction, its length, the choice that it had, and its place.
     HOP: 2 * 8 * 3 * 3 * 3,
+    /// For each side's first three placements, the rows that it adds to a route, and those left.
+    GAIN: 2 * 3 * 10 * 11,
+    /// About how many placements each side is from its goal.
+    RACE: 9 * 9,
+    /// For each side, the rows that it gains with none, on how many points, and with one more.
+    FIRST: 2 * 8 * 8 * 4,
+    /// For each side's routes of one and two placements, their landings in their last three rows.
+    BREADTH: 2 * 2 * 5 * 6 * 6,
 }
 const REACHES: usize = 1 + 20 * 9;
 
@@ -53,10 +62,15 @@ groups! {
     LENGTH: 8 * 12,
     END_ROLE: 2 * KINDS * 8,
     END_ROW: 26,
+    /// For each side, the role in its routes of a placement, and of a jump's end.
+    ROUTE: 2 * ROLES,
+    END_ROUTE: 2 * ROLES + 2,
+    /// What the idle placement has instead.
+    IDLE: 2,
 }
 
 /// How many inputs of a move are on.
-pub const PER_MOVE: usize = 7;
+pub const PER_MOVE: usize = 9;
 /// More than a position can have on.
 pub const MOST_ON: usize = 512;
 /// The most hops of a jump that are described, from its end.
@@ -116,32 +130,72 @@ pub fn of_position<'a>(survey: &Survey, sketch: &Sketch, on: &'a mut [u16; MOST_
                 ]));
         }
     }
+    of_routes(survey, sketch, add);
     &on[..count]
 }
 
-/// Appends the inputs of some moves.
+#[inline(always)]
+fn of_routes(survey: &Survey, sketch: &Sketch, mut add: impl FnMut(usize)) {
+    let (rules, routes, mut race) = (survey.position().rules(), &sketch.routes, [(0, 9); 2]);
+    for side in [MOVER, OPPONENT] {
+        let (own, reach) = (side as usize, routes.reach(side as usize));
+        let left = reach.map(|row| rules.rows() - row);
+        for level in 1..LEVELS {
+            let gain = reach[level] - reach[level - 1];
+            add(GAIN + combined([(own, 2), (level - 1, 3), (gain, 10), (left[level], 11)]));
+        }
+        let gain = reach[0].saturating_sub(rules.progress(sketch.anchors[0], side));
+        let others = routes.breadth(own, 0, 0).saturating_sub(1);
+        add(FIRST + combined([(own, 2), (gain, 8), (reach[1] - reach[0], 8), (others, 4)]));
+        for level in [1, 2] {
+            let breadth = |short| routes.breadth(own, level, short);
+            let others = breadth(0).saturating_sub(1);
+            add(BREADTH
+                + combined([
+                    (own, 2),
+                    (level - 1, 2),
+                    (others, 5),
+                    (breadth(1), 6),
+                    (breadth(2), 6),
+                ]));
+        }
+        // Over empty ground, a placement gains two rows.
+        race[own].0 =
+            left.iter().filter(|&&rows| rows > 0).count() + left[LEVELS - 1].saturating_sub(1) / 2;
+    }
+    add(RACE + combined(race));
+}
+
+/// Fills `inputs` with those of some moves, of which the last may be the idle placement.
+/// The sketch's routes must have been traced.
 #[inline(always)]
 pub fn of_moves(
     survey: &Survey,
     sketch: &Sketch,
     moves: &[Candidate],
+    has_idle: bool,
     inputs: &mut Vec<[u16; PER_MOVE]>,
 ) {
-    let (offsets, first) = (Offsets::new(sketch), inputs.len());
-    let is_threatened = usize::from(survey.threat().is_some());
-    inputs.resize(first + moves.len(), [0; PER_MOVE]);
-    for (inputs, candidate) in inputs[first..].iter_mut().zip(moves) {
-        let (cells, own) = match candidate.point() {
-            Ok(point) => (offsets.of(point, 0), of_placement(sketch, point, is_threatened)),
+    let (offsets, is_threatened) = (Offsets::new(sketch), usize::from(survey.threat().is_some()));
+    inputs.resize(moves.len(), [0; PER_MOVE]);
+    for (inputs, candidate) in inputs.iter_mut().zip(moves) {
+        let (point, own, route) = match candidate.point() {
+            Ok(point) => (point, of_placement(sketch, point, is_threatened), ROUTE),
             Err(path) => (
-                offsets.of(survey.paths()[path].hop.to, 1),
+                survey.paths()[path].hop.to,
                 of_jump(survey, sketch, path, is_threatened),
+                END_ROUTE,
             ),
         };
-        inputs[..3].copy_from_slice(&cells);
-        for (input, own) in inputs[3..].iter_mut().zip(own) {
+        inputs[..3].copy_from_slice(&offsets.of(point, candidate.point().is_err().into()));
+        let [mover, opponent] = sketch.routes.roles(point);
+        let roles = [route + mover, route + ROLES + opponent];
+        for (input, own) in inputs[3..].iter_mut().zip(own.into_iter().chain(roles)) {
             *input = own as u16;
         }
+    }
+    if let Some([.., mover, opponent]) = inputs.last_mut().filter(|_| has_idle) {
+        (*mover, *opponent) = (IDLE as u16, IDLE as u16 + 1);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::candidates::Candidate;
+use super::candidates::{Candidate, Group};
 use super::file::Network;
 use super::network::Weights;
 use super::notes::{KEPT, Note, Notes};
@@ -18,16 +18,31 @@ pub struct Glance {
     /// A win in one if the mover was seen to have one.
     pub score: Score,
     pub is_threatened: bool,
+    /// The key of its survey.
+    pub jumps: u16,
+}
+
+/// One group of a position's moves.
+struct Listing {
+    note: Note,
+    /// All of them, or none if those in the note have been enough.
+    ranked: Vec<Ranked>,
+    is_sorted: bool,
 }
 
 /// The position at one ply of the line that is being searched.
 struct Frame {
     survey: Survey,
     is_surveyed: bool,
-    note: Note,
-    /// All its moves, or none if those in the note have been enough.
-    ranked: Vec<Ranked>,
-    is_sorted: bool,
+    near: Listing,
+    far: Listing,
+}
+
+impl Frame {
+    #[inline]
+    fn listing(&mut self, group: Group) -> &mut Listing {
+        if group == Group::Near { &mut self.near } else { &mut self.far }
+    }
 }
 
 /// One thread's memory, kept between searches.
@@ -38,12 +53,12 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(plies: usize) -> Self {
+        let listing = || Listing { note: Note::zeroed(), ranked: Vec::new(), is_sorted: false };
         let frame = |_| Frame {
             survey: Survey::new(),
             is_surveyed: false,
-            note: Note::zeroed(),
-            ranked: Vec::new(),
-            is_sorted: false,
+            near: listing(),
+            far: listing(),
         };
         Self { frames: (0..plies).map(frame).collect(), reader: Reader::new() }
     }
@@ -93,9 +108,9 @@ impl<'a> Judge<'a> {
     pub fn glance(&mut self, position: &Position, key: Key, ply: usize) -> Glance {
         let (key, Memory { frames, reader }) = (key.short() ^ self.salt, &mut *self.memory);
         let frame = &mut frames[ply];
-        frame.ranked.clear();
+        frame.near.ranked.clear();
         if let Some(note) = self.notes.get(key) {
-            (frame.note, frame.is_surveyed) = (note, false);
+            (frame.near.note, frame.is_surveyed) = (note, false);
         } else {
             frame.is_surveyed = true;
             frame.survey.look(position);
@@ -106,11 +121,12 @@ impl<'a> Judge<'a> {
                 reader.score(self.weights, &frame.survey, self.kernel)
             };
             let is_threatened = frame.survey.threat().is_some().into();
-            frame.note = Note { key, score: score.to_bits(), is_threatened, ..Note::zeroed() };
-            self.notes.put(frame.note);
+            let (score, jumps) = (score.to_bits(), frame.survey.key());
+            frame.near.note = Note { key, score, jumps, is_threatened, ..Note::zeroed() };
+            self.notes.put(frame.near.note);
         }
-        let Note { score, is_threatened, .. } = frame.note;
-        Glance { score: Score::from_bits(score), is_threatened: is_threatened != 0 }
+        let Note { score, jumps, is_threatened, .. } = frame.near.note;
+        Glance { score: Score::from_bits(score), is_threatened: is_threatened != 0, jumps }
     }
 
     /// Has the cache fetch what a glance will need.
@@ -119,34 +135,55 @@ impl<'a> Judge<'a> {
         self.notes.expect(key.short() ^ self.salt);
     }
 
-    /// The move in place `index`, if there are so many.
+    /// Once the near moves are ranked, the surprise that any far move adds its own to.
     #[inline]
-    pub fn ranked(&mut self, position: &Position, ply: usize, index: usize) -> Option<Ranked> {
-        let frame = &self.memory.frames[ply];
-        let count = frame.note.count as usize;
-        if count == 0 || (KEPT..count).contains(&index) && frame.ranked.is_empty() {
-            self.rank(position, ply);
+    pub fn idle_surprise(&self, ply: usize) -> i32 {
+        self.memory.frames[ply].near.note.idle_surprise.into()
+    }
+
+    /// The move in place `index` of a group, if there are so many.
+    #[inline]
+    pub fn ranked(
+        &mut self,
+        position: &Position,
+        ply: usize,
+        group: Group,
+        index: usize,
+    ) -> Option<Ranked> {
+        let frame = &mut self.memory.frames[ply];
+        if group == Group::Far && index == 0 {
+            let key = mix(frame.near.note.key);
+            frame.far.note = self.notes.get(key).unwrap_or(Note { key, ..Note::zeroed() });
+            frame.far.ranked.clear();
         }
-        let Frame { note, ranked, is_sorted, .. } = &mut self.memory.frames[ply];
-        if index >= note.count as usize {
+        let Listing { note, ranked, .. } = frame.listing(group);
+        let count = usize::from(note.count);
+        if count == 0 || (KEPT..count).contains(&index) && ranked.is_empty() {
+            self.rank(position, ply, group);
+        }
+        let Listing { note, ranked, is_sorted } = self.memory.frames[ply].listing(group);
+        if index >= usize::from(note.count) {
             return None;
         } else if index < KEPT {
-            return Some(Ranked::new(Candidate(note.candidates[index]), note.surprises[index]));
+            let (candidate, surprise) = (note.candidates[index], note.surprises[index]);
+            return Some(Ranked::new(Candidate(candidate), surprise.into()));
         } else if !std::mem::replace(is_sorted, true) {
             ranked.sort_unstable();
         }
         Some(ranked[index])
     }
 
-    fn rank(&mut self, position: &Position, ply: usize) {
+    fn rank(&mut self, position: &Position, ply: usize, group: Group) {
         self.survey(position, ply);
         let Memory { frames, reader } = &mut *self.memory;
-        let Frame { survey, note, ranked, is_sorted, .. } = &mut frames[ply];
-        if self.seen.replace(note.key) != Some(note.key) {
+        let Frame { survey, near, far, .. } = &mut frames[ply];
+        if self.seen.replace(near.note.key) != Some(near.note.key) {
             reader.look(self.weights, survey, self.kernel);
         }
-        reader.rank(self.weights, survey, self.kernel, ranked);
-        (note.count, *is_sorted) = (ranked.len() as u32, false);
+        let Listing { note, ranked, is_sorted } = if group == Group::Near { near } else { far };
+        let idle = reader.rank(self.weights, survey, group, self.kernel, ranked);
+        note.idle_surprise = idle.unwrap_or(Ranked::MOST_SURPRISE) as u8;
+        (note.count, *is_sorted) = (ranked.len() as u16, false);
         let first: [Ranked; KEPT] = self.kernel.run(
             #[inline(always)]
             || reader::likeliest(ranked),

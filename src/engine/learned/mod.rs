@@ -1,24 +1,28 @@
 //! The learned engine: an alpha-beta search in which a small network scores positions and ranks moves.
 
+mod calibration;
 mod candidates;
+mod corrections;
 mod deepen;
+mod depth;
+mod features;
 mod file;
 mod inputs;
 mod instinct;
 mod judge;
-pub mod lessons;
 mod network;
 mod notes;
 mod reader;
 mod root;
+mod routes;
 mod search;
 mod sketch;
 mod survey;
 mod table;
 mod verdicts;
+mod version_1;
 
+pub use calibration::{Calibration, value};
 pub use deepen::{Analysis, Engine, MAX_DEPTH, REMEMBERED};
 pub use file::Network;
-pub use inputs::{MOVE_INPUTS, PER_MOVE, POSITION_INPUTS};
-pub use network::value;
 pub use root::Choice;

@@ -6,15 +6,16 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::calibration::Calibration;
 use super::inputs::{MOVE_INPUTS, POSITION_INPUTS};
 use crate::engine::Score;
 use crate::kernels::layers::{ACTIVATION_BITS, HIDDEN, Head, Layer, WEIGHT_BITS, dot};
-use crate::math::tanh;
 
 /// The integer that stands for 1 in the embeddings of moves, as a power of two.
 pub const MOVE_BITS: u32 = 8;
 /// A score is the logarithm of the odds of a win. Near the centre, a row is worth about 1.
 pub const SCORE_PER_LOGIT: i32 = 100;
+pub const MOST_SCORE: i32 = 100 * SCORE_PER_LOGIT;
 /// Logits of moves are in these parts of a bit.
 pub const PARTS_OF_A_BIT: i32 = 16;
 
@@ -29,17 +30,17 @@ pub struct Weights {
     pub output: Head,
     pub policy: Layer,
     pub moves: [Head; MOVE_INPUTS],
+    pub calibration: Calibration,
 }
 
 impl Weights {
     /// From the activations of the value layer.
     #[inline(always)]
     pub fn score(&self, head: &Head) -> Score {
-        const MOST: i64 = 100 * Score::ROW as i64;
         let logit = i64::from(dot(head, &self.output));
         let hundredths =
             logit * i64::from(SCORE_PER_LOGIT) / (1 << (ACTIVATION_BITS + WEIGHT_BITS));
-        Score::advantage(hundredths.clamp(-MOST, MOST) as i32)
+        Score::advantage((hundredths as i32).clamp(-MOST_SCORE, MOST_SCORE))
     }
 }
 
@@ -47,12 +48,4 @@ impl Weights {
 #[inline(always)]
 pub fn logit(product: i32) -> i32 {
     product >> (ACTIVATION_BITS + MOVE_BITS - PARTS_OF_A_BIT.ilog2())
-}
-
-/// From -1 to 1: the chance of a win less that of a loss.
-pub fn value(score: Score) -> f32 {
-    match score.turns_to_end() {
-        Some(_) => score.hundredths().signum() as f32,
-        None => tanh(score.hundredths() as f32 / (2 * SCORE_PER_LOGIT) as f32),
-    }
 }

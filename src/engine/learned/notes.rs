@@ -15,14 +15,19 @@ const SLOTS: usize = 1 << 16;
 /// How many of a position's moves are kept.
 pub const KEPT: usize = 16;
 
+/// About a position and its near moves. Its far moves have a note of their own.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Note {
     pub key: u64,
     pub score: i16,
-    pub is_threatened: u16,
+    /// The key of its survey.
+    pub jumps: u16,
+    pub is_threatened: u8,
+    /// That of the idle placement, or the most if there is none.
+    pub idle_surprise: u8,
     /// How many moves it has, or 0 if they have not been ranked.
-    pub count: u32,
+    pub count: u16,
     pub candidates: [u16; KEPT],
     pub surprises: [u8; KEPT],
 }

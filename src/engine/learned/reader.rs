@@ -1,9 +1,8 @@
 //! The network at work on one position after another.
 
-use super::candidates::{Candidate, Candidates};
-use super::inputs::{self, MOST_ON, PER_MOVE};
+use super::candidates::{Candidate, Group};
+use super::features::Features;
 use super::network::{self, PARTS_OF_A_BIT, Weights};
-use super::sketch::Sketch;
 use super::survey::Survey;
 use crate::engine::Score;
 use crate::kernels::Kernel;
@@ -15,10 +14,16 @@ use crate::kernels::layers::{HIDDEN, Hidden};
 pub struct Ranked(i32);
 
 impl Ranked {
-    pub const MOST_SURPRISE: u8 = u8::MAX;
+    /// It fits a byte.
+    pub const MOST_SURPRISE: i32 = 255;
 
-    pub fn new(candidate: Candidate, surprise: u8) -> Self {
-        Self(i32::from(surprise) << 16 | i32::from(candidate.0))
+    pub fn new(candidate: Candidate, surprise: i32) -> Self {
+        Self(surprise.min(Self::MOST_SURPRISE) << 16 | i32::from(candidate.0))
+    }
+
+    /// With the surprise of its group added.
+    pub fn after(self, surprise: i32) -> Self {
+        Self::new(self.candidate(), surprise + self.surprise())
     }
 
     pub fn candidate(self) -> Candidate {
@@ -31,25 +36,14 @@ impl Ranked {
 }
 
 pub struct Reader {
-    sketch: Sketch,
-    on: [u16; MOST_ON],
+    features: Features,
     hidden: Hidden,
-    candidates: Candidates,
-    moves: Vec<[u16; PER_MOVE]>,
     logits: Vec<i32>,
 }
 
 impl Reader {
     pub fn new() -> Self {
-        let (candidates, moves, logits) = Default::default();
-        Self {
-            sketch: Sketch::new(),
-            on: [0; MOST_ON],
-            hidden: [0; HIDDEN],
-            candidates,
-            moves,
-            logits,
-        }
+        Self { features: Features::new(), hidden: [0; HIDDEN], logits: Vec::new() }
     }
 
     /// Takes a position in, as far as the hidden layer.
@@ -57,9 +51,11 @@ impl Reader {
         kernel.run(
             #[inline(always)]
             || {
-                self.sketch.draw(survey);
-                let on = inputs::of_position(survey, &self.sketch, &mut self.on);
-                kernel.embed(&weights.positions, on, &mut self.hidden);
+                kernel.embed(
+                    &weights.positions,
+                    self.features.of_position(survey),
+                    &mut self.hidden,
+                )
             },
         );
     }
@@ -73,45 +69,47 @@ impl Reader {
         )
     }
 
-    /// Fills `ranked` with the moves of the position that was last looked at, in no order.
+    /// Fills `ranked` with a group of moves of the position that was last looked at, in no order.
+    /// Their probabilities sum to 1. Returns the surprise of the idle placement, if it is one.
     pub fn rank(
         &mut self,
         weights: &Weights,
         survey: &Survey,
+        group: Group,
         kernel: Kernel,
         ranked: &mut Vec<Ranked>,
-    ) {
+    ) -> Option<i32> {
         kernel.run(
             #[inline(always)]
             || {
-                self.candidates.list(survey, &self.sketch.landings);
-                self.moves.clear();
-                inputs::of_moves(survey, &self.sketch, &self.candidates.all, &mut self.moves);
+                let moves = self.features.of_moves(survey, group);
                 let query = kernel.apply(&weights.policy, &self.hidden);
-                kernel.products(&weights.moves, &self.moves, &query, &mut self.logits);
+                kernel.products(&weights.moves, moves.inputs, &query, &mut self.logits);
                 self.logits.iter_mut().for_each(|logit| *logit = network::logit(*logit));
                 let total = log_sum_exp(&self.logits);
-                let surprise = |logit: i32| (total - logit).min(Ranked::MOST_SURPRISE.into()) as u8;
                 ranked.clear();
-                let each = self.candidates.all.iter().zip(&self.logits);
-                ranked.extend(
-                    each.map(|(&candidate, &logit)| Ranked::new(candidate, surprise(logit))),
-                );
+                let each = moves.candidates.iter().zip(&self.logits);
+                ranked
+                    .extend(each.map(|(&candidate, &logit)| Ranked::new(candidate, total - logit)));
+                ranked.last().filter(|_| moves.has_idle).map(|idle| idle.surprise())
             },
-        );
+        )
     }
 
-    /// The score of a position, and its moves, likeliest first.
+    /// The score of a position, and all its moves, likeliest first.
     pub fn read(
         &mut self,
         weights: &Weights,
         survey: &Survey,
         kernel: Kernel,
     ) -> (Score, Vec<Ranked>) {
-        let (score, mut ranked) = (self.score(weights, survey, kernel), Vec::new());
-        self.rank(weights, survey, kernel, &mut ranked);
-        ranked.sort_unstable();
-        (score, ranked)
+        let (score, mut near, mut far) = (self.score(weights, survey, kernel), vec![], vec![]);
+        if let Some(idle) = self.rank(weights, survey, Group::Near, kernel, &mut near) {
+            self.rank(weights, survey, Group::Far, kernel, &mut far);
+            near.extend(far.iter().map(|far| far.after(idle)));
+        }
+        near.sort_unstable();
+        (score, near)
     }
 }
 

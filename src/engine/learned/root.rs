@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::depth::MOST_ROOT_SURPRISE;
 use super::judge::Judge;
 use super::network::PARTS_OF_A_BIT;
 use super::reader::Ranked;
@@ -106,9 +107,7 @@ impl Root {
         let mut moves: Vec<RootMove> = listed.collect();
         moves.sort_by_key(|own| own.surprise);
         moves.extend(
-            others
-                .iter()
-                .map(|point| RootMove::new(Move::Place(point), Ranked::MOST_SURPRISE.into())),
+            others.iter().map(|point| RootMove::new(Move::Place(point), Ranked::MOST_SURPRISE)),
         );
         let mut root = Self { position: *position, moves, score, is_lost: false };
         match win {
@@ -164,7 +163,7 @@ impl Root {
             // Each move that has come forward from behind it has pushed it back.
             let now = index + indices[..place].iter().filter(|&&other| other > index).count();
             self.moves[place..=now].rotate_right(1);
-            self.moves[place].surprise = self.moves[place].surprise.min(2 * PARTS_OF_A_BIT);
+            self.moves[place].surprise = self.moves[place].surprise.min(MOST_ROOT_SURPRISE);
         }
     }
 

@@ -1,15 +1,14 @@
 //! One thread's principal variation search, for one iteration.
 //!
-//! Depth is spent by surprise: the less likely the network thinks a move, the more depth it costs,
-//! and a move that costs much more than is left is not tried (after Tsuruoka et al., 2002).
 //! Threads share the table, and put off a move that another is searching (after Weill, 1996).
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::candidates::Candidate;
+use super::candidates::{Candidate, Group};
+use super::corrections::Corrections;
+use super::depth::*;
 use super::judge::Judge;
-use super::network::PARTS_OF_A_BIT;
 use super::reader::Ranked;
 use super::root::Root;
 use super::table::{Entry, Table};
@@ -21,25 +20,6 @@ use crate::rules::{Key, Move, Position};
 
 /// The longest line.
 pub const MAX_PLY: usize = 160;
-/// Depth is counted in these parts of a turn.
-pub const TURN: i32 = 32;
-
-/// The depth that a certain move costs, and what each bit of surprise adds.
-const LEAST_COST: i32 = 6;
-const COST_OF_A_BIT: i32 = 18;
-/// A move is tried if it costs no more than this beyond the depth that is left; and at the root.
-const OVERDRAFT: i32 = 32;
-const ROOT_OVERDRAFT: i32 = 100;
-/// A threat is answered until the depth is this far below 0.
-const THREAT_DEPTH: i32 = 32;
-/// Reverse futility pruning: a position is not searched if it leads by this many hundredths,
-/// and so many more for each turn of depth.
-const FUTILITY_MARGIN: i32 = 30;
-const FUTILITY_PER_TURN: i32 = 45;
-/// With this much depth left, a loss is believed only after every placement has been tried.
-const THOROUGH_DEPTH: i32 = 10 * TURN;
-/// With this much depth left, a move is worth leaving to the thread that has begun it.
-const SHARED_DEPTH: i32 = 2 * TURN;
 
 /// A move of the root, and what it leads to.
 #[derive(Clone, Debug)]
@@ -61,6 +41,7 @@ pub struct Shared<'a> {
 
 pub struct Search<'a> {
     pub judge: Judge<'a>,
+    pub corrections: Corrections,
     pub budget: Budget<'a>,
     /// For the exact solver.
     pub exact: Budget<'a>,
@@ -107,10 +88,6 @@ struct Best {
     /// Last move first.
     line: Vec<Move>,
     window: Window,
-}
-
-fn cost(surprise: i32) -> i32 {
-    LEAST_COST + surprise * COST_OF_A_BIT / PARTS_OF_A_BIT
 }
 
 fn is_loss(score: Score) -> bool {
@@ -230,8 +207,9 @@ impl Search<'_> {
             return Ok(win_now);
         }
         let floor = if glance.is_threatened { -THREAT_DEPTH } else { 0 };
+        let guess = self.corrections.correct(glance.jumps, glance.score);
         if depth <= floor || ply == MAX_PLY {
-            return Ok(glance.score);
+            return Ok(guess);
         }
         let known = shared.table.get(key);
         // An open window takes nothing on trust, so that its line leads to its score.
@@ -245,12 +223,11 @@ impl Search<'_> {
                     _ => return Ok(score),
                 }
             }
-            let margin = FUTILITY_MARGIN + FUTILITY_PER_TURN * depth / TURN;
             if !glance.is_threatened
                 && !is_loss(window.beta)
-                && glance.score - window.beta >= margin
+                && guess - window.beta >= futility_margin(depth)
             {
-                return Ok(glance.score);
+                return Ok(guess);
             }
         }
 
@@ -264,6 +241,7 @@ impl Search<'_> {
             score if score <= window.alpha => Bound::AtMost,
             _ => Bound::Exact,
         };
+        self.corrections.learn(glance.jumps, glance.score, best.score, bound, depth);
         let kept = if bound == Bound::AtMost { first } else { best.candidate };
         shared.table.put(
             key,
@@ -288,32 +266,38 @@ impl Search<'_> {
     ) -> Result<()> {
         let Node { position, ply, .. } = node;
         if let Some(first) = first {
-            let mut each = (0..).map_while(|index| self.judge.ranked(position, ply, index));
-            let own = each.find(|ranked| ranked.candidate() == first);
-            // Having been the best before, it is only half as surprising.
-            let surprise = own.map_or(Ranked::MOST_SURPRISE, |own| own.surprise() as u8);
-            let own = Ranked::new(first, surprise / 2);
+            let mut near = (0..).map_while(|at| self.judge.ranked(position, ply, Group::Near, at));
+            let surprise = match near.find(|ranked| ranked.candidate() == first) {
+                Some(own) => own.surprise(),
+                None => self.judge.idle_surprise(ply) + LEAST_FAR_SURPRISE,
+            };
+            let own = Ranked::new(first, surprise * KEPT_SURPRISE / 16);
             if self.consider(shared, node, depth, own, best, None)? {
                 return Ok(());
             }
         }
-        let (mut put_off, mut index) = (Vec::new(), 0);
+        let mut put_off = Vec::new();
         let may_put_off = shared.finished.is_some() && depth >= SHARED_DEPTH;
-        while let Some(ranked) = self.judge.ranked(position, ply, index) {
-            index += 1;
-            if !is_loss(best.score) && cost(ranked.surprise()) > depth - floor + OVERDRAFT {
+        for group in [Group::Near, Group::Far] {
+            let (shared_surprise, most) = match group {
+                Group::Near => (0, depth - floor + OVERDRAFT),
+                Group::Far => (self.judge.idle_surprise(ply), depth + FAR_OVERDRAFT),
+            };
+            if group == Group::Far && cost(shared_surprise + LEAST_FAR_SURPRISE) > most {
                 break;
-            } else if Some(ranked.candidate()) != first
-                && self.consider(
-                    shared,
-                    node,
-                    depth,
-                    ranked,
-                    best,
-                    may_put_off.then_some(&mut put_off),
-                )?
-            {
-                return Ok(());
+            }
+            for index in 0.. {
+                let Some(ranked) = self.judge.ranked(position, ply, group, index) else { break };
+                let (ranked, put_off) =
+                    (ranked.after(shared_surprise), may_put_off.then_some(&mut put_off));
+                let is_needed = group == Group::Near && is_loss(best.score);
+                if !is_needed && cost(ranked.surprise()) > most {
+                    break;
+                } else if Some(ranked.candidate()) != first
+                    && self.consider(shared, node, depth, ranked, best, put_off)?
+                {
+                    return Ok(());
+                }
             }
         }
         for ranked in put_off {

@@ -3,6 +3,7 @@
 //! There are three anchors: the ball, and the tips, which are where each side's farthest jump ends.
 //! Pieces and moves are placed by their offsets from those, so one network serves every board.
 
+use super::routes::Routes;
 use super::survey::{MOVER, OPPONENT, Survey};
 use crate::rules::{Bitboard, Direction, Point};
 
@@ -37,6 +38,7 @@ pub struct Sketch {
     pub anchors: [Point; 3],
     /// The ball's point and those on which hops land.
     pub landings: Bitboard,
+    pub routes: Routes,
     /// For each row, its men in the low half and its landings in the high, column 0 in bit 1.
     rows: [u64; 64],
     marks: [u8; Point::COUNT],
@@ -50,6 +52,7 @@ impl Sketch {
             ends: [0; 3],
             anchors: [Point::new(0, 0); 3],
             landings: Bitboard::EMPTY,
+            routes: Routes::default(),
             rows: [0; 64],
             marks: [0; Point::COUNT],
             arrivals: [Direction::N; Point::COUNT],
@@ -77,6 +80,7 @@ impl Sketch {
                 path.hop.over().for_each(|man| self.marks[man.index()] |= bit);
             }
         }
+        self.routes.follow(survey.position(), &self.landings);
         for row in 0..32 {
             self.rows[MARGIN + row] =
                 (u64::from(men.row(row)) | u64::from(self.landings.row(row)) << 32) << 1;

@@ -151,6 +151,15 @@ impl Survey {
         &self.paths
     }
 
+    /// Tells apart most positions whose jumps land differently.
+    #[inline]
+    pub fn key(&self) -> u16 {
+        let add = |key: u64, path: &Path| {
+            (key.rotate_left(11) ^ path.hop.to.index() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        (self.paths.iter().fold(0, add) >> 48) as u16
+    }
+
     pub fn is_complete(&self) -> bool {
         self.is_complete
     }
