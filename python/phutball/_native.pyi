@@ -520,6 +520,34 @@ class Network:
     def to_bytes(self) -> bytes: ...
 
 @final
+class Lessons:
+    def __new__(cls, size: int) -> Self: ...
+    def __len__(self) -> int: ...
+    def extend(
+        self,
+        positions: Positions,
+        rows: NDArray[np.int64],
+        afters: NDArray[np.int64],
+        values: NDArray[np.float32],
+    ) -> None: ...
+
+@final
+class Learner:
+    def __new__(cls, start: Network | None, seed: int) -> Self: ...
+    def learn(
+        self,
+        lessons: Lessons,
+        steps: int,
+        batch_size: int,
+        rate: float,
+        seed: int,
+        threads: int | None,
+    ) -> tuple[float, float]: ...
+    def network(self) -> Network: ...
+    def state(self) -> tuple[NDArray[np.float32], int]: ...
+    def restore(self, numbers: NDArray[np.float32], steps: int) -> None: ...
+
+@final
 class Player:
     @staticmethod
     def random() -> Player: ...

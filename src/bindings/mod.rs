@@ -24,6 +24,7 @@ mod records;
 mod review;
 mod search;
 mod tactics;
+mod training;
 mod transitions;
 mod turns;
 mod values;
@@ -60,6 +61,7 @@ mod _native {
         review::review_game,
         runtime::gil::thread_count,
         tactics::{defences, make_puzzles, threat, winning_jump, winning_placements},
+        training::{PyLearner, PyLessons},
         transitions::Ended,
         turns::{
             actions_in, actions_of, ball_row, is_own_goal, landings, may_stop, moves_from, resolve,

@@ -19,6 +19,7 @@ mod search;
 mod sketch;
 mod survey;
 mod table;
+pub mod training;
 mod verdicts;
 mod version_1;
 
