@@ -10,15 +10,15 @@ from phutball import players
 
 BOARDS = [
     # The share of the games, and the ranges of the rows and of the columns.
-    (0.30, (19, 19), (15, 15), ""),
+    (0.32, (19, 19), (15, 15), ""),
     (0.12, (19, 19), (15, 15), ",must-continue"),
-    (0.04, (25, 25), (25, 25), ""),
-    (0.05, (20, 25), (7, 25), ""),
-    (0.03, (20, 25), (7, 25), ",must-continue"),
+    (0.03, (25, 25), (25, 25), ""),
+    (0.03, (20, 25), (7, 25), ""),
+    (0.02, (20, 25), (7, 25), ",must-continue"),
     (0.09, (14, 18), (9, 19), ""),
-    (0.05, (12, 18), (7, 19), ",must-continue"),
-    (0.12, (11, 13), (9, 13), ""),
-    (0.08, (5, 10), (5, 11), ""),
+    (0.07, (12, 18), (7, 19), ",must-continue"),
+    (0.13, (11, 13), (7, 13), ""),
+    (0.07, (5, 10), (5, 11), ""),
     (0.05, (5, 11), (3, 11), ",must-continue"),
     (0.04, (7, 19), (2, 6), ""),
 ]
@@ -28,7 +28,7 @@ _STARTS = 500
 class Explorer(players.Engine):
     """Now and then it plays one of the lesser moves, as a search must judge those too."""
 
-    _plausible_noise = 0.08
+    _plausible_noise = 0.06
 
 
 def starts(rules: pb.Rules, rng: random.Random) -> list[pb.Position]:
@@ -57,7 +57,7 @@ def play(
             games=max(1, round(share * games)),
             player=player,
             start=starts(rules, rng),
-            max_turns=16 * rules.rows,
+            max_turns=12 * rules.rows,
             seed=rng.getrandbits(63),
             threads=threads,
             progress=False,
