@@ -151,6 +151,13 @@ def random_walk(rng, position, limit=60):
         position = position.step(rng.choice(hops if hops and rng.random() < 0.5 else legal))
 
 
+def mirrored(position):
+    state = State.of(position)
+    ball, *men = (name((r, state.cols - 1 - c)) for r, c in [state.ball, *state.men])
+    words = [position.rules, state.turn, "jumping" * state.jumping, ball, "men", *men]
+    return pb.Position.parse(" ".join(map(str, words)))
+
+
 def flipped(position):
     """The position upside down, with the colours swapped."""
     state = State.of(position)

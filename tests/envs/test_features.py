@@ -11,18 +11,11 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from helpers import ID, assert_same, crowded, flat, last_legal
 from phutball.players import Mcts, Policy
-from reference import State, flipped, random_position, random_rules, random_walk
+from reference import State, flipped, mirrored, random_position, random_rules, random_walk
 
 
 def planes(position):
     return position.observation(features="jumps")
-
-
-def mirrored(position):
-    state = State.of(position)
-    ball, *men = (pb._native.point_name(r, state.cols - 1 - c) for r, c in [state.ball, *state.men])
-    words = [position.rules, state.turn, "jumping" * state.jumping, ball, "men", *men]
-    return pb.Position.parse(" ".join(map(str, words)))
 
 
 def varied_positions():

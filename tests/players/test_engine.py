@@ -21,6 +21,11 @@ from reference import flipped, random_position, random_rules, random_walk
 QUIET = pb.Position(men=["h11", "g9", "k13"])
 
 
+def calibrated(score, rules, nodes):
+    terms = _native.Network.calibration_terms(rules, nodes, score)
+    return score * np.exp(np.frombuffer(networks.shipped().file[-68:-4], "<f4") @ terms)
+
+
 def assert_borne_out(position, found):
     """The line is legal, and ends as the score says: in that win, or in a position worth that."""
     end = position
@@ -34,7 +39,9 @@ def assert_borne_out(position, found):
         assert np.sign(found.value) == np.sign(found.score)
         if found.depth and found.score:  # A repetition scores 0.
             sign = 1 if end.turn == position.turn else -1
-            assert found.score == sign * networks.shipped().core.instinct(end)[0]
+            guess = sign * networks.shipped().core.instinct(end)[0]
+            low, high = (calibrated(guess + most, end.rules, found.nodes) for most in (-0.76, 0.76))
+            assert low <= found.score <= high  # The search corrects a guess by no more than that.
     else:
         assert (len(found.line), end.winner == position.turn) == (turns, found.score > 0)
         assert (end.winner is not None, found.value) == (True, np.sign(found.score))

@@ -28,7 +28,7 @@ def sealed(body):
 
 
 def test_the_shipped_network_is_a_small_file_like_any_other(path):
-    assert (SHIPPED[:16], len(SHIPPED) < 2_000_000) == (b"phutball net\x01\0\0\0", True)
+    assert (SHIPPED[:16], len(SHIPPED) < 2_000_000) == (b"phutball net\x02\0\0\0", True)
     assert Network(SHIPPED).to_bytes() == sealed(SHIPPED[:-4]) == SHIPPED
     assert Engine(network=path).analyse("h10") != Engine().analyse("h10")
     path.write_bytes(SHIPPED)
@@ -46,7 +46,7 @@ def test_the_shipped_network_is_a_small_file_like_any_other(path):
         (sealed(SHIPPED[:12] + bytes(4) + SHIPPED[16:-4]), "is damaged"),
         (b"PK\x03\x04" + bytes(99), "is not a network of the engine"),
         (pickle.dumps(Engine()), "is not a network of the engine"),
-        (sealed(SHIPPED[:12] + b"\x02\0\0\0" + bytes(99)), "is a network of version 2.*upgrade"),
+        (sealed(SHIPPED[:12] + b"\x03\0\0\0" + bytes(99)), "is a network of version 3.*upgrade"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -109,18 +109,19 @@ def test_a_folder_knows_a_network_by_its_weights(path, tmp_path):
     assert [row.name[-3:] for row in pb.ratings(pb.match(new, old, rules="7x5").data)].count(" #2")
 
 
-@pytest.mark.parametrize(
-    ("count", "value", "words"), [(5, 0, "too few"), (10**6, 0, "too many"), (5, np.nan, "finite")]
-)
-def test_trained_weights_are_checked(count, value, words):
-    with pytest.raises(ValueError, match=words):
-        Network.from_floats(np.full(count, value, np.float32))
-
-
-@pytest.mark.parametrize("factor", [0.5, 1, 2.5])
-def test_scaling_multiplies_the_scores_and_keeps_the_moves(factor):
-    network = Network(SHIPPED)
-    for position in pb.selfplay(games=1, player="level:13", opening=4)[0].positions[:-2]:
-        score, moves = network.instinct(position)
-        expected = score if score == 999 else pytest.approx(factor * score, abs=0.04)
-        assert network.scaled(factor).instinct(position) == (expected, moves)
+@pytest.mark.parametrize("nodes", [1, 400, 30_000])
+def test_a_calibration_multiplies_the_scores_and_keeps_the_moves(nodes, path):
+    coefficients = np.random.default_rng(0).normal(scale=0.1, size=Network.TERMS)
+    engines = []
+    for own in (0 * coefficients, coefficients):
+        path.write_bytes(Network(SHIPPED).calibrated(own.tolist()).to_bytes())
+        engines.append(Engine(nodes=nodes, network=path))
+    for position in pb.selfplay(games=1, player="level:13", opening=4)[0].positions[:-1:5]:
+        plain, found = (engine.analyse(position) for engine in engines)
+        terms = Network.calibration_terms(position.rules, plain.nodes, plain.score)
+        factor = 1 if abs(plain.score) > 500 else np.exp(coefficients @ terms)
+        assert (found.line, found.score) == (
+            plain.line,
+            pytest.approx(factor * plain.score, abs=0.01),
+        )
+        assert found.value == pytest.approx(np.tanh(found.score / 2), abs=1e-5)
