@@ -1,4 +1,7 @@
-"""The learned engine: its threads, sight and values, and what more nodes gain it."""
+"""The learned engine: its sight, and what more nodes and threads gain it.
+
+The matches are kept in runs/learned, so a run that was stopped goes on where it was.
+"""
 
 import time
 
@@ -6,25 +9,33 @@ import numpy as np
 import phutball as pb
 from nodes import rates
 from phutball import tactics
+from phutball._support import networks
 from phutball.players import Engine
+from timed import RUNS
 from timing import report, target
 
-GAMES = 200
+FOLDER = RUNS / "learned" / f"{pb.__version__}-{networks.shipped().digest}"
+
+
+def meet(what: str, new: Engine, old: Engine, games: int, goal: float) -> None:
+    threads = 1 if new.threads > 1 else None
+    result = pb.match(new, old, games=games, threads=threads, out=FOLDER / what, progress=False)
+    low, high = (1 / (1 + 10 ** (-elo / 400)) for elo in (result.low, result.high))
+    report(what, f"{result.wins} to {result.losses}, within {low:.0%} to {high:.0%}")
+    target("  its score", (result.wins + result.truncated / 2) / games, at_least=goal)
 
 
 def against_itself() -> None:
-    for nodes in (1000, 4000, 16_000):
-        result = pb.match(Engine(nodes=nodes), Engine(nodes=nodes // 4), progress=False)
-        target(f"{nodes:,} nodes against a quarter of them", result.wins / GAMES, at_least=0.65)
+    for nodes, games in ((2000, 200), (20_000, 200), (800_000, 100)):
+        what = f"{nodes:,} nodes against a quarter of them"
+        meet(what, Engine(nodes=nodes), Engine(nodes=nodes // 4), games, 0.65)
 
 
 def threads() -> None:
-    two, one = rates([Engine(seconds=0.1, threads=count) for count in (2, 1)], games=4)
+    two, one = rates([Engine(seconds=0.05, threads=count) for count in (2, 1)], games=4)
     target("nodes a second on two threads, over one", two / one, at_least=1.7)
-    pair = (Engine(seconds=0.01, threads=count) for count in (2, 1))
-    result = pb.match(*pair, threads=1, progress=False)
-    report("two threads against one, at 10 ms", f"{result.wins} to {result.losses}")
-    target("  the low end of its lead in Elo", result.low, at_least=0)
+    two, one = (Engine(seconds=0.05, threads=count) for count in (2, 1))
+    meet("two threads against one, at 50 ms", two, one, 200, 0.57)
 
 
 def sight() -> None:
@@ -47,19 +58,6 @@ def sight() -> None:
     report("boards that the exact solver could not judge", str(undecided))
 
 
-def calibration() -> None:
-    """A game's positions share one result, so a bin needs many more than 200 games."""
-    for nodes, games in ((2000, 1200), (20_000, GAMES)):
-        data = pb.selfplay(games=games, player=Engine(nodes=nodes), opening=4, progress=False)
-        (rows,) = data.batches(1 << 20)
-        turns = ~rows.positions.is_jumping
-        values, results = rows.search_values[turns], rows.values[turns]
-        bins = np.minimum((values + 1) * 5, 9).astype(int)
-        errors = np.bincount(bins, results - values) / np.bincount(bins)
-        report(f"results less values at {nodes:,} nodes", " ".join(f"{e:+.2f}" for e in errors))
-        target(f"  the largest, in {games:,} games", np.abs(errors).max(), at_most=0.1)
-
-
 def main() -> None:
-    for part in (sight, against_itself, calibration, threads):
+    for part in (sight, threads, against_itself):
         part()

@@ -11,7 +11,7 @@ SPEED = [
 LONG = [
     "proofs", "solved", "review", "engine", "strength", "learned", "duels", "ladder", "rungs",
     "ratings", "levels", "boards", "planes", "learning", "cluster", "sameness",
-    "checkpoints", "scores", "methods",
+    "checkpoints", "scores", "methods", "released", "calibration",
 ]  # fmt: skip
 
 if __name__ == "__main__":
