@@ -7,7 +7,7 @@ from phutball import tactics
 
 BOARDS = ["5x5", "7x5", "7x7", "9x7", "9x9", "11x9", "11x11", "13x7", "13x9", "13x11", "13x13"]
 HANDICAPS = [f"g{row}" for row in range(12, 1, -1) if row != 7]
-SECONDS = 600
+SECONDS = 60
 
 
 def cells(start: str) -> str:

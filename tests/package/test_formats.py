@@ -76,17 +76,31 @@ def test_dataset_3_with_policies_as_bytes():
     assert np.count_nonzero(next(new.batches(1000)).policy) == 137
 
 
+def instincts(network):
+    positions = [position for option in pins.OPTIONS for position in pins.crowded_positions(option)]
+    positions += pb.selfplay(games=1, player="level:13", opening=9)[0].positions[:-1]
+    said = [(score, str(moves[0])) for score, moves in map(network.instinct, positions)]
+    return pins.digest(said)
+
+
 def test_network_1():
     """Its weights mean what they did only if the features do."""
     path = SAMPLES / "network-1.network"
     network = pb._native.Network(path.read_bytes())
     score, moves = network.instinct(pb.Position.parse("blue ball k6 men j7 h8 g10 h11 h9 k5 l3"))
     assert (score, list(map(str, moves[:3]))) == (1.78, ["k6-k4-m2", "k6-k4", "g9"])
-    positions = [position for option in pins.OPTIONS for position in pins.crowded_positions(option)]
-    positions += pb.selfplay(games=1, player="level:13", opening=9)[0].positions[:-1]
-    said = [(score, str(moves[0])) for score, moves in map(network.instinct, positions)]
-    assert pins.digest(said) == "c083955c20cff085"
+    assert instincts(network) == "c083955c20cff085"
     assert pb.match(players.Engine(nodes=300, network=path), "level:13", games=10).wins >= 9
+
+
+def test_network_2():
+    network = pb._native.Network((SAMPLES / "network-2.network").read_bytes())
+    score, moves = network.instinct(pb.Position.parse("blue ball k6 men j7 h8 g10 h11 h9 k5 l3"))
+    assert (score, list(map(str, moves[:3]))) == (5.06, ["k6-k4-m2", "k6-k4", "g9"])
+    assert instincts(network) == "e65cd21450ab7ba5"
+    terms = network.calibration_terms(pb.Rules.parse("11x7,must-continue"), 500, 1.5)
+    expected = [1, -0.547, 0.299, -0.163, -0.347, 0.12, 0.189, -0.104, 0.916, -0.501, -0.318, 0.274]
+    assert terms == pytest.approx([*expected, 0.571, -0.312, 1, -0.547], abs=1e-3)
 
 
 def test_model_1():

@@ -73,10 +73,11 @@ def test_just_the_moves_that_turn_a_proved_win_into_a_proved_loss_are_marked():
     assert 0 < sum(losing) < len(losing)
 
 
-def test_a_loss_that_the_engine_overlooks_is_found_by_the_solver():
+def test_a_loss_that_the_engine_only_guesses_is_proved_by_the_solver():
     game = pb.Game.parse("[Start 11x9 ball a5 men j2 b3 b7 c7 j7 c8 d10]\ng6")
-    assert pb.players.Engine(nodes=60_000).analyse(game.position).value < 0
-    assert pb.review(game)[0].note == "Turns a proved win into a proved loss."
+    engine = pb.players.Engine(nodes=20_000)
+    assert not engine.analyse(game.position).proved
+    assert pb.review(game, engine=engine)[0].note == "Turns a proved win into a proved loss."
 
 
 def test_a_quicker_win_is_noted_but_is_no_blunder():

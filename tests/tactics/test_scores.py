@@ -62,8 +62,9 @@ def test_simple_habits_do_not_solve_it(suite):
 
 
 def test_each_rung_beats_the_one_four_below(suite):
-    solved = [score(f"level:{level}", suite).solved for level in range(1, 22)]
-    assert all(low < high for low, high in zip(solved, solved[4:], strict=False))
+    solved = [score(f"level:{level}", suite).solved for level in range(1, 23)]
+    for family in (solved[:17], solved[17:]):  # The engine's rungs have far fewer nodes.
+        assert all(low < high for low, high in zip(family, family[4:], strict=False))
 
 
 def test_the_result(suite):
