@@ -36,13 +36,14 @@ class EngineAnalysis(Analysis):
     """An `Analysis`, with what only the learned engine can tell.
 
     It has the same `move`, `depth` and `nodes`. Short of a win or a loss, its `score` is the
-    logarithm of the odds of a win, of which 1 is about a row near the centre. Its `line` ends in
-    the announced win or loss, in the position whose worth the score is, or in a repetition, which
+    logarithm of the odds of a win. On 19x15, 1 is about a row near the centre. Its `line` ends in
+    the announced win or loss, in the position that the score comes from, or in a repetition, which
     scores 0.
 
     Attributes:
-        value: From -1 to 1. The mover's chance of winning less that of losing, fitted to the
-            engine's own games on 19x15. Between weaker players, a lead is worth less.
+        value: From -1 to 1. The mover's chance of winning less that of losing, in the
+            engine's own games on such a board with so many nodes. Between weaker players, a lead
+            is worth less.
         proved: Whether an announced win or loss is proved to come that soon, or sooner. Any other
             is a guess, and the search goes on testing it.
         alternatives: The next `top - 1` moves in order, each with its own score and line. There are
