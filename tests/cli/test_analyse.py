@@ -58,7 +58,7 @@ def test_a_guess_is_never_worded_as_a_proof():
     guess = cli("analyse", FALSE_WIN, "--player", "alphabeta", "--nodes", 10**6).stdout
     assert "red seems to win in 7 turns, both sides' counted; this is not proved" in guess
     assert "red wins in 15 turns" in cli("analyse", FALSE_WIN, "--nodes", 10**6).stdout
-    assert "this is not proved" in cli("analyse", "11x11", "--nodes", 300_000).stdout
+    assert "this is not proved" in cli("analyse", "11x11", "--nodes", 600_000).stdout
     (puzzle,) = pb.tactics.puzzles("force", count=1, hops=2)
     assert f"{puzzle.position.turn} wins in 3 turns" in cli("analyse", puzzle.position.text).stdout
 

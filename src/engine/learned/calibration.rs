@@ -5,10 +5,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::network::{MOST_SCORE, SCORE_PER_LOGIT};
 use crate::engine::Score;
 use crate::math::{exp, ln, tanh};
 use crate::rules::Rules;
+
+/// A score is the logarithm of the odds of a win. Near the centre, a row is worth about 1.
+pub const SCORE_PER_LOGIT: i32 = 100;
+pub const MOST_SCORE: i32 = 100 * SCORE_PER_LOGIT;
 
 /// A score is multiplied by the exponential of the sum of its terms, each times its coefficient.
 /// So zeros change nothing.

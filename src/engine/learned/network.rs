@@ -6,16 +6,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::calibration::Calibration;
+use super::calibration::{Calibration, MOST_SCORE, SCORE_PER_LOGIT};
 use super::inputs::{MOVE_INPUTS, POSITION_INPUTS};
 use crate::engine::Score;
 use crate::kernels::layers::{ACTIVATION_BITS, HIDDEN, Head, Layer, WEIGHT_BITS, dot};
 
 /// The integer that stands for 1 in the embeddings of moves, as a power of two.
 pub const MOVE_BITS: u32 = 8;
-/// A score is the logarithm of the odds of a win. Near the centre, a row is worth about 1.
-pub const SCORE_PER_LOGIT: i32 = 100;
-pub const MOST_SCORE: i32 = 100 * SCORE_PER_LOGIT;
 /// Logits of moves are in these parts of a bit.
 pub const PARTS_OF_A_BIT: i32 = 16;
 
