@@ -43,6 +43,15 @@ def expanded(path: str | os.PathLike[str]) -> Path:
         ) from None
 
 
+def one_file(path: str | os.PathLike[str], what: str) -> Path:
+    """The path that a user gave for `what`. The file need not exist, but nothing else may."""
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"{what} must be the path of a file, not {type(path).__name__}")
+    if (file := expanded(path)).exists() and not file.is_file():
+        raise ValueError(f"{file} is not a file; a {what} is one file")  # A pipe could hang.
+    return file
+
+
 def is_like_path(text: str) -> bool:
     """Whether text that names no file was meant to, rather than to be a position or a game."""
     return re.search(r"[/\\]|[\w)]\.([a-z]{2,8}|[A-Z]{3})$", text) is not None

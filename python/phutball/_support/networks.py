@@ -7,7 +7,7 @@ import os
 from typing import Self
 
 from phutball._native import Network
-from phutball._support.files import expanded
+from phutball._support.files import one_file
 
 
 class Weights:
@@ -22,10 +22,7 @@ class Weights:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        if not isinstance(path, str | os.PathLike):
-            raise TypeError(f"network must be the path of a file, not {type(path).__name__}")
-        if (file := expanded(path)).exists() and not file.is_file():
-            raise ValueError(f"{file} is not a file; a network is one file")  # A pipe could hang.
+        file = one_file(path, "network")
         with file.open("rb") as opened:
             return cls(opened.read(Network.BYTES + 1), str(file))
 

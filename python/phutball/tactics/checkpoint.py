@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from phutball._native import BudgetError, Proving
-from phutball._support.files import expanded, write_atomically
+from phutball._support.files import one_file, write_atomically
 
 SECONDS = 60
 """How long it waits between saves."""
@@ -16,17 +16,13 @@ SHARE = 0.05
 
 class Checkpoint:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        if not isinstance(path, str | os.PathLike):
-            raise TypeError(f"checkpoint must be the path of a file, not {type(path).__name__}")
-        self._path, self._due = expanded(path), 0.0
+        self._path, self._due = one_file(path, "checkpoint"), 0.0
 
     def read(self, max_megabytes: int) -> tuple[str, bytes] | None:
         """Its name and its bytes, unless it has none yet."""
         path = self._path
         if not path.exists():
             return None
-        if not path.is_file():
-            raise ValueError(f"{path} is not a file; a checkpoint is one file")
         size = path.stat().st_size / 2**20
         if isinstance(max_megabytes, int) and size > max_megabytes > 0:
             raise ValueError(
