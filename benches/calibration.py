@@ -6,9 +6,8 @@ The games are kept in runs/calibration, so a run that was stopped goes on where 
 
 import numpy as np
 import phutball as pb
-from phutball._support import networks
 from phutball.players import Engine
-from timed import RUNS
+from timed import kept
 from timing import report, target
 
 GAMES = {
@@ -38,7 +37,7 @@ def gaps(data: pb.Dataset) -> list[tuple[float, float]]:
 
 
 def main() -> None:
-    folder = RUNS / "calibration" / f"{pb.__version__}-{networks.shipped().digest}"
+    folder = kept("calibration")
     for rules, counts in GAMES.items():
         for nodes, games in zip((1000, 20_000), counts, strict=True):
             options = {"games": games, "rules": rules, "opening": 4, "seed": SEED}

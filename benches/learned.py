@@ -9,12 +9,11 @@ import numpy as np
 import phutball as pb
 from nodes import rates
 from phutball import tactics
-from phutball._support import networks
 from phutball.players import Engine
-from timed import RUNS
+from timed import kept
 from timing import report, target
 
-FOLDER = RUNS / "learned" / f"{pb.__version__}-{networks.shipped().digest}"
+FOLDER = kept("learned")
 
 
 def meet(what: str, new: Engine, old: Engine, games: int, goal: float) -> None:

@@ -6,12 +6,12 @@ The games are kept in runs/rungs, so a run that was stopped goes on where it was
 import math
 
 import phutball as pb
-from ladder import BOARDS, ROOT, YARDSTICKS, publish, published
+from ladder import BOARDS, YARDSTICKS, publish, published
 from phutball import players
-from phutball._support import networks
+from timed import kept
 from timing import report, target
 
-FOLDER = ROOT / "runs" / "rungs" / f"{pb.__version__}-{networks.shipped().digest}"
+FOLDER = kept("rungs")
 GAMES = {2000: 1000, 10_000: 400, 100_000: 200, math.inf: 40}
 """How many a rung plays if it has up to so many nodes."""
 

@@ -22,6 +22,11 @@ RUNS = Path(__file__).parents[1] / "runs"
 MAX_TURNS = 1000
 
 
+def kept(group: str) -> Path:
+    """The folder for games that hold only for this version and this network."""
+    return RUNS / group / f"{pb.__version__}-{networks.shipped().digest}"
+
+
 class Entrant(Protocol):
     nodes: int
 
@@ -84,7 +89,7 @@ def play(pair: tuple[Entrant, Entrant], start: pb.Position) -> list[float]:
 
 def duel(new: Entrant, old: Entrant, rules: str, games: int, seed: int = 0) -> Duel:
     """Each opening of four men is played with both colours."""
-    folder = RUNS / "timed" / f"{pb.__version__}-{networks.shipped().digest}"
+    folder = kept("timed")
     folder.mkdir(parents=True, exist_ok=True)
     openings = pb.selfplay(games=games // 2, rules=rules, opening=4, max_turns=1, seed=seed)
     with (
