@@ -44,6 +44,10 @@ def crowded(rules="25x25"):
     return pb.Position.from_array(board, rules=rules)
 
 
+def sealed(body):
+    return body + zlib.crc32(body).to_bytes(4, "little")
+
+
 def drawn_network(seed):
     """The file of a version 1 network whose small weights come from a hash of the seed."""
     sizes = [(5284 * 128, "u1", 8, 128), (32 * 128, "<i2", 256, 0), (32, "<i4", 512, 50_000)]
@@ -52,7 +56,7 @@ def drawn_network(seed):
     for part, (count, dtype, spread, middle) in enumerate(sizes):
         words = np.frombuffer(hashlib.shake_128(f"{seed} {part}".encode()).digest(2 * count), "<u2")
         body += (words.astype(int) % (spread + 1) - spread // 2 + middle).astype(dtype).tobytes()
-    return body + zlib.crc32(body).to_bytes(4, "little")
+    return sealed(body)
 
 
 def last_legal(batch):

@@ -3,13 +3,12 @@
 import importlib.resources
 import os
 import pickle
-import zlib
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import phutball as pb
 import pytest
-from helpers import cli, drawn_network
+from helpers import cli, drawn_network, sealed
 from phutball import players
 from phutball._native import Network
 from phutball.players import Engine
@@ -21,10 +20,6 @@ SHIPPED = importlib.resources.files("phutball").joinpath("engine.network").read_
 def path(tmp_path):
     (path := tmp_path / "My Network.bin").write_bytes(drawn_network(0))
     return path
-
-
-def sealed(body):
-    return body + zlib.crc32(body).to_bytes(4, "little")
 
 
 def test_the_shipped_network_is_a_small_file_like_any_other(path):

@@ -5,11 +5,10 @@ import pickle
 import random
 import re
 import shutil
-import zlib
 
 import phutball as pb
 import pytest
-from helpers import HERE, assert_ctrl_c_stops, cli
+from helpers import HERE, assert_ctrl_c_stops, cli, sealed
 from phutball import tactics
 from phutball.tactics import checkpoint
 
@@ -33,10 +32,6 @@ def in_parts(text, path, nodes, threads=1):
         except pb.BudgetError:
             pass
     return pytest.fail("it made no headway")
-
-
-def sealed(body):
-    return body + zlib.crc32(body).to_bytes(4, "little")
 
 
 @pytest.mark.parametrize("threads", [1, 2])
