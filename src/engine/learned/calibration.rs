@@ -1,7 +1,7 @@
 //! From a search's score to the odds of a win.
 //!
-//! The same lead is worth more on a short board than on a long one, and the more nodes it has
-//! stood up to. So a network has coefficients that were fitted to its own games.
+//! What a lead is worth depends on the board, and on the nodes that it has stood up to.
+//! So a network has coefficients that were fitted to its own games.
 
 use bytemuck::{Pod, Zeroable};
 
