@@ -3,7 +3,8 @@
 
 use super::layers::{HIDDEN, Head, Hidden, Layer};
 use super::spread::{LANE, Writer};
-use crate::rules::Rules;
+use super::sweep::Sweep;
+use crate::rules::{Bitboard, Position, Rules};
 
 /// Which instructions do the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,6 +93,20 @@ impl Kernel {
     ) {
         products.clear();
         dispatch!(self, layers::products(table, sets, query, products))
+    }
+
+    /// Finds where the routes from `starts` land, and how far they reach.
+    #[inline(always)]
+    pub fn follow_routes(self, sweep: &mut Sweep, position: &Position, starts: &Bitboard) {
+        sweep.begin(position, starts);
+        dispatch!(self, sweep::follow(sweep, position, starts))
+    }
+
+    /// Finds the roles of the points in the routes that were last followed.
+    #[inline(always)]
+    pub fn trace_routes(self, sweep: &mut Sweep) {
+        sweep.begin_tracing();
+        dispatch!(self, sweep::trace(sweep))
     }
 }
 

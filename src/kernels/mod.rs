@@ -9,5 +9,6 @@ mod dispatch;
 pub mod layers;
 pub mod odds;
 pub mod spread;
+pub mod sweep;
 
 pub use dispatch::{Kernel, prefetch};

@@ -4,6 +4,7 @@ use super::candidates::{Candidate, Candidates, Group};
 use super::inputs::{self, MOST_ON, PER_MOVE};
 use super::sketch::Sketch;
 use super::survey::Survey;
+use crate::kernels::Kernel;
 
 pub struct Features {
     sketch: Sketch,
@@ -28,16 +29,16 @@ impl Features {
 
     /// The inputs that are on.
     #[inline(always)]
-    pub fn of_position(&mut self, survey: &Survey) -> &[u16] {
-        self.sketch.draw(survey);
+    pub fn of_position(&mut self, survey: &Survey, kernel: Kernel) -> &[u16] {
+        self.sketch.draw(survey, kernel);
         inputs::of_position(survey, &self.sketch, &mut self.on)
     }
 
     /// For the survey that [`Features::of_position`] last had.
     #[inline(always)]
-    pub fn of_moves(&mut self, survey: &Survey, group: Group) -> Moves<'_> {
+    pub fn of_moves(&mut self, survey: &Survey, group: Group, kernel: Kernel) -> Moves<'_> {
         let has_idle = self.candidates.list(survey, &self.sketch.landings, group);
-        self.sketch.routes.trace();
+        self.sketch.routes.trace(kernel);
         inputs::of_moves(survey, &self.sketch, &self.candidates.all, has_idle, &mut self.moves);
         Moves { candidates: &self.candidates.all, inputs: &self.moves, has_idle }
     }

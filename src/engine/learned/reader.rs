@@ -53,7 +53,7 @@ impl Reader {
             || {
                 kernel.embed(
                     &weights.positions,
-                    self.features.of_position(survey),
+                    self.features.of_position(survey, kernel),
                     &mut self.hidden,
                 )
             },
@@ -82,7 +82,7 @@ impl Reader {
         kernel.run(
             #[inline(always)]
             || {
-                let moves = self.features.of_moves(survey, group);
+                let moves = self.features.of_moves(survey, group, kernel);
                 let query = kernel.apply(&weights.policy, &self.hidden);
                 kernel.products(&weights.moves, moves.inputs, &query, &mut self.logits);
                 self.logits.iter_mut().for_each(|logit| *logit = network::logit(*logit));

@@ -5,6 +5,7 @@
 
 use super::routes::Routes;
 use super::survey::{MOVER, OPPONENT, Survey};
+use crate::kernels::Kernel;
 use crate::rules::{Bitboard, Direction, Point};
 
 /// The window around an anchor.
@@ -60,7 +61,7 @@ impl Sketch {
     }
 
     #[inline(always)]
-    pub fn draw(&mut self, survey: &Survey) {
+    pub fn draw(&mut self, survey: &Survey, kernel: Kernel) {
         let (men, paths) = (survey.position().men(), survey.paths());
         self.ends = [0, survey.advance(MOVER), survey.advance(OPPONENT)];
         self.anchors = self.ends.map(|end| paths[end].hop.to);
@@ -80,7 +81,7 @@ impl Sketch {
                 path.hop.over().for_each(|man| self.marks[man.index()] |= bit);
             }
         }
-        self.routes.follow(survey.position(), &self.landings);
+        self.routes.follow(survey.position(), &self.landings, kernel);
         for row in 0..32 {
             self.rows[MARGIN + row] =
                 (u64::from(men.row(row)) | u64::from(self.landings.row(row)) << 32) << 1;

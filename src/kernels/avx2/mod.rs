@@ -3,3 +3,4 @@
 pub mod layers;
 pub mod odds;
 pub mod spread;
+pub mod sweep;

@@ -68,7 +68,7 @@ impl Gradient {
             return; // The network is never asked about such a position.
         }
         self.on.clear();
-        self.on.extend(self.features.of_position(&self.survey));
+        self.on.extend(self.features.of_position(&self.survey, Kernel::Fastest));
         let mut hidden = [0; HIDDEN];
         Kernel::Fastest.embed(rounded, &self.on, &mut hidden);
         let (mut live, mut count) = ([0_u16; HIDDEN + 1], 0);
@@ -134,7 +134,7 @@ impl Gradient {
         };
         let mut slopes = [0.0; HEAD];
         for group in [Group::Near, Group::Far] {
-            let moves = features.of_moves(survey, group);
+            let moves = features.of_moves(survey, group, Kernel::Fastest);
             let found = moves.candidates.iter().position(is_best);
             let idle = moves.has_idle.then(|| moves.candidates.len() - 1);
             let Some(best) = found.or(idle) else { break };
