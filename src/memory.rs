@@ -29,6 +29,22 @@ pub fn resize<T: Clone + Default>(items: &mut Vec<T>, len: usize, what: &str) ->
     Ok(())
 }
 
+/// Gives a hash table a power of two of slots, and at least `wanted`. Each entry then belongs in
+/// one of several slots, so it is copied to all of them, and does no harm in the others.
+pub fn grow_table<T: Default>(
+    slots: &mut Vec<T>,
+    wanted: usize,
+    copy: impl Fn(&T) -> T,
+    what: &str,
+) -> Result<()> {
+    let (len, more) = (slots.len(), wanted.next_power_of_two().saturating_sub(slots.len()));
+    reserve(slots, more, what)?;
+    for index in 0..more {
+        slots.push(if len == 0 { T::default() } else { copy(&slots[index]) });
+    }
+    Ok(())
+}
+
 pub fn copied<T: Clone>(items: &[T], what: &str) -> Result<Vec<T>> {
     let mut copy = Vec::new();
     reserve(&mut copy, items.len(), what)?;

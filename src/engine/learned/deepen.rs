@@ -54,11 +54,23 @@ pub struct Analysis {
     pub exact_nodes: u64,
 }
 
+/// Those that all the threads of a search use.
+#[derive(Default)]
+struct Tables {
+    table: Table,
+    notes: Notes,
+}
+
+impl Tables {
+    fn shared<'a>(&'a self, root: &'a Root, finished: Option<&'a AtomicBool>) -> Shared<'a> {
+        Shared { root, table: &self.table, notes: &self.notes, finished }
+    }
+}
+
 /// The calling thread's memory, kept between searches.
 #[derive(Default)]
 struct Workspace {
-    table: Table,
-    notes: Option<Notes>,
+    tables: Tables,
     /// Its own, and then its helpers'.
     memories: Vec<Memory>,
 }
@@ -93,8 +105,6 @@ impl Engine {
         let deadline = self.limits.time.map(|time| Instant::now() + time);
         // Taken out rather than borrowed, since a signal handler may search in the middle of a search.
         let mut space = WORKSPACE.take();
-        let notes = space.notes.take().map_or_else(Notes::new, Ok)?;
-        let notes = &*space.notes.insert(notes);
         while space.memories.len() < self.threads {
             space.memories.push(Memory::new(MAX_PLY + 1));
         }
@@ -102,7 +112,7 @@ impl Engine {
             [&earlier[earlier.len().saturating_sub(REMEMBERED)..], &[position.key().short()]]
                 .concat();
         let searches = space.memories[..self.threads].iter_mut().map(|memory| Search {
-            judge: Judge::new(&self.network, position, self.kernel, notes, memory),
+            judge: Judge::new(&self.network, position, self.kernel, memory),
             corrections: Corrections::new(),
             budget: Budget::new(u64::MAX, deadline, workers),
             exact: Budget::new(u64::MAX, deadline, workers),
@@ -111,7 +121,7 @@ impl Engine {
         });
         let mut searches: Vec<Search> = searches.collect();
         let verdicts = Verdicts::new(prover, Budget::new(0, deadline, workers));
-        let analysis = self.deepen(position, top, rng, &mut space.table, &mut searches, verdicts);
+        let analysis = self.deepen(position, top, rng, &mut space.tables, &mut searches, verdicts);
         let exact_nodes = searches.iter().map(|search| search.exact.used()).sum();
         space.memories.truncate(KEPT_MEMORIES);
         WORKSPACE.set(space);
@@ -123,7 +133,7 @@ impl Engine {
         position: &Position,
         top: usize,
         rng: &mut Rng,
-        table: &mut Table,
+        tables: &mut Tables,
         searches: &mut [Search],
         mut verdicts: Verdicts,
     ) -> Result<Analysis> {
@@ -149,17 +159,18 @@ impl Engine {
             nodes: 0,
             exact_nodes: 0,
         };
-        table.clear();
+        tables.table.clear();
         let deepest = i32::from(self.limits.depth.unwrap_or(MAX_DEPTH)) * TURN;
         for depth in (STEP..=deepest).step_by(STEP as usize) {
-            table.grow(analysis.nodes)?;
+            tables.table.grow(analysis.nodes)?;
+            tables.notes.grow(analysis.nodes)?;
             let threads = if analysis.nodes < NODES_ALONE { 1 } else { searches.len() };
             let share = self
                 .limits
                 .nodes
                 .map_or(u64::MAX, |nodes| (nodes - analysis.nodes) / threads as u64);
             searches.iter_mut().for_each(|search| search.budget.allow(share));
-            let (best, is_finished) = iterate(&root, table, &mut searches[..threads], depth, top)?;
+            let (best, is_finished) = iterate(&root, tables, &mut searches[..threads], depth, top)?;
             let searched = searches.iter().map(|search| search.budget.used()).sum();
             if is_finished {
                 analysis.depth = (depth / TURN) as u8;
@@ -200,14 +211,14 @@ impl Engine {
 /// One iteration: the best moves by the first thread to finish it, and whether any did.
 fn iterate(
     root: &Root,
-    table: &mut Table,
+    tables: &mut Tables,
     searches: &mut [Search],
     depth: i32,
     top: usize,
 ) -> Result<(Vec<Variation>, bool)> {
     let results = match searches {
-        [own] => vec![search_root(own, Shared { root, table, finished: None }, depth, top)],
-        _ => together(root, table, searches, depth, top)?,
+        [own] => vec![search_root(own, tables.shared(root, None), depth, top)],
+        _ => together(root, tables, searches, depth, top)?,
     };
     let (mut whole, mut part) = (None, None);
     for (best, result) in results {
@@ -232,15 +243,15 @@ fn search_root(search: &mut Search, shared: Shared, depth: i32, top: usize) -> O
 /// Runs the first search on this thread, and each other on a new one, until any has finished.
 fn together(
     root: &Root,
-    table: &mut Table,
+    tables: &mut Tables,
     searches: &mut [Search],
     depth: i32,
     top: usize,
 ) -> Result<Vec<Outcome>> {
     let (own, helpers) = searches.split_first_mut().expect("there is a thread");
     let finished = AtomicBool::new(false);
-    table.share();
-    let shared = Shared { root, table, finished: Some(&finished) };
+    tables.table.share();
+    let shared = tables.shared(root, Some(&finished));
     let run = |search: &mut Search| {
         let outcome = search_root(search, shared, depth, top);
         // A thread that has spent its share of the nodes leaves the others to spend theirs.

@@ -70,7 +70,6 @@ pub struct Judge<'a> {
     kernel: Kernel,
     /// Keys know nothing of the rules or the network.
     salt: u64,
-    notes: &'a Notes,
     memory: &'a mut Memory,
     /// The key of the position that the reader last looked at.
     seen: Option<u64>,
@@ -81,7 +80,6 @@ impl<'a> Judge<'a> {
         network: &'a Network,
         root: &Position,
         kernel: Kernel,
-        notes: &'a Notes,
         memory: &'a mut Memory,
     ) -> Self {
         let rules = root.rules();
@@ -91,7 +89,6 @@ impl<'a> Judge<'a> {
             weights: &network.weights,
             kernel,
             salt: mix(network.salt ^ board),
-            notes,
             memory,
             seen: None,
         }
@@ -105,11 +102,11 @@ impl<'a> Judge<'a> {
 
     /// Says that the position at `ply` is a new one.
     #[inline]
-    pub fn glance(&mut self, position: &Position, key: Key, ply: usize) -> Glance {
+    pub fn glance(&mut self, notes: &Notes, position: &Position, key: Key, ply: usize) -> Glance {
         let (key, Memory { frames, reader }) = (key.short() ^ self.salt, &mut *self.memory);
         let frame = &mut frames[ply];
         frame.near.ranked.clear();
-        if let Some(note) = self.notes.get(key) {
+        if let Some(note) = notes.get(key) {
             (frame.near.note, frame.is_surveyed) = (note, false);
         } else {
             frame.is_surveyed = true;
@@ -123,7 +120,7 @@ impl<'a> Judge<'a> {
             let is_threatened = frame.survey.threat().is_some().into();
             let (score, jumps) = (score.to_bits(), frame.survey.key());
             frame.near.note = Note { key, score, jumps, is_threatened, ..Note::zeroed() };
-            self.notes.put(frame.near.note);
+            notes.put(frame.near.note);
         }
         let Note { score, jumps, is_threatened, .. } = frame.near.note;
         Glance { score: Score::from_bits(score), is_threatened: is_threatened != 0, jumps }
@@ -131,8 +128,8 @@ impl<'a> Judge<'a> {
 
     /// Has the cache fetch what a glance will need.
     #[inline]
-    pub fn expect(&self, key: Key) {
-        self.notes.expect(key.short() ^ self.salt);
+    pub fn expect(&self, notes: &Notes, key: Key) {
+        notes.expect(key.short() ^ self.salt);
     }
 
     /// Once the near moves are ranked, the surprise that any far move adds its own to.
@@ -145,6 +142,7 @@ impl<'a> Judge<'a> {
     #[inline]
     pub fn ranked(
         &mut self,
+        notes: &Notes,
         position: &Position,
         ply: usize,
         group: Group,
@@ -153,13 +151,13 @@ impl<'a> Judge<'a> {
         let frame = &mut self.memory.frames[ply];
         if group == Group::Far && index == 0 {
             let key = mix(frame.near.note.key);
-            frame.far.note = self.notes.get(key).unwrap_or(Note { key, ..Note::zeroed() });
+            frame.far.note = notes.get(key).unwrap_or(Note { key, ..Note::zeroed() });
             frame.far.ranked.clear();
         }
         let Listing { note, ranked, .. } = frame.listing(group);
         let count = usize::from(note.count);
         if count == 0 || (KEPT..count).contains(&index) && ranked.is_empty() {
-            self.rank(position, ply, group);
+            self.rank(notes, position, ply, group);
         }
         let Listing { note, ranked, is_sorted } = self.memory.frames[ply].listing(group);
         if index >= usize::from(note.count) {
@@ -173,7 +171,7 @@ impl<'a> Judge<'a> {
         Some(ranked[index])
     }
 
-    fn rank(&mut self, position: &Position, ply: usize, group: Group) {
+    fn rank(&mut self, notes: &Notes, position: &Position, ply: usize, group: Group) {
         self.survey(position, ply);
         let Memory { frames, reader } = &mut *self.memory;
         let Frame { survey, near, far, .. } = &mut frames[ply];
@@ -190,7 +188,7 @@ impl<'a> Judge<'a> {
         );
         note.candidates = first.map(|ranked| ranked.candidate().0);
         note.surprises = first.map(|ranked| ranked.surprise() as u8);
-        self.notes.put(*note);
+        notes.put(*note);
     }
 
     #[inline]

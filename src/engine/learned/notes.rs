@@ -10,8 +10,9 @@ use bytemuck::{Pod, Zeroable};
 use crate::error::Result;
 use crate::memory;
 
-/// 4 MB.
-const SLOTS: usize = 1 << 16;
+/// From 1 MB to 32 MB. With 4 MB, a search of 400,000 nodes takes 1.6 times as long.
+const LEAST_SLOTS: usize = 1 << 14;
+const MOST_SLOTS: usize = 1 << 19;
 /// How many of a position's moves are kept.
 pub const KEPT: usize = 16;
 
@@ -34,7 +35,7 @@ pub struct Note {
 
 /// A note in one cache line, with the sum of its other words added to its key. As in the table,
 /// a slot that two threads used at once then matches no key.
-#[derive(Zeroable)]
+#[derive(Default)]
 #[repr(align(64))]
 struct Slot([AtomicU64; 8]);
 
@@ -42,16 +43,20 @@ fn checksum(words: &[u64; 8]) -> u64 {
     words[1..].iter().fold(0, |sum, &word| sum.wrapping_add(word))
 }
 
-pub struct Notes(Box<[Slot; SLOTS]>);
+#[derive(Default)]
+pub struct Notes(Vec<Slot>);
 
 impl Notes {
-    pub fn new() -> Result<Self> {
-        bytemuck::try_zeroed_box().map(Self).map_err(|()| memory::lacking("the engine"))
+    /// Makes room for the next iteration of a search that has had `nodes` nodes.
+    pub fn grow(&mut self, nodes: u64) -> Result<()> {
+        let wanted = (4 * nodes).clamp(LEAST_SLOTS as u64, MOST_SLOTS as u64) as usize;
+        let copy = |slot: &Slot| Slot(slot.0.each_ref().map(|word| word.load(Relaxed).into()));
+        memory::grow_table(&mut self.0, wanted, copy, "the engine's notes")
     }
 
     #[inline]
     fn slot(&self, key: u64) -> &Slot {
-        &self.0[key as usize % SLOTS]
+        &self.0[key as usize & (self.0.len() - 1)]
     }
 
     #[inline]
@@ -81,7 +86,8 @@ mod tests {
 
     #[test]
     fn a_note_that_is_half_written_is_not_found() {
-        let (notes, key) = (Notes::new().unwrap(), 0x1234_5678_9abc_def0);
+        let (mut notes, key) = (Notes::default(), 0x1234_5678_9abc_def0);
+        notes.grow(0).unwrap();
         let ranked =
             Note { key, count: 16, candidates: [7; KEPT], surprises: [9; KEPT], ..Note::zeroed() };
         for lagging in 0..8 {

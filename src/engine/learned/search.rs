@@ -9,6 +9,7 @@ use super::candidates::{Candidate, Group};
 use super::corrections::Corrections;
 use super::depth::*;
 use super::judge::Judge;
+use super::notes::Notes;
 use super::reader::Ranked;
 use super::root::Root;
 use super::table::{Entry, Table};
@@ -35,6 +36,7 @@ pub struct Variation {
 pub struct Shared<'a> {
     pub root: &'a Root,
     pub table: &'a Table,
+    pub notes: &'a Notes,
     /// Set by the first of several threads to finish. A thread that is alone has none.
     pub finished: Option<&'a AtomicBool>,
 }
@@ -88,6 +90,13 @@ struct Best {
     /// Last move first.
     line: Vec<Move>,
     window: Window,
+}
+
+/// How far a node has come in its ranked moves, and the most that one of this group may cost.
+struct Order {
+    group: Group,
+    index: usize,
+    most: i32,
 }
 
 fn is_loss(score: Score) -> bool {
@@ -199,7 +208,7 @@ impl Search<'_> {
         } else if self.trail.iter().fold(false, |any, &earlier| any | (earlier == key.short())) {
             return Ok(Score::default());
         }
-        let glance = self.judge.glance(position, key, ply);
+        let glance = self.judge.glance(shared.notes, position, key, ply);
         if glance.score == Score::win_in(1) {
             if window.is_open() {
                 self.line.extend(self.judge.win(position, ply));
@@ -266,7 +275,8 @@ impl Search<'_> {
     ) -> Result<()> {
         let Node { position, ply, .. } = node;
         if let Some(first) = first {
-            let mut near = (0..).map_while(|at| self.judge.ranked(position, ply, Group::Near, at));
+            let mut near = (0..)
+                .map_while(|at| self.judge.ranked(shared.notes, position, ply, Group::Near, at));
             let surprise = match near.find(|ranked| ranked.candidate() == first) {
                 Some(own) => own.surprise(),
                 None => self.judge.idle_surprise(ply) + LEAST_FAR_SURPRISE,
@@ -276,28 +286,17 @@ impl Search<'_> {
                 return Ok(());
             }
         }
-        let mut put_off = Vec::new();
         let may_put_off = shared.finished.is_some() && depth >= SHARED_DEPTH;
-        for group in [Group::Near, Group::Far] {
-            let (shared_surprise, most) = match group {
-                Group::Near => (0, depth - floor + OVERDRAFT),
-                Group::Far => (self.judge.idle_surprise(ply), depth + FAR_OVERDRAFT),
-            };
-            if group == Group::Far && cost(shared_surprise + LEAST_FAR_SURPRISE) > most {
-                break;
-            }
-            for index in 0.. {
-                let Some(ranked) = self.judge.ranked(position, ply, group, index) else { break };
-                let (ranked, put_off) =
-                    (ranked.after(shared_surprise), may_put_off.then_some(&mut put_off));
-                let is_needed = group == Group::Near && is_loss(best.score);
-                if !is_needed && cost(ranked.surprise()) > most {
-                    break;
-                } else if Some(ranked.candidate()) != first
-                    && self.consider(shared, node, depth, ranked, best, put_off)?
-                {
-                    return Ok(());
-                }
+        let mut put_off = Vec::new();
+        let mut order = Order { group: Group::Near, index: 0, most: depth - floor + OVERDRAFT };
+        while let Some(ranked) =
+            self.next_move(shared, node, depth, is_loss(best.score), &mut order)
+        {
+            let put_off = may_put_off.then_some(&mut put_off);
+            if Some(ranked.candidate()) != first
+                && self.consider(shared, node, depth, ranked, best, put_off)?
+            {
+                return Ok(());
             }
         }
         for ranked in put_off {
@@ -317,6 +316,35 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// The next move that is likely enough. Any near one is, while all so far lose.
+    #[inline]
+    fn next_move(
+        &mut self,
+        shared: Shared,
+        node: Node,
+        depth: i32,
+        is_lost: bool,
+        order: &mut Order,
+    ) -> Option<Ranked> {
+        let Node { position, ply, .. } = node;
+        if order.group == Group::Near {
+            let near = self.judge.ranked(shared.notes, position, ply, Group::Near, order.index);
+            order.index += 1;
+            if near.is_some_and(|near| is_lost || cost(near.surprise()) <= order.most) {
+                return near;
+            }
+            *order = Order { group: Group::Far, index: 0, most: depth + FAR_OVERDRAFT };
+        }
+        let idle = self.judge.idle_surprise(ply);
+        if cost(idle + LEAST_FAR_SURPRISE) > order.most {
+            return None;
+        }
+        let far =
+            self.judge.ranked(shared.notes, position, ply, Group::Far, order.index)?.after(idle);
+        order.index += 1;
+        (cost(far.surprise()) <= order.most).then_some(far)
+    }
+
     /// Searches one move, unless it can be put off. True if no other need be tried.
     #[inline]
     fn consider(
@@ -333,7 +361,7 @@ impl Search<'_> {
         let change = candidate.play(&mut after, || self.judge.survey(position, ply));
         let (next, is_first) =
             (Node { position: &after, key: key ^ change, ply: ply + 1 }, best.candidate.is_none());
-        self.judge.expect(next.key);
+        self.judge.expect(shared.notes, next.key);
         if let Some(put_off) = put_off.filter(|_| !is_first && shared.table.is_busy(next.key)) {
             put_off.push(ranked);
             return Ok(false);

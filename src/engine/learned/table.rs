@@ -61,21 +61,13 @@ impl Table {
 
     pub fn clear(&mut self) {
         self.slots.clear();
-        self.slots.resize_with(Self::LEAST_SLOTS, Slot::default);
     }
 
     /// Makes room for the next iteration of a search that has had `nodes` nodes.
     pub fn grow(&mut self, nodes: u64) -> Result<()> {
-        while self.slots.len() < Self::MOST_SLOTS && (self.slots.len() as u64) < 2 * nodes {
-            let len = self.slots.len();
-            memory::reserve(&mut self.slots, len, "the engine's table")?;
-            // Each entry now belongs in one of two slots, and does no harm in the other.
-            for index in 0..len {
-                let words = self.slots[index].0.each_ref().map(|word| word.load(Relaxed).into());
-                self.slots.push(Slot(words));
-            }
-        }
-        Ok(())
+        let wanted = (2 * nodes).clamp(Self::LEAST_SLOTS as u64, Self::MOST_SLOTS as u64) as usize;
+        let copy = |slot: &Slot| Slot(slot.0.each_ref().map(|word| word.load(Relaxed).into()));
+        memory::grow_table(&mut self.slots, wanted, copy, "the engine's table")
     }
 
     #[inline]
