@@ -91,30 +91,23 @@ impl Candidates {
     pub fn list(&mut self, survey: &Survey, landings: &Bitboard, group: Group) -> bool {
         self.all.clear();
         let (position, free) = (survey.position(), survey.position().placements());
-        if group == Group::Near {
-            self.list_jumps(survey);
-        }
-        let mut has_idle = false;
-        match (survey.threat(), group) {
-            (Some(threat), Group::Near) => self.list_defences(survey, threat, &free),
-            (Some(_), Group::Far) => {}
-            (None, _) => {
-                let mut far = free - landings.grown();
-                let idle = idle(position, &far);
-                if group == Group::Near {
-                    self.list_placements(&(free - far));
-                    self.all.extend(idle.map(Candidate::place));
-                    has_idle = idle.is_some();
-                } else if let Some(idle) = idle {
-                    far.toggle(idle);
-                    self.list_placements(&far);
+        let far = if survey.threat().is_none() { free - landings.grown() } else { Bitboard::EMPTY };
+        let idle = idle(position, &far);
+        match group {
+            Group::Near => {
+                self.list_jumps(survey);
+                match survey.threat() {
+                    Some(threat) => self.list_defences(survey, threat, &free),
+                    None => self.list_placements(&(free - far)),
+                }
+                self.all.extend(idle.map(Candidate::place));
+                if self.all.is_empty() {
+                    self.all.extend(survey.farthest(MOVER).map(Candidate::jump));
                 }
             }
+            Group::Far => self.list_placements(&(far - idle.into_iter().collect())),
         }
-        if self.all.is_empty() && group == Group::Near {
-            self.all.extend(survey.farthest(MOVER).map(Candidate::jump));
-        }
-        has_idle
+        group == Group::Near && idle.is_some()
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ use crate::kernels::Kernel;
 
 pub struct Features {
     sketch: Sketch,
+    is_traced: bool,
     on: [u16; MOST_ON],
     candidates: Candidates,
     moves: Vec<[u16; PER_MOVE]>,
@@ -24,13 +25,14 @@ pub struct Moves<'a> {
 impl Features {
     pub fn new() -> Self {
         let (candidates, moves) = Default::default();
-        Self { sketch: Sketch::new(), on: [0; MOST_ON], candidates, moves }
+        Self { sketch: Sketch::new(), is_traced: false, on: [0; MOST_ON], candidates, moves }
     }
 
     /// The inputs that are on.
     #[inline(always)]
     pub fn of_position(&mut self, survey: &Survey, kernel: Kernel) -> &[u16] {
         self.sketch.draw(survey, kernel);
+        self.is_traced = false;
         inputs::of_position(survey, &self.sketch, &mut self.on)
     }
 
@@ -38,7 +40,9 @@ impl Features {
     #[inline(always)]
     pub fn of_moves(&mut self, survey: &Survey, group: Group, kernel: Kernel) -> Moves<'_> {
         let has_idle = self.candidates.list(survey, &self.sketch.landings, group);
-        self.sketch.routes.trace(kernel);
+        if !std::mem::replace(&mut self.is_traced, true) {
+            self.sketch.routes.trace(kernel);
+        }
         inputs::of_moves(survey, &self.sketch, &self.candidates.all, has_idle, &mut self.moves);
         Moves { candidates: &self.candidates.all, inputs: &self.moves, has_idle }
     }

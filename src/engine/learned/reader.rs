@@ -115,7 +115,11 @@ impl Reader {
 
 /// The likeliest of `ranked`, in order, as far as there are enough.
 #[inline(always)]
-pub fn likeliest<const N: usize>(ranked: &[Ranked]) -> [Ranked; N] {
+pub fn likeliest<const N: usize>(mut ranked: &mut [Ranked]) -> [Ranked; N] {
+    if ranked.len() > 4 * N {
+        ranked = ranked.select_nth_unstable(N).0;
+    }
+    let ranked = &*ranked;
     // Counting the likelier moves needs no branch, and is vectorised.
     let mut kept = [Ranked(0); N];
     for eight in ranked.chunks(8) {
