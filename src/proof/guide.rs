@@ -19,8 +19,8 @@ use crate::rules::{Move, Position};
 use crate::workers::lock;
 
 /// The nodes of a search at level 0. Each level has four times those of the one before.
-const FIRST_NODES: u64 = 200;
-const TOP_LEVEL: u32 = 12;
+const FIRST_NODES: u64 = 50;
+const TOP_LEVEL: u32 = 13;
 /// How many times the nodes of its search a move gets for its proof.
 const PATIENCE: u64 = 30;
 /// Past this level, a longer search seldom finds a better move, so each doubles the patience.
