@@ -1,6 +1,7 @@
 """The engine's `value` against the results of its own games.
 
 A game's positions share one result, so a bin's interval comes from the variance between games.
+A side resigns when it announces its loss, so the outer bins lack most of their easiest turns.
 The games are kept in runs/calibration, so a run that was stopped goes on where it was.
 """
 
@@ -12,8 +13,8 @@ from timing import report, target
 
 GAMES = {
     # At 1,000 and at 20,000 nodes. Few of a small board's games are in doubt for long.
-    "9x7": (20_000, 20_000),
-    "11x7": (10_000, 4000),
+    "9x7": (100_000, 80_000),
+    "11x7": (20_000, 10_000),
     "19x15": (2000, 800),
     "25x25": (1200, 400),
 }
@@ -40,7 +41,7 @@ def main() -> None:
     folder = kept("calibration")
     for rules, counts in GAMES.items():
         for nodes, games in zip((1000, 20_000), counts, strict=True):
-            options = {"games": games, "rules": rules, "opening": 4, "seed": SEED}
+            options = {"games": games, "rules": rules, "opening": 4, "resign": 1, "seed": SEED}
             out = folder / f"{rules}-{nodes}"
             found = gaps(pb.selfplay(out, player=Engine(nodes=nodes), progress=False, **options))
             words = " ".join(f"{gap:+.2f}±{margin:.2f}" for gap, margin in found)

@@ -32,7 +32,7 @@ import games
 import lessons
 import numpy as np
 import phutball as pb
-from calibration import calibrated
+from calibration import calibrated, uncalibrated
 from phutball import _native, players
 from phutball._support.files import write_atomically
 from phutball._support.networks import Weights
@@ -40,9 +40,9 @@ from phutball._support.networks import Weights
 
 class Trainer:
     def __init__(self, args: argparse.Namespace) -> None:
-        start = args.start and Weights.load(args.start).core
+        self.start = args.start and Weights.load(args.start).core
         self.args, self.window = args, _native.Lessons(args.window)
-        self.learner = _native.Learner(start, args.seed)
+        self.learner = _native.Learner(self.start, args.seed)
         # The share of the time that had gone when the round under way was planned. It is stored so
         # that a round which was cut off goes on with the same games, even if --minutes has changed.
         self.progress = 0.0
@@ -52,7 +52,7 @@ class Trainer:
     def best(self) -> Path | None:
         """The last network that passed the gate, or else the one to start from."""
         kept = [self.network(row["round"]) for row in self.curve if row["kept"]]
-        return kept[-1] if kept else self.args.start
+        return kept[-1] if kept else self.start and self.args.out / "start.network"
 
     @property
     def minutes(self) -> float:
@@ -65,6 +65,9 @@ class Trainer:
 
     def run(self) -> None:
         self.resume()
+        if self.start:  # Its games must be labelled on the scale that the learner has.
+            self.args.out.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.args.out / "start.network", uncalibrated(self.start))
         while not self.curve or self.minutes < self.args.minutes:
             self.curve.append(self.round(len(self.curve)))
             self.progress = self.minutes / max(self.args.minutes, self.minutes, 1e-9)

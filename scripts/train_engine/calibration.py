@@ -54,7 +54,10 @@ def tally(data: pb.Dataset, nodes: int) -> tuple[Floats, Floats, Floats, Floats]
 def play(
     network: Path, folder: Path, games: int, nodes: int, seed: int, threads: int | None
 ) -> Iterator[tuple[pb.Dataset, int]]:
-    """A short game or a small budget gets more games. `games` are those of a round."""
+    """A short game or a small budget gets more games. `games` are those of a round.
+
+    A side resigns when it announces its loss, since the turns that follow are of no use.
+    """
     for board, share in itertools.product(BOARDS, BUDGETS):
         budget, shortness = math.ceil(share * nodes), 19 / pb.Rules.parse(board).rows
         data = pb.selfplay(
@@ -63,11 +66,17 @@ def play(
             player=players.Engine(nodes=budget, network=network),
             rules=board,
             opening=4,
+            resign=1,
             seed=seed,
             threads=threads,
             progress=False,
         )
         yield data, budget
+
+
+def uncalibrated(network: _native.Network) -> bytes:
+    """The file of a network whose scores are as it learned them."""
+    return network.calibrated([0] * _native.Network.TERMS).to_bytes()
 
 
 def calibrated(
@@ -76,7 +85,7 @@ def calibrated(
     """The network's file, with the coefficients that fit its games."""
     folder.mkdir(parents=True, exist_ok=True)
     plain = folder / "uncalibrated.network"
-    plain.write_bytes(network.calibrated([0] * _native.Network.TERMS).to_bytes())
+    plain.write_bytes(uncalibrated(network))
     tallies = [tally(*each) for each in play(plain, folder, games, nodes, seed, threads)]
     parts = zip(*(each for each in tallies if len(each[0])), strict=True)
     return network.calibrated(fit(*map(np.concatenate, parts)).tolist()).to_bytes()
