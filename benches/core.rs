@@ -5,6 +5,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use phutball::agent::{Buffers, Encoding};
+use phutball::kernels::sweep::{Ground, Sweep};
 use phutball::kernels::{Kernel, odds};
 use phutball::random::{self, Rng};
 use phutball::rules::{Jumps, Position, Rules, Side};
@@ -131,9 +132,30 @@ fn odds_kernels(rng: &mut Rng) {
     );
 }
 
+fn route_kernels(rng: &mut Rng) {
+    let boards: Vec<_> = (0..100).map(|_| board(rng, 0.1)).collect();
+    let centre = [RULES.centre()].into_iter().collect();
+    let run = |kernel: Kernel, roles: &mut _| {
+        let mut sweep = Sweep::default();
+        for position in boards.iter().cycle().take(100_000) {
+            let ground = Ground { rules: RULES, men: [position.men(); 2], starts: [&centre; 2] };
+            kernel.follow_routes(&mut sweep, black_box(ground));
+            kernel.trace_routes(black_box(&mut sweep));
+        }
+        *roles = sweep.roles;
+    };
+    let [fastest, portable] = race(Sweep::default().roles, run);
+    println!(
+        "  following and tracing a position's routes: {:.0} ns; the portable kernel: {:.0} ns",
+        fastest * 1e4,
+        portable * 1e4
+    );
+}
+
 fn main() {
     let mut rng = random::stream(0, 0);
     jumps(&mut rng);
     kernels(&mut rng);
     odds_kernels(&mut rng);
+    route_kernels(&mut rng);
 }

@@ -6,8 +6,9 @@ use phutball::engine::Limits;
 use phutball::engine::learned::{Engine, Network};
 use phutball::kernels::Kernel;
 use phutball::kernels::layers::{HEAD, HIDDEN, Head, Layer};
+use phutball::kernels::sweep::{Ground, Sweep};
 use phutball::random::{self, Rng};
-use phutball::rules::{Position, Rules, Side};
+use phutball::rules::{Bitboard, Position, Rules, Side};
 use phutball::workers::Workers;
 
 const KERNELS: [Kernel; 2] = [Kernel::Fastest, Kernel::Portable];
@@ -39,6 +40,29 @@ fn each_layer_agrees_with_its_twin() {
         });
         assert_eq!(fast, plain, "seed {seed}");
         assert_eq!(fast.2.len(), rows.len() / 7);
+    }
+}
+
+#[test]
+fn the_sweep_agrees_with_its_twin() {
+    let (mut rng, mut sweeps) = (random::stream(0, 0), KERNELS.map(|_| Sweep::default()));
+    for _ in 0..2000 {
+        let rules = Rules::new(rng.u8(3..=25).into(), rng.u8(1..=25).into(), false).unwrap();
+        let mut some = |most: f64| -> Bitboard {
+            let density = most * rng.f64();
+            rules
+                .points()
+                .iter()
+                .filter(|&at| at == rules.centre() || rng.f64() < density)
+                .collect()
+        };
+        let (men, starts) = ([&some(0.4), &some(0.4)], [&some(0.02), &some(0.02)]);
+        for (kernel, sweep) in KERNELS.into_iter().zip(&mut sweeps) {
+            kernel.follow_routes(sweep, Ground { rules, men, starts });
+            kernel.trace_routes(sweep);
+        }
+        let [fast, plain] = &sweeps;
+        assert_eq!((fast.reach, fast.roles), (plain.reach, plain.roles));
     }
 }
 

@@ -3,8 +3,8 @@
 
 use super::layers::{HIDDEN, Head, Hidden, Layer};
 use super::spread::{LANE, Writer};
-use super::sweep::Sweep;
-use crate::rules::{Bitboard, Position, Rules};
+use super::sweep::{Ground, Sweep};
+use crate::rules::Rules;
 
 /// Which instructions do the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,11 +95,11 @@ impl Kernel {
         dispatch!(self, layers::products(table, sets, query, products))
     }
 
-    /// Finds where the routes from `starts` land, and how far they reach.
+    /// Finds where the routes over `ground` land, and how far they reach.
     #[inline(always)]
-    pub fn follow_routes(self, sweep: &mut Sweep, position: &Position, starts: &Bitboard) {
-        sweep.begin(position, starts);
-        dispatch!(self, sweep::follow(sweep, position, starts))
+    pub fn follow_routes(self, sweep: &mut Sweep, ground: Ground) {
+        sweep.begin(ground);
+        dispatch!(self, sweep::follow(sweep, ground))
     }
 
     /// Finds the roles of the points in the routes that were last followed.

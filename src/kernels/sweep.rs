@@ -7,7 +7,7 @@ use std::ops::{BitAnd, BitOr};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::rules::{Bitboard, Position};
+use crate::rules::{Bitboard, Rules};
 
 /// A route's level is its number of placements, which is below this.
 pub const LEVELS: usize = 4;
@@ -29,8 +29,8 @@ impl Lanes {
 
     /// The same points at each level, on a board whose last row is `last`.
     #[inline(always)]
-    fn of_row(points: &Bitboard, row: usize, last: usize) -> Self {
-        let (own, other) = (points.word(row), points.word(last + 1 - row));
+    fn of_row(points: [&Bitboard; 2], row: usize, last: usize) -> Self {
+        let (own, other) = (points[0].word(row), points[1].word(last + 1 - row));
         Self::from_fn(|lane| if lane < LEVELS { own } else { other })
     }
 
@@ -124,6 +124,14 @@ impl Front {
     }
 }
 
+/// The men and the starts of each side's routes, all in the mover's frame.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub rules: Rules,
+    pub men: [&'a Bitboard; 2],
+    pub starts: [&'a Bitboard; 2],
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Row {
     pub men: Lanes,
@@ -145,9 +153,10 @@ pub struct Sweep {
 
 impl Sweep {
     #[inline(always)]
-    pub(super) fn begin(&mut self, position: &Position, starts: &Bitboard) {
-        let (last, occupied) = (position.rules().rows(), starts.occupied_rows());
-        let first = (occupied.trailing_zeros() as usize).min(last + 1 - occupied.ilog2() as usize);
+    pub(super) fn begin(&mut self, ground: Ground) {
+        let (last, [own, other]) = (ground.rules.rows(), ground.starts);
+        let first = (own.occupied_rows().trailing_zeros() as usize)
+            .min(last + 1 - other.occupied_rows().ilog2() as usize);
         (self.first, self.last) = (first.max(1), last);
         for row in [self.first - 1, self.first.saturating_sub(2)] {
             self.rows[row % 32].front = Front::default();
@@ -161,21 +170,21 @@ impl Sweep {
     }
 }
 
-pub(super) fn follow(sweep: &mut Sweep, position: &Position, starts: &Bitboard) {
-    let (last, board) = (sweep.last, ((1 << position.rules().cols()) - 1) << 1);
+pub(super) fn follow(sweep: &mut Sweep, ground: Ground) {
+    let (last, board) = (sweep.last, ((1 << ground.rules.cols()) - 1) << 1);
     let (mut front, mut reach) = (Front::default(), Lanes::default());
     let mut note = |landings: Lanes, row: usize| {
         reach = Lanes::from_fn(|at| if landings.0[at] != 0 { row as u32 } else { reach.0[at] });
     };
     for row in sweep.first..last + 1 {
-        let men = Lanes::of_row(position.men(), row, last);
+        let men = Lanes::of_row(ground.men, row, last);
         let free = Lanes::from_fn(|lane| board & !men.0[lane]);
-        front = front.next(men, free, Lanes::of_row(starts, row, last));
+        front = front.next(men, free, Lanes::of_row(ground.starts, row, last));
         sweep.rows[row % 32] = Row { men, free, front };
         note(front.landings, row);
     }
     let [left, straight, right] = front.flights;
-    note(left | straight | right | Lanes::of_row(starts, last + 1, last), last);
+    note(left | straight | right | Lanes::of_row(ground.starts, last + 1, last), last);
     sweep.reach = reach;
 }
 

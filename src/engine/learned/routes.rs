@@ -1,11 +1,11 @@
 //! Where the ball could go if a few more men were placed.
 //!
-//! A [route](crate::kernels::sweep) begins where the ball is or can land now.
+//! This reads what a [sweep](crate::kernels::sweep) has found.
 
 use crate::kernels::Kernel;
 pub use crate::kernels::sweep::LEVELS;
-use crate::kernels::sweep::{Lanes, Sweep};
-use crate::rules::{Bitboard, Point, Position};
+use crate::kernels::sweep::{Ground, Lanes, Sweep};
+use crate::rules::Point;
 
 /// How many parts a point can play in one side's routes.
 pub const ROLES: usize = (LEVELS + 1).pow(3);
@@ -15,10 +15,9 @@ pub const ROLES: usize = (LEVELS + 1).pow(3);
 pub struct Routes(Sweep);
 
 impl Routes {
-    /// Follows the routes from `starts`, in a position that is in the mover's frame.
     #[inline(always)]
-    pub fn follow(&mut self, position: &Position, starts: &Bitboard, kernel: Kernel) {
-        kernel.follow_routes(&mut self.0, position, starts);
+    pub fn follow(&mut self, ground: Ground, kernel: Kernel) {
+        kernel.follow_routes(&mut self.0, ground);
     }
 
     /// The farthest row of each level. To land behind the goal line counts as to land on it.
@@ -64,7 +63,7 @@ impl Routes {
 mod tests {
     use super::*;
     use crate::random;
-    use crate::rules::{Direction, Rules, Side};
+    use crate::rules::{Direction, Position, Rules, Side};
 
     /// Each route in turn. `may_turn` is false just after a sideways hop.
     fn walk(
@@ -100,7 +99,8 @@ mod tests {
             let men =
                 rules.points().iter().filter(|&at| at != ball && rng.f64() < density).collect();
             let position = Position::new_unchecked(rules, ball, men, Side::Red);
-            routes.follow(&position, &[ball].into_iter().collect(), kernel);
+            let start = [ball].into_iter().collect();
+            routes.follow(Ground { rules, men: [&men; 2], starts: [&start; 2] }, kernel);
             routes.trace(kernel);
             for side in Side::BOTH {
                 let seen = position.with_turn(side).seen_by_mover();

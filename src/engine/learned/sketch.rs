@@ -6,6 +6,7 @@
 use super::routes::Routes;
 use super::survey::{MOVER, OPPONENT, Survey};
 use crate::kernels::Kernel;
+use crate::kernels::sweep::Ground;
 use crate::rules::{Bitboard, Direction, Point};
 
 /// The window around an anchor.
@@ -39,7 +40,10 @@ pub struct Sketch {
     pub anchors: [Point; 3],
     /// The ball's point and those on which hops land.
     pub landings: Bitboard,
+    /// Those that begin at the landings.
     pub routes: Routes,
+    /// Each side's routes from the other's tip, over the men which that jump leaves.
+    pub comebacks: Routes,
     /// For each row, its men in the low half and its landings in the high, column 0 in bit 1.
     rows: [u64; 64],
     marks: [u8; Point::COUNT],
@@ -54,6 +58,7 @@ impl Sketch {
             anchors: [Point::new(0, 0); 3],
             landings: Bitboard::EMPTY,
             routes: Routes::default(),
+            comebacks: Routes::default(),
             rows: [0; 64],
             marks: [0; Point::COUNT],
             arrivals: [Direction::N; Point::COUNT],
@@ -74,14 +79,22 @@ impl Sketch {
             self.marks[hop.to.index()] |= mark::REACHED | (mark::LANDING * u8::from(is_free));
             self.marks[hop.from.step(hop.dir).index()] |= mark::REACHED * u8::from(path.hops > 0);
         }
-        for (&end, bit) in self.ends[1..].iter().zip(mark::OF_SIDE) {
+        let mut men_left = [*men; 2];
+        for ((&end, bit), left) in self.ends[1..].iter().zip(mark::OF_SIDE).zip(&mut men_left) {
             for path in survey.trail(end) {
                 self.arrivals[path.hop.to.index()] = path.hop.dir;
                 self.marks[path.hop.to.index()] |= bit;
-                path.hop.over().for_each(|man| self.marks[man.index()] |= bit);
+                for man in path.hop.over() {
+                    self.marks[man.index()] |= bit;
+                    left.toggle(man);
+                }
             }
         }
-        self.routes.follow(survey.position(), &self.landings, kernel);
+        let (rules, starts) = (survey.position().rules(), [&self.landings; 2]);
+        self.routes.follow(Ground { rules, men: [men; 2], starts }, kernel);
+        let starts = [2, 1].map(|anchor| [self.anchors[anchor]].into_iter().collect());
+        let men_left = [&men_left[1], &men_left[0]];
+        self.comebacks.follow(Ground { rules, men: men_left, starts: starts.each_ref() }, kernel);
         for row in 0..32 {
             self.rows[MARGIN + row] =
                 (u64::from(men.row(row)) | u64::from(self.landings.row(row)) << 32) << 1;

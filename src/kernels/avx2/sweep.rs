@@ -4,17 +4,17 @@ use std::arch::x86_64::{_mm256_and_si256 as and, _mm256_or_si256 as or, *};
 
 use bytemuck::cast;
 
-use crate::kernels::sweep::{Row, Sweep};
-use crate::rules::{Bitboard, Position};
+use crate::kernels::sweep::{Ground, Row, Sweep};
+use crate::rules::Bitboard;
 
 /// The landings, and the three flights.
 type Front = [__m256i; 4];
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn of_row(points: &Bitboard, row: usize, last: usize) -> __m256i {
-    let all = |row| _mm256_set1_epi32(points.word(row) as i32);
-    _mm256_blend_epi32::<0xf0>(all(row), all(last + 1 - row))
+fn of_row(points: [&Bitboard; 2], row: usize, last: usize) -> __m256i {
+    let all = |side: usize, row| _mm256_set1_epi32(points[side].word(row) as i32);
+    _mm256_blend_epi32::<0xf0>(all(0, row), all(1, last + 1 - row))
 }
 
 #[inline]
@@ -46,22 +46,22 @@ fn next(front: Front, men: __m256i, free: __m256i, starts: __m256i) -> Front {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-pub fn follow(sweep: &mut Sweep, position: &Position, starts: &Bitboard) {
+pub fn follow(sweep: &mut Sweep, ground: Ground) {
     let (last, none) = (sweep.last, _mm256_setzero_si256());
-    let board = _mm256_set1_epi32(((1 << position.rules().cols()) - 1) << 1);
+    let board = _mm256_set1_epi32(((1 << ground.rules.cols()) - 1) << 1);
     let (mut front, mut reach) = ([none; 4], none);
     let mut note = |landings, row: usize| {
         let is_empty = _mm256_cmpeq_epi32(landings, none);
         reach = _mm256_max_epi32(reach, _mm256_andnot_si256(is_empty, cast([row as u32; 8])));
     };
     for row in sweep.first..last + 1 {
-        let men = of_row(position.men(), row, last);
+        let men = of_row(ground.men, row, last);
         let free = _mm256_andnot_si256(men, board);
-        front = next(front, men, free, of_row(starts, row, last));
+        front = next(front, men, free, of_row(ground.starts, row, last));
         sweep.rows[row % 32] = Row { men: cast(men), free: cast(free), front: cast(front) };
         note(front[0], row);
     }
-    note(or(or(front[1], front[2]), or(front[3], of_row(starts, last + 1, last))), last);
+    note(or(or(front[1], front[2]), or(front[3], of_row(ground.starts, last + 1, last))), last);
     sweep.reach = cast(reach);
 }
 
