@@ -15,6 +15,8 @@ from timing import report, target
 
 COMMIT = "23f9bf9"
 FOLDER = RUNS / "released" / COMMIT
+LEVELS = {18: 300, 19: 600, 20: 1200, 21: 2500, 22: 6000, 23: 16_000, 24: 50_000, 25: 1_200_000}
+"""The nodes that its levels had."""
 GAMES = 200
 # The released engine's nodes for about 3 ms and 30 ms a move.
 BUDGETS = [7000, 70_000]
