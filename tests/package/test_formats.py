@@ -96,8 +96,8 @@ def test_network_1():
 def test_network_2():
     network = pb._native.Network((SAMPLES / "network-2.network").read_bytes())
     score, moves = network.instinct(pb.Position.parse("blue ball k6 men j7 h8 g10 h11 h9 k5 l3"))
-    assert (score, list(map(str, moves[:3]))) == (5.06, ["k6-k4-m2", "k6-k4", "g9"])
-    assert instincts(network) == "e65cd21450ab7ba5"
+    assert (score, list(map(str, moves[:3]))) == (5.05, ["k6-k4-m2", "k6-k4", "g9"])
+    assert instincts(network) == "09952628c83855cd"
     terms = network.calibration_terms(pb.Rules.parse("11x7,must-continue"), 500, 1.5)
     expected = [1, -0.547, 0.299, -0.163, -0.347, 0.12, 0.189, -0.104, 0.916, -0.501, -0.318, 0.274]
     assert terms == pytest.approx([*expected, 0.571, -0.312, 1, -0.547], abs=1e-3)

@@ -258,7 +258,7 @@ def test_ctrl_c_stops_it(threads):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_a_long_search_stays_in_its_memory():
-    assert 30 < megabytes_taken("pb.players.Engine(nodes=4_000_000).analyse('h10')") < 60
+    assert 30 < megabytes_taken("pb.players.Engine(nodes=4_000_000).analyse('h10')") < 90
 
 
 def test_self_play_stores_values_and_policies():

@@ -75,7 +75,7 @@ def test_just_the_moves_that_turn_a_proved_win_into_a_proved_loss_are_marked():
 
 def test_a_loss_that_the_engine_only_guesses_is_proved_by_the_solver():
     game = pb.Game.parse("[Start 11x9 ball a5 men j2 b3 b7 c7 j7 c8 d10]\ng6")
-    engine = pb.players.Engine(nodes=40_000)
+    engine = pb.players.Engine(nodes=25_000)
     assert not engine.analyse(game.position).proved
     assert pb.review(game, engine=engine)[0].note == "Turns a proved win into a proved loss."
 

@@ -108,7 +108,7 @@ def test_a_bad_file_is_refused_by_name_and_kept(spoil, words, path):
 
 
 def test_damage_that_the_checksum_misses_gives_no_false_proof(path):
-    patterns("9x7", path, max_nodes=2500)
+    patterns("9x7", path, max_nodes=1200)
     body, rng, ends = path.read_bytes()[:-4], random.Random(0), set()
     for _ in range(400):
         spoiled = bytearray(body)

@@ -7,7 +7,7 @@ use super::candidates::Candidate;
 use super::routes::{LEVELS, ROLES};
 use super::sketch::{BEHIND, CELLS, COLS, KINDS, ROWS, Sketch};
 use super::survey::{MOVER, OPPONENT, Survey};
-use crate::rules::{Direction, Point};
+use crate::rules::{Direction, Point, Side};
 
 /// Declares where each group of inputs begins, from the sizes of the groups.
 macro_rules! groups {
@@ -42,6 +42,15 @@ groups! {
     FIRST: 2 * 8 * 8 * 4,
     /// For each side's routes of one and two placements, their landings in their last three rows.
     BREADTH: 2 * 2 * 5 * 6 * 6,
+    /// For each side's comeback, the rows that it gains with no placement, and with two in turn.
+    COMEBACK: 2 * 6 * 7 * 6,
+    /// For each level of that, its rows short of the side's routes.
+    SETBACK: 2 * LEVELS * 20,
+    /// For its routes of one and two placements, their landings in their last two rows.
+    COMEBACK_BREADTH: 2 * 2 * 4 * 5,
+    /// For each side and each band of rows beyond its routes of one placement, the men in a cone
+    /// ahead of its tip, and the others.
+    BAND: 2 * 3 * 6 * 4,
 }
 const REACHES: usize = 1 + 20 * 9;
 
@@ -130,7 +139,11 @@ pub fn of_position<'a>(survey: &Survey, sketch: &Sketch, on: &'a mut [u16; MOST_
                 ]));
         }
     }
-    of_routes(survey, sketch, add);
+    of_routes(survey, sketch, &mut add);
+    for side in [MOVER, OPPONENT] {
+        of_comeback(survey, sketch, side, &mut add);
+        of_bands(survey, sketch, side, &mut add);
+    }
     &on[..count]
 }
 
@@ -164,6 +177,43 @@ fn of_routes(survey: &Survey, sketch: &Sketch, mut add: impl FnMut(usize)) {
             left.iter().filter(|&&rows| rows > 0).count() + left[LEVELS - 1].saturating_sub(1) / 2;
     }
     add(RACE + combined(race));
+}
+
+#[inline(always)]
+fn of_comeback(survey: &Survey, sketch: &Sketch, side: Side, mut add: impl FnMut(usize)) {
+    let (rules, own) = (survey.position().rules(), side as usize);
+    let (reach, unharmed) = (sketch.comebacks.reach(own), sketch.routes.reach(own));
+    let start = rules.progress(sketch.anchors[2 - own], side);
+    let gains = [reach[0].saturating_sub(start), reach[1] - reach[0], reach[2] - reach[1]];
+    add(COMEBACK + combined([(own, 2), (gains[0], 6), (gains[1], 7), (gains[2], 6)]));
+    for level in 0..LEVELS {
+        let short = (unharmed[level] + 1).saturating_sub(reach[level]);
+        add(SETBACK + combined([(own, 2), (level, LEVELS), (short, 20)]));
+    }
+    for level in [1, 2] {
+        let breadth = |short| sketch.comebacks.breadth(own, level, short);
+        let others = breadth(0).saturating_sub(1);
+        add(COMEBACK_BREADTH + combined([(own, 2), (level - 1, 2), (others, 4), (breadth(1), 5)]));
+    }
+}
+
+#[inline(always)]
+fn of_bands(survey: &Survey, sketch: &Sketch, side: Side, mut add: impl FnMut(usize)) {
+    const DEPTH: usize = 3;
+    let (position, own) = (survey.position(), side as usize);
+    let (last, col) = (position.rules().rows(), sketch.anchors[1 + own].col());
+    let firsts = (sketch.routes.reach(own)[1] + 1..last + 1).step_by(DEPTH);
+    for (band, first) in firsts.take(3).enumerate() {
+        let (radius, mut within, mut all) = (2 + band, 0, 0);
+        let cone = (((2_u64 << (2 * radius)) - 1) << col >> radius) as u32;
+        for row in first..first + DEPTH {
+            let row = if side == MOVER { row } else { (last + 1).saturating_sub(row) };
+            let men = position.men().row(row);
+            within += (men & cone).count_ones() as usize;
+            all += men.count_ones() as usize;
+        }
+        add(BAND + combined([(own, 2), (band, 3), (within, 6), ((all - within).div_ceil(2), 4)]));
+    }
 }
 
 /// Fills `inputs` with those of some moves, of which the last may be the idle placement.
