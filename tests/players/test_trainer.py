@@ -88,7 +88,7 @@ def lessons_of(positions, moves, values):
 def test_the_file_has_what_was_learned_and_its_mirror_image(threads, tmp_path):
     games = pb.selfplay(games=40, player="level:13", opening=8, max_turns=6)
     positions, rng = [game.position for game in games], np.random.default_rng(0)
-    # The first is a far move, and each other a near one but the idle one, which has no mirror image.
+    # The first is a far move. The others are near ones, but not the idle one, which is lopsided.
     near = (map(str, networks.shipped().core.instinct(p)[1][:5]) for p in positions[1:])
     moves = ["c15"] + [str(rng.choice([m for m in own if m[1:] != "19"])) for own in near]
     values, learner = rng.uniform(-0.9, 0.9, 40), _native.Learner(None, 0)
