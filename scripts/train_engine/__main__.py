@@ -52,7 +52,7 @@ class Trainer:
     def best(self) -> Path | None:
         """The last network that passed the gate, or else the one to start from."""
         kept = [self.network(row["round"]) for row in self.curve if row["kept"]]
-        return kept[-1] if kept else self.start and self.args.out / "start.network"
+        return kept[-1] if kept else self.start and self.args.out / "uncalibrated.network"
 
     @property
     def minutes(self) -> float:
@@ -67,7 +67,7 @@ class Trainer:
         self.resume()
         if self.start:  # Its games must be labelled on the scale that the learner has.
             self.args.out.mkdir(parents=True, exist_ok=True)
-            write_atomically(self.args.out / "start.network", uncalibrated(self.start))
+            write_atomically(self.args.out / "uncalibrated.network", uncalibrated(self.start))
         while not self.curve or self.minutes < self.args.minutes:
             self.curve.append(self.round(len(self.curve)))
             self.progress = self.minutes / max(self.args.minutes, self.minutes, 1e-9)
