@@ -39,7 +39,11 @@ def fit(terms: Floats, scores: Floats, wins: Floats, counts: Floats) -> Floats:
 
 
 def tally(data: pb.Dataset, nodes: int) -> tuple[Floats, Floats, Floats, Floats]:
-    """What `fit` takes, for the turns of finished games that did not announce their end."""
+    """What `fit` takes, for the turns of finished games that did not announce their end.
+
+    The turns of a game share one result. So the longer games stay in doubt, the less a turn counts,
+    or else a few games on a large board would outweigh thousands on a small one.
+    """
     scores, wins = [], []
     for rows in data.batches(1 << 15):
         kept = ~rows.positions.is_jumping & ~rows.truncated & (np.abs(rows.search_values) < 1)
@@ -48,7 +52,10 @@ def tally(data: pb.Dataset, nodes: int) -> tuple[Floats, Floats, Floats, Floats]
     distinct, which = np.unique(np.concatenate(scores), return_inverse=True)
     terms = [_native.Network.calibration_terms(data.rules, nodes, score) for score in distinct]
     counts = np.bincount(which).astype(float)
-    return np.array(terms), distinct, np.bincount(which, np.concatenate(wins)), counts
+    turns_in_doubt = counts @ (1 - np.tanh(distinct / 2) ** 2) / len(data)
+    weight = 1 / (1 + turns_in_doubt / 2)
+    won = np.bincount(which, np.concatenate(wins))
+    return np.array(terms), distinct, weight * won, weight * counts
 
 
 def play(

@@ -99,8 +99,8 @@ def test_network_2():
     assert (score, list(map(str, moves[:3]))) == (5.05, ["k6-k4-m2", "k6-k4", "g9"])
     assert instincts(network) == "09952628c83855cd"
     terms = network.calibration_terms(pb.Rules.parse("11x7,must-continue"), 500, 1.5)
-    expected = [1, -0.547, 0.299, -0.163, -0.347, 0.12, 0.189, -0.104, 0.916, -0.501, -0.318, 0.274]
-    assert terms == pytest.approx([*expected, 0.571, -0.312, 1, -0.547], abs=1e-3)
+    expected = [1, -0.547, 0.299, -0.163, -0.347, 0.12, -0.104, 0.916, -0.501, -0.318, 0.274]
+    assert terms == pytest.approx([*expected, 0.84, -0.459, 0.571, 1, -0.547], abs=1e-3)
 
 
 def test_model_1():

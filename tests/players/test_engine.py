@@ -26,6 +26,13 @@ def calibrated(score, rules, nodes):
     return score * np.exp(np.frombuffer(networks.shipped().file[-68:-4], "<f4") @ terms)
 
 
+@pytest.mark.parametrize("rules", ["3x1", "9x7", "25x1", "19x15,must-continue", "25x25"])
+@pytest.mark.parametrize("nodes", [1, 2000, 10**9])
+def test_the_shipped_calibration_keeps_the_order_of_scores(rules, nodes):
+    scores = [calibrated(each, pb.Rules.parse(rules), nodes) for each in np.geomspace(0.01, 100)]
+    assert (np.diff(scores) > 0).all()
+
+
 def assert_borne_out(position, found):
     """The line is legal, and ends as the score says: in that win, or in a position worth that."""
     end = position

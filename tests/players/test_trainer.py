@@ -139,6 +139,14 @@ def test_calibration_finds_the_coefficients_that_made_the_results(module):
     assert found == pytest.approx(truth, abs=0.05)
 
 
+def test_a_long_game_counts_for_little_more_in_the_calibration_than_a_short_one(module):
+    for rules in ("11x7", "25x25"):
+        data = pb.selfplay(games=20, player="engine:nodes=100", rules=rules, opening=4)
+        _, scores, wins, counts = module("calibration").tally(data, 100)
+        assert 0.5 < counts @ np.cosh(scores / 2) ** -2 / len(data) < 2
+        assert (wins <= counts).all()
+
+
 def test_targets_change_sign_with_each_turn_and_stop_at_a_cut(module):
     lessons, nan = module("lessons"), np.nan
     values, last_words = np.float32([[0, 0.5, 0, 0], [nan, 0.5, nan, -1]])

@@ -26,7 +26,7 @@ impl Calibration {
     pub fn terms(rules: Rules, nodes: u64, logits: f32) -> [f32; Self::TERMS] {
         let length = ln(rules.rows().max(7) as f32 / 19.0);
         let effort = ln(nodes.clamp(30, 100_000) as f32 / 2000.0) / 4.0;
-        let size = ln(1.0 + logits.abs());
+        let size = ln(1.0 + logits.abs().min(8.0));
         let narrowness = 4.0 / rules.cols().max(4) as f32;
         let option = f32::from(u8::from(rules.must_continue()));
         let square = length * length;
@@ -37,14 +37,14 @@ impl Calibration {
             square * length,
             effort,
             effort * effort,
-            effort * length,
             effort * square,
             size,
             size * length,
             size * effort,
             size * square,
+            size * size,
+            size * size * length,
             narrowness,
-            narrowness * length,
             option,
             option * length,
         ]
