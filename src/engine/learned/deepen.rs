@@ -208,7 +208,8 @@ impl Engine {
     }
 }
 
-/// One iteration: the best moves by the first thread to finish it, and whether any did.
+/// One iteration: the best moves by the first thread to finish it, or else the best that any came
+/// to; and whether any finished.
 fn iterate(
     root: &Root,
     tables: &mut Tables,
@@ -220,15 +221,23 @@ fn iterate(
         [own] => vec![search_root(own, tables.shared(root, None), depth, top)],
         _ => together(root, tables, searches, depth, top)?,
     };
-    let (mut whole, mut part) = (None, None);
+    let (mut whole, mut parts) = (None, Vec::new());
     for (best, result) in results {
         match result {
             Ok(()) => whole = whole.or(Some(best)),
-            Err(Error::Budget(_) | Error::Stopped) => part = part.or(Some(best)),
+            Err(Error::Budget(_) | Error::Stopped) => parts.push(best),
             Err(error) => return Err(error),
         }
     }
-    Ok(whole.map_or((part.unwrap_or_default(), false), |best| (best, true)))
+    Ok(whole.map_or_else(|| (best_part(parts), false), |best| (best, true)))
+}
+
+/// Each thread searches the first move, and they may differ a little about it. But only one of them
+/// may have come to a move that beats it.
+fn best_part(parts: Vec<Vec<Variation>>) -> Vec<Variation> {
+    let worth =
+        |part: &Vec<Variation>| (part.len(), part.first().map(|best| (best.index > 0, best.score)));
+    parts.into_iter().max_by_key(worth).unwrap_or_default()
 }
 
 /// What one thread made of an iteration, and why it ended early if it did.
@@ -285,4 +294,17 @@ fn together(
             }
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_better_move_that_only_one_thread_came_to_is_kept() {
+        let part =
+            |index, score| vec![Variation { index, score: Score::advantage(score), line: vec![] }];
+        let parts = vec![part(0, 30), part(5, 25), part(2, 20), Vec::new()];
+        assert_eq!(best_part(parts)[0].index, 5);
+    }
 }

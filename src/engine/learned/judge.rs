@@ -45,7 +45,8 @@ impl Frame {
     }
 }
 
-/// One thread's memory, kept between searches.
+/// One thread's memory, kept between searches. No two share a cache line.
+#[repr(align(128))]
 pub struct Memory {
     frames: Vec<Frame>,
     reader: Reader,

@@ -41,6 +41,8 @@ pub struct Shared<'a> {
     pub finished: Option<&'a AtomicBool>,
 }
 
+/// Each thread writes to its own at every node, so no two share a cache line.
+#[repr(align(128))]
 pub struct Search<'a> {
     pub judge: Judge<'a>,
     pub corrections: Corrections,
@@ -175,11 +177,11 @@ impl Search<'_> {
                 shared.table.set_busy(node.key, true);
             }
             let mut score = -self.search(shared, node, reduced, closed)?;
-            if announces {
-                shared.table.set_busy(node.key, false);
-            }
             if score > window.alpha && reduced < full {
                 score = -self.search(shared, node, full, closed)?;
+            }
+            if announces {
+                shared.table.set_busy(node.key, false);
             }
             if score <= window.alpha || score >= window.beta {
                 return Ok(score);
