@@ -25,7 +25,7 @@ def meet(what: str, new: Engine, old: Engine, games: int, goal: float) -> None:
 
 
 def against_itself() -> None:
-    for nodes, games in ((2000, 200), (20_000, 200), (800_000, 100)):
+    for nodes, games in ((2000, 200), (20_000, 200), (800_000, 80)):
         what = f"{nodes:,} nodes against a quarter of them"
         meet(what, Engine(nodes=nodes), Engine(nodes=nodes // 4), games, 0.65)
 

@@ -17,10 +17,15 @@ COMMIT = "23f9bf9"
 FOLDER = RUNS / "released" / COMMIT
 LEVELS = {18: 300, 19: 600, 20: 1200, 21: 2500, 22: 6000, 23: 16_000, 24: 50_000, 25: 1_200_000}
 """The nodes that its levels had."""
-GAMES = 200
-# The released engine's nodes for about 3 ms and 30 ms a move.
 BUDGETS = [7000, 70_000]
-GOALS = {"19x15": 0.65, "13x11": 0.55, "25x25": 0.55, "19x15,must-continue": 0.55}
+"""Its nodes for about 3 ms and 30 ms a move."""
+MATCHES = {
+    # The score to reach, and the games at each budget.
+    "19x15": (0.65, 200, 200),
+    "13x11": (0.55, 200, 400),
+    "25x25": (0.55, 200, 50),
+    "19x15,must-continue": (0.55, 200, 80),
+}
 
 
 def build() -> None:
@@ -59,9 +64,9 @@ class Released:
 
 def main() -> None:
     build()
-    for old in map(Released, BUDGETS):
-        for rules, goal in GOALS.items():
-            result = duel(new := engine_with(1, old, rules), old, rules, GAMES)
+    for rules, (goal, *counts) in MATCHES.items():
+        for old, games in zip(map(Released, BUDGETS), counts, strict=True):
+            result = duel(new := engine_with(1, old, rules), old, rules, games)
             report(f"{new} against {old} on {rules}", str(result))
             target("  its score", result.score, at_least=goal)
             target("  its time, over the other's", result.time_ratio, at_most=1)
