@@ -83,7 +83,7 @@ fn whole_searches_agree() {
         })
         .collect();
     let [fast, plain] = KERNELS.map(|kernel| {
-        let engine = Engine { network: network.clone(), limits, threads: 1, kernel };
+        let engine = Engine { network: network.clone(), limits, threads: 1, kernel, owner: 0 };
         let analyse = |position| {
             engine.analyse(position, &[], 2, &mut random::stream(1, 0), &Workers::alone()).unwrap()
         };

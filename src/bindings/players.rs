@@ -18,7 +18,6 @@ use super::values::{PyMove, moves};
 use crate::agent::{Encoding, Features, Frame};
 use crate::engine::learned::{self, Engine};
 use crate::engine::{Limits, classic};
-use crate::kernels::Kernel;
 use crate::mcts::{Mcts, Quick, Settings};
 use crate::players::{Noise, Player};
 use crate::{proof, random};
@@ -116,12 +115,8 @@ impl PyPlayer {
         noise: &Object,
         plausible_noise: f64,
     ) -> PyResult<Self> {
-        let engine = Engine {
-            network: network.0.clone(),
-            limits: limits(depth, nodes, seconds, learned::MAX_DEPTH)?,
-            threads: threads.within("threads", 1..=256)?,
-            kernel: Kernel::Fastest,
-        };
+        let limits = limits(depth, nodes, seconds, learned::MAX_DEPTH)?;
+        let engine = Engine::player(network.0.clone(), limits, threads.within("threads", 1..=256)?);
         let noise =
             Noise { random: number("noise", noise, 0.0..=1.0)?, plausible: plausible_noise };
         Ok(Self::from(Player::Engine { engine, noise }))

@@ -10,7 +10,6 @@ use crate::budget::{Budget, unless_spent};
 use crate::engine::learned::{Engine, Network};
 use crate::engine::{Limits, Score};
 use crate::error::{Result, refuse};
-use crate::kernels::Kernel;
 use crate::random::{self, Rng};
 use crate::rules::{Move, Point, Position, Rules, Side};
 use crate::workers::Workers;
@@ -91,7 +90,7 @@ fn attempt(
 ) -> Result<Option<Puzzle>> {
     let engine = |nodes| {
         let limits = Limits { depth: None, nodes: Some(nodes), time: None };
-        Engine { network: network.clone(), limits, threads: 1, kernel: Kernel::Fastest }
+        Engine::player(network.clone(), limits, 1)
     };
     let (mut position, mut game, mut keys) = (opening(rules, rng), Vec::new(), Vec::new());
     while !position.is_over() && game.len() < LONGEST_GAME {

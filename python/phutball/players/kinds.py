@@ -194,8 +194,8 @@ class Engine(Player):
 
     Args:
         depth: The least number of turns in its main line, up to 60.
-        threads: How many share each search, up to 256. They add more nodes than strength. For many
-            games at once leave it at 1, since those are spread over the cores anyway.
+        threads: How many share each search, up to 256. They make it stronger within its `seconds`.
+            For many games at once leave it at 1, since those are spread over the cores anyway.
         network: The path of a network to use in place of the one that comes with the package. It is
             read at once, and a pickled player carries it along.
     """

@@ -1,6 +1,7 @@
 //! Iterative deepening, on one thread or several.
 
 use std::cell::RefCell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -39,6 +40,8 @@ pub struct Engine {
     pub limits: Limits,
     pub threads: usize,
     pub kernel: Kernel,
+    /// A search reads only the notes that searches with the same owner have left.
+    pub owner: u64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,6 +81,14 @@ struct Workspace {
 thread_local!(static WORKSPACE: RefCell<Workspace> = RefCell::default());
 
 impl Engine {
+    /// One that plays games. Notes save time, so if its time is limited it keeps its own. Otherwise
+    /// it would profit from its opponent's thinking, and a match would hide much of their difference.
+    pub fn player(network: Arc<Network>, limits: Limits, threads: usize) -> Self {
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let owner = limits.time.map_or(0, |_| hasher.hash_one((limits, threads)));
+        Self { network, limits, threads, kernel: Kernel::Fastest, owner }
+    }
+
     /// Finds the `top` best moves of a game that is not over. `earlier` has the short keys of
     /// positions that the game has been through, and `rng` settles near ties.
     pub fn analyse(
@@ -112,7 +123,7 @@ impl Engine {
             [&earlier[earlier.len().saturating_sub(REMEMBERED)..], &[position.key().short()]]
                 .concat();
         let searches = space.memories[..self.threads].iter_mut().map(|memory| Search {
-            judge: Judge::new(&self.network, position, self.kernel, memory),
+            judge: Judge::new(self, position, memory),
             corrections: Corrections::new(),
             budget: Budget::new(u64::MAX, deadline, workers),
             exact: Budget::new(u64::MAX, deadline, workers),
