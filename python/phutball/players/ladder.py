@@ -33,14 +33,14 @@ RUNGS: dict[int, Player] = {
     # Its budget is DEFAULT_NODES. Stored folders call it "alphabeta", so it takes no option.
     17: AlphaBeta(noise=0.0),
     # These keep their ratings. When the engine changes, so must their nodes: see benches/rungs.py.
-    18: Engine(nodes=75),
+    18: Engine(nodes=62),
     19: Engine(nodes=135),
     20: Engine(nodes=240),
     21: Engine(nodes=380),
     22: Engine(nodes=800),
     23: Engine(nodes=1700),
-    24: Engine(nodes=4600),
-    25: Engine(nodes=14_000),
+    24: Engine(nodes=3300),
+    25: Engine(nodes=10_000),
 }
 
 
