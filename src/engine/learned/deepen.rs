@@ -123,7 +123,7 @@ impl Engine {
             [&earlier[earlier.len().saturating_sub(REMEMBERED)..], &[position.key().short()]]
                 .concat();
         let searches = space.memories[..self.threads].iter_mut().map(|memory| Search {
-            judge: Judge::new(self, position, memory),
+            judge: Judge::new(&self.network, position, self.kernel, self.owner, memory),
             corrections: Corrections::new(),
             budget: Budget::new(u64::MAX, deadline, workers),
             exact: Budget::new(u64::MAX, deadline, workers),
@@ -310,6 +310,27 @@ fn together(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::rules::Rules;
+
+    #[test]
+    fn a_player_with_a_time_limit_has_none_of_its_opponents_notes() {
+        let network = Arc::new(Network::new(bytemuck::zeroed_box()));
+        let position = Position::start(Rules::STANDARD);
+        let (mut notes, mut memory) = (Notes::default(), Memory::new(1));
+        notes.grow(0).unwrap();
+        // This leaves its note under the empty board's key, which gives away whoever reads it.
+        let threat: Position = "ball h2 men h1".parse().unwrap();
+        let mut is_threatened = |milliseconds: Option<u64>, threads, seen: &Position| {
+            let time = milliseconds.map(Duration::from_millis);
+            let limits = Limits { depth: None, nodes: None, time };
+            let Engine { owner, kernel, .. } = Engine::player(network.clone(), limits, threads);
+            let mut judge = Judge::new(&network, &position, kernel, owner, &mut memory);
+            judge.glance(&notes, seen, position.key(), 0).is_threatened
+        };
+        assert!(is_threatened(None, 1, &threat) && is_threatened(None, 2, &position));
+        assert!(is_threatened(Some(50), 2, &threat) && is_threatened(Some(50), 2, &position));
+        assert!(!is_threatened(Some(50), 1, &position) && !is_threatened(Some(99), 2, &position));
+    }
 
     #[test]
     fn a_better_move_that_only_one_thread_came_to_is_kept() {

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::candidates::{Candidate, Group};
-use super::deepen::Engine;
+use super::file::Network;
 use super::network::Weights;
 use super::notes::{KEPT, Note, Notes};
 use super::reader::{self, Ranked, Reader};
@@ -77,14 +77,19 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(engine: &'a Engine, root: &Position, memory: &'a mut Memory) -> Self {
-        let Engine { network, kernel, owner, .. } = engine;
+    pub fn new(
+        network: &'a Network,
+        root: &Position,
+        kernel: Kernel,
+        owner: u64,
+        memory: &'a mut Memory,
+    ) -> Self {
         let rules = root.rules();
         let board =
             (rules.rows() << 16 | rules.cols() << 8 | usize::from(rules.must_continue())) as u64;
         Self {
             weights: &network.weights,
-            kernel: *kernel,
+            kernel,
             salt: mix(network.salt ^ board ^ owner),
             memory,
             seen: None,
@@ -201,42 +206,5 @@ impl<'a> Judge<'a> {
     pub fn win(&mut self, position: &Position, ply: usize) -> Option<Move> {
         let survey = self.survey(position, ply);
         survey.win().map(|path| Candidate::jump(path).to_move(position, || survey))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-    use std::time::Duration;
-
-    use super::super::file::Network;
-    use super::*;
-    use crate::engine::Limits;
-    use crate::rules::Rules;
-
-    #[test]
-    fn a_player_with_a_time_limit_has_none_of_its_opponents_notes() {
-        let network = Arc::new(Network::new(bytemuck::zeroed_box()));
-        let player = |milliseconds: Option<u64>, threads| {
-            let time = milliseconds.map(Duration::from_millis);
-            Engine::player(network.clone(), Limits { depth: None, nodes: None, time }, threads)
-        };
-        let (position, mut memory) = (Position::start(Rules::STANDARD), Memory::new(1));
-        let mut notes = Notes::default();
-        notes.grow(0).unwrap();
-        let mut is_noted = |engine: Engine| {
-            Judge::new(&engine, &position, &mut memory).glance(
-                &notes,
-                &position,
-                position.key(),
-                0,
-            );
-            !memory.frames[0].is_surveyed
-        };
-        assert!(!is_noted(player(None, 1)) && is_noted(player(None, 2)));
-        for (milliseconds, threads) in [(50, 1), (50, 2), (100, 1)] {
-            assert!(!is_noted(player(Some(milliseconds), threads)));
-            assert!(is_noted(player(Some(milliseconds), threads)));
-        }
     }
 }
