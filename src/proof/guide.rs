@@ -118,6 +118,7 @@ impl<'a> Guide<'a> {
         budget.spend(SEARCH_COST)?;
         let (nodes, time) = (Some(plan.nodes().min(budget.left()).max(1)), budget.time_left());
         let (network, limits) = (self.network.clone(), Limits { depth: None, nodes, time });
+        // As a player it would get new notes for each search, since the time left keeps changing.
         let engine = Engine { network, limits, threads: 1, kernel: Kernel::Fastest, owner: 0 };
         let (top, rng) = (plan.refuted.len() + 1, &mut random::stream(0, 0));
         let found = engine.analyse(position, trail, top, rng, budget.workers())?;
