@@ -42,6 +42,7 @@ class Trainer:
     def __init__(self, args: argparse.Namespace) -> None:
         self.start = args.start and Weights.load(args.start).core
         self.args, self.window = args, _native.Lessons(args.window)
+        self.start_copy: Path = args.out / "uncalibrated.network"
         self.learner = _native.Learner(self.start, args.seed)
         # The share of the time that had gone when the round under way was planned. It is stored so
         # that a round which was cut off goes on with the same games, even if --minutes has changed.
@@ -52,7 +53,7 @@ class Trainer:
     def best(self) -> Path | None:
         """The last network that passed the gate, or else the one to start from."""
         kept = [self.network(row["round"]) for row in self.curve if row["kept"]]
-        return kept[-1] if kept else self.start and self.args.out / "uncalibrated.network"
+        return kept[-1] if kept else self.start and self.start_copy
 
     @property
     def minutes(self) -> float:
@@ -67,7 +68,7 @@ class Trainer:
         self.resume()
         if self.start:  # Its games must be labelled on the scale that the learner has.
             self.args.out.mkdir(parents=True, exist_ok=True)
-            write_atomically(self.args.out / "uncalibrated.network", uncalibrated(self.start))
+            write_atomically(self.start_copy, uncalibrated(self.start))
         while not self.curve or self.minutes < self.args.minutes:
             self.curve.append(self.round(len(self.curve)))
             self.progress = self.minutes / max(self.args.minutes, self.minutes, 1e-9)
