@@ -34,7 +34,7 @@ def against_released() -> None:
 
 def meet(board: str, level: int) -> pb.Match:
     nodes = players.ladder.RUNGS[level].nodes
-    return pb.match(
+    result = pb.match(
         f"level:{level}",
         f"level:{level - 1}",
         games=games_at(nodes),
@@ -43,6 +43,16 @@ def meet(board: str, level: int) -> pb.Match:
         out=FOLDER / board / f"{nodes}-{players.ladder.RUNGS[level - 1].nodes}",
         progress=False,
     )
+    what = f"level {level} against {level - 1} on {board}"
+    report(what, f"{result.wins} to {result.losses}, {result.truncated} truncated")
+    return result
+
+
+def spacing() -> None:
+    for level in range(YARDSTICKS + 1, len(players.ladder.RUNGS) + 1):
+        result = meet(BOARDS[0], level)
+        score = (result.wins + result.truncated / 2) / len(result.data)
+        target("  its score", score, at_least=0.65, at_most=0.9)
 
 
 def rungs_above(top: dict[str, int], board: str) -> list[dict[str, int]]:
@@ -50,11 +60,6 @@ def rungs_above(top: dict[str, int], board: str) -> list[dict[str, int]]:
     rungs, elo, variance = [], top["elo"], ((top["high"] - top["low"]) / 2) ** 2
     for level in range(top["level"] + 1, len(players.ladder.RUNGS) + 1):
         result = meet(board, level)
-        what = f"level {level} against {level - 1} on {board}"
-        report(what, f"{result.wins} to {result.losses}, {result.truncated} truncated")
-        if board == BOARDS[0]:
-            score = (result.wins + result.truncated / 2) / len(result.data)
-            target("  its score", score, at_least=0.65, at_most=0.9)
         if result.elo < 1:
             break
         elo, variance = elo + result.elo, variance + ((result.high - result.low) / 2) ** 2
@@ -67,4 +72,5 @@ def main() -> None:
     for board in BOARDS:
         fixed = published()[board][: max(released.LEVELS) if board == BOARDS[0] else YARDSTICKS]
         publish(board, fixed + rungs_above(fixed[-1], board))
+    spacing()
     against_released()
