@@ -1,6 +1,6 @@
 """The learned engine against the classic one, at a share of its time."""
 
-from phutball.players import AlphaBeta
+from phutball.players import AlphaBeta, Engine
 from timed import Current, duel, engine_with
 from timing import report, target
 
@@ -16,6 +16,8 @@ MATCHES = [
 
 
 def main() -> None:
+    new, old = Current(Engine, 75), Current(AlphaBeta, 20_000)
+    report(f"{new} against {old} on 19x15", str(duel(new, old, "19x15", GAMES)))
     for nodes, share, rules, goal in MATCHES:
         old = Current(AlphaBeta, nodes)
         result = duel(new := engine_with(share, old, rules), old, rules, GAMES)
