@@ -13,12 +13,12 @@ from timing import report, target
 
 GAMES = {
     # At 1,000 and at 20,000 nodes. Few of a small board's games are in doubt for long.
-    "9x7": (100_000, 50_000),
-    "11x7": (20_000, 6000),
-    "19x15": (2000, 600),
-    "25x25": (1200, 250),
+    "9x7": (100_000, 80_000),
+    "11x7": (20_000, 10_000),
+    "19x15": (2000, 800),
+    "25x25": (1200, 400),
 }
-SEED = 2028
+SEED = 2029
 """Not that of any games by which the calibration was fitted, or its terms were chosen."""
 
 

@@ -34,7 +34,9 @@ def fit(terms: Floats, scores: Floats, wins: Floats, counts: Floats) -> Floats:
         information = slopes.T * (counts * chances * (1 - chances)) @ slopes
         gradient = slopes.T @ (wins - counts * chances) - _PRIOR * coefficients
         step = np.linalg.solve(information + _PRIOR * np.eye(len(coefficients)), gradient)
-        coefficients += step / max(2, 5 * np.abs(step).max())
+        if (longest := np.abs(step).max()) < 1e-4:
+            break
+        coefficients += step / max(2, 5 * longest)
     return coefficients
 
 
@@ -69,7 +71,7 @@ def play(
         budget, shortness = math.ceil(share * nodes), 19 / pb.Rules.parse(board).rows
         data = pb.selfplay(
             folder / f"{board}-{budget}",
-            games=math.ceil(games / 32 * shortness**3 / math.sqrt(share)),
+            games=math.ceil(games / 32 * max(shortness**5, 2) / math.sqrt(share)),
             player=players.Engine(nodes=budget, network=network),
             rules=board,
             opening=4,

@@ -98,9 +98,10 @@ def test_network_2():
     score, moves = network.instinct(pb.Position.parse("blue ball k6 men j7 h8 g10 h11 h9 k5 l3"))
     assert (score, list(map(str, moves[:3]))) == (5.05, ["k6-k4-m2", "k6-k4", "g9"])
     assert instincts(network) == "09952628c83855cd"
-    terms = network.calibration_terms(pb.Rules.parse("11x7,must-continue"), 500, 1.5)
-    expected = [1, -0.547, 0.299, -0.163, -0.347, 0.12, -0.104, 0.916, -0.501, -0.318, 0.274]
-    assert terms == pytest.approx([*expected, 0.84, -0.459, 0.571, 1, -0.547], abs=1e-3)
+    terms = network.calibration_terms(pb.Rules.parse("16x7,must-continue"), 500, 1.5)
+    shared = [1, -0.347, 0.12, 0.916, 0.84, -0.318, -0.291, 0.571, 1, -0.347]
+    weights = [1, 0, 0, 0, 0, 0.75, 0.25, 0]  # For all boards, and then for each length.
+    assert terms == pytest.approx([each * term for each in weights for term in shared], abs=1e-3)
 
 
 def test_model_1():

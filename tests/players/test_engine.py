@@ -23,14 +23,17 @@ QUIET = pb.Position(men=["h11", "g9", "k13"])
 
 def calibrated(score, rules, nodes):
     terms = _native.Network.calibration_terms(rules, nodes, score)
-    return score * np.exp(np.frombuffer(networks.shipped().file[-68:-4], "<f4") @ terms)
+    return score * np.exp(
+        np.frombuffer(networks.shipped().file, "<f4")[-1 - len(terms) : -1] @ terms
+    )
 
 
-@pytest.mark.parametrize("rules", ["3x1", "9x7", "25x1", "19x15,must-continue", "25x25"])
+@pytest.mark.parametrize("rest", ["x1", "x25", "x1,must-continue", "x25,must-continue"])
 @pytest.mark.parametrize("nodes", [1, 2000, 10**9])
-def test_the_shipped_calibration_keeps_the_order_of_scores(rules, nodes):
-    scores = [calibrated(each, pb.Rules.parse(rules), nodes) for each in np.geomspace(0.01, 100)]
-    assert (np.diff(scores) > 0).all()
+def test_the_shipped_calibration_keeps_the_order_of_scores(rest, nodes):
+    for rules in (pb.Rules.parse(f"{rows}{rest}") for rows in range(3, 26)):
+        scores = [calibrated(each, rules, nodes) for each in np.geomspace(0.01, 100)]
+        assert (np.diff(scores) > 0).all(), rules
 
 
 def assert_borne_out(position, found):

@@ -19,35 +19,42 @@ pub const MOST_SCORE: i32 = 100 * SCORE_PER_LOGIT;
 #[repr(C)]
 pub struct Calibration(pub [f32; Calibration::TERMS]);
 
+/// A lead is worth far more on 11 rows than on 13, which no curve of a few terms follows. So these
+/// lengths have coefficients of their own, and a board between two of them has a blend of theirs.
+const LENGTHS: [usize; 7] = [7, 9, 11, 13, 15, 19, Rules::MAX_SIDE];
+const PER_LENGTH: usize = 10;
+
 impl Calibration {
-    pub const TERMS: usize = 16;
+    /// Those that all boards share, and then those of each length.
+    pub const TERMS: usize = (1 + LENGTHS.len()) * PER_LENGTH;
 
     /// Those of a score of so many logits. Their meaning is part of the network format.
     pub fn terms(rules: Rules, nodes: u64, logits: f32) -> [f32; Self::TERMS] {
-        let length = ln(rules.rows().max(7) as f32 / 19.0);
-        let effort = ln(nodes.clamp(30, 100_000) as f32 / 2000.0) / 4.0;
+        let effort = ln(nodes.clamp(50, 50_000) as f32 / 2000.0) / 4.0;
         let size = ln(1.0 + logits.abs().min(8.0));
         let narrowness = 4.0 / rules.cols().max(4) as f32;
         let option = f32::from(u8::from(rules.must_continue()));
-        let square = length * length;
-        [
+        let shared: [f32; PER_LENGTH] = [
             1.0,
-            length,
-            square,
-            square * length,
             effort,
             effort * effort,
-            effort * square,
             size,
-            size * length,
-            size * effort,
-            size * square,
             size * size,
-            size * size * length,
+            size * effort,
+            size * size * effort,
             narrowness,
             option,
-            option * length,
-        ]
+            option * effort,
+        ];
+        let rows = rules.rows().max(LENGTHS[0]);
+        let above = LENGTHS.partition_point(|&length| length < rows).max(1);
+        let (shorter, longer) = (LENGTHS[above - 1], LENGTHS[above]);
+        let share = (rows - shorter) as f32 / (longer - shorter) as f32;
+        let mut terms = [[0.0; PER_LENGTH]; 1 + LENGTHS.len()];
+        for (place, weight) in [(0, 1.0), (above, 1.0 - share), (above + 1, share)] {
+            terms[place] = shared.map(|term| weight * term);
+        }
+        bytemuck::cast(terms)
     }
 
     /// The score of a search that had so many `nodes`. It keeps its sign, and a win stays a win.
