@@ -40,7 +40,7 @@ RUNGS: dict[int, Player] = {
     22: Engine(nodes=800),
     23: Engine(nodes=1700),
     24: Engine(nodes=3300),
-    25: Engine(nodes=10_000),
+    25: Engine(nodes=30_000),
 }
 
 
