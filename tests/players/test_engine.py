@@ -23,9 +23,8 @@ QUIET = pb.Position(men=["h11", "g9", "k13"])
 
 def calibrated(score, rules, nodes):
     terms = _native.Network.calibration_terms(rules, nodes, score)
-    return score * np.exp(
-        np.frombuffer(networks.shipped().file, "<f4")[-1 - len(terms) : -1] @ terms
-    )
+    coefficients = np.frombuffer(networks.shipped().file, "<f4")[-1 - len(terms) : -1]
+    return score * np.exp(coefficients @ terms)
 
 
 @pytest.mark.parametrize("rest", ["x1", "x25", "x1,must-continue", "x25,must-continue"])

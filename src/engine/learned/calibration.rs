@@ -19,8 +19,8 @@ pub const MOST_SCORE: i32 = 100 * SCORE_PER_LOGIT;
 #[repr(C)]
 pub struct Calibration(pub [f32; Calibration::TERMS]);
 
-/// A lead is worth far more on 11 rows than on 13, which no curve of a few terms follows. So these
-/// lengths have coefficients of their own, and a board between two of them has a blend of theirs.
+/// After a long search, a lead is worth far more on 11 rows than on 13, which no curve of a few terms
+/// follows. So these lengths have coefficients of their own, and a board between two has a blend.
 const LENGTHS: [usize; 7] = [7, 9, 11, 13, 15, 19, Rules::MAX_SIDE];
 const PER_LENGTH: usize = 10;
 
